@@ -1,0 +1,216 @@
+#include "command.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <numeric>
+
+#include "base/errors.h"
+#include "base/text.h"
+
+namespace haarvest::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+Size parse_size(const std::string& option, const std::string& text) {
+  const std::vector<std::string_view> sides = split(text, "xX,");
+  const auto side = [&](std::string_view digits) {
+    const double value = parse_number(digits).value_or(-1);
+    return value >= 0 && value <= 1e8 && value == static_cast<int>(value) ? static_cast<int>(value)
+                                                                          : -1;
+  };
+  const Size size = sides.empty() ? Size{-1, -1} : Size{side(sides.front()), side(sides.back())};
+  require_option(sides.size() <= 2 && (!size.empty() || size == Size{}),
+                 "{}: {} is no size; write WIDTHxHEIGHT, as in 24x24", option, excerpt(text));
+  return size;
+}
+
+std::size_t edit_distance(const std::string& a, const std::string& b) {
+  std::vector<std::size_t> row(b.size() + 1);
+  std::iota(row.begin(), row.end(), std::size_t{0});
+  for (const char c : a) {
+    std::size_t diagonal = row[0]++;
+    for (std::size_t i = 1; i < row.size(); ++i) {
+      diagonal = std::exchange(
+          row[i], std::min({row[i] + 1, row[i - 1] + 1, diagonal + (c == b[i - 1] ? 0 : 1)}));
+    }
+  }
+  return row.back();
+}
+
+/// The flag that a stray word was probably meant to be, or to be the value of.
+std::string suggestion_for(const CLI::App& app, const std::string& word,
+                           const std::string& dashes) {
+  const std::string bare = lower_case(trim(word.substr(0, word.find('=')), "-"));
+  std::string nearest;
+  std::size_t least = bare.size() / 3 + 1;
+  for (const CLI::Option* option : app.get_options()) {
+    const std::string values = option->get_type_name();
+    for (const std::string& name : option->get_lnames()) {
+      for (const std::string_view value : split(values, "|")) {
+        if (values.find('|') != std::string::npos && lower_case(value) == bare) {
+          return fmt::format("; did you mean {}{} {}?", dashes, name, value);
+        }
+      }
+      if (const std::size_t distance = edit_distance(bare, lower_case(name)); distance < least) {
+        least = distance;
+        nearest = name;
+      }
+    }
+  }
+  return nearest.empty() ? "" : fmt::format("; did you mean {}{}?", dashes, nearest);
+}
+
+/// CLI11 wants two dashes before a long name, where OpenCV's tools take one.
+void double_the_dashes(const CLI::App& app, std::vector<std::string>& arguments) {
+  for (std::size_t i = 1; i < arguments.size(); ++i) {
+    std::string& word = arguments[i];
+    if (word == "--help" || word == "-help") {
+      word = "--help";
+      continue;
+    }
+    const bool is_short = word.size() == 2 && word[0] == '-';
+    const CLI::Option* option =
+        word.starts_with('-') ? app.get_option_no_throw(is_short ? word : "-" + word) : nullptr;
+    require_option(option != nullptr, "{} is no flag of {}{}", excerpt(word), app.get_name(),
+                   suggestion_for(app, word, "-"));
+    const bool has_next = i + 1 < arguments.size();
+    const bool next_is_value =
+        has_next && (!arguments[i + 1].starts_with('-') || parse_number(arguments[i + 1]));
+    require_option(option->get_items_expected_min() == 0 || next_is_value, "{} needs a value",
+                   word);
+    if (!is_short) word.insert(0, "-");
+    if (option->get_items_expected_max() > 0 && next_is_value) ++i;
+  }
+}
+
+std::string with_single_dashes(std::string text) {
+  for (std::size_t at = 0; (at = text.find("--", at)) != std::string::npos; ++at) text.erase(at, 1);
+  return text;
+}
+
+}  // namespace
+
+Option Option::required() const { return Option(option_->required()->default_str("")); }
+Option Option::automatic() const { return Option(option_->default_str("")); }
+
+Command::Command(CLI::App& program, const std::string& name, const std::string& summary,
+                 const std::string& examples)
+    : app_(
+          program.add_subcommand(name, summary)->footer("Examples:\n" + examples)->allow_extras()) {
+}
+
+Option Command::finish(CLI::Option* option) { return Option(option->group(group_)); }
+
+template <typename Value>
+Option Command::option(const std::string& names, Value& target, const std::string& help) {
+  CLI::Option* option = app_->add_option(names, target, help);
+  if constexpr (std::is_arithmetic_v<Value>) {
+    option->capture_default_str()->type_name(std::is_integral_v<Value> ? "N" : "X");
+  } else if constexpr (std::is_same_v<Value, fs::path> ||
+                       std::is_same_v<Value, std::vector<fs::path>>) {
+    option->type_name("PATH");
+  }
+  return finish(option);
+}
+
+template Option Command::option(const std::string&, int&, const std::string&);
+template Option Command::option(const std::string&, std::uint64_t&, const std::string&);
+template Option Command::option(const std::string&, double&, const std::string&);
+template Option Command::option(const std::string&, std::string&, const std::string&);
+template Option Command::option(const std::string&, fs::path&, const std::string&);
+template Option Command::option(const std::string&, std::vector<int>&, const std::string&);
+template Option Command::option(const std::string&, std::vector<std::string>&, const std::string&);
+template Option Command::option(const std::string&, std::vector<fs::path>&, const std::string&);
+
+Option Command::option(const std::string& names, Size& target, const std::string& help) {
+  const Parse take = [&target, names](const std::string& text) {
+    target = parse_size(names, text);
+  };
+  return finish(app_->add_option_function(names, take, help)->type_name("WxH"));
+}
+
+Option Command::option(const std::string& names, std::optional<double>& target,
+                       const std::string& help) {
+  return finish(app_->add_option_function<double>(
+                        names, [&target](double value) { target = value; }, help)
+                    ->type_name("X"));
+}
+
+Option Command::flag(const std::string& names, bool& target, const std::string& help, bool value) {
+  return finish(app_->add_flag_callback(
+      names, [&target, value] { target = value; }, help));
+}
+
+Option Command::optional_value(const std::string& names, const std::string& help) {
+  return finish(app_->add_option(names)->description(help)->expected(0, 1)->type_name("[X]"));
+}
+
+Option Command::words(const std::string& names, const std::vector<std::string>& allowed,
+                      const Parse& take, const std::string& help, bool many) {
+  const Parse check_and_take = [=](const std::string& text) {
+    for (const std::string_view word :
+         many ? split(text, ",") : std::vector<std::string_view>{text}) {
+      const auto found = std::find_if(
+          allowed.begin(), allowed.end(),
+          [&](const std::string& known) { return lower_case(known) == lower_case(word); });
+      if (found == allowed.end()) {
+        throw CLI::ValidationError(
+            names, excerpt(word) + " is not one of " + CLI::detail::join(allowed, ", "));
+      }
+      take(*found);
+    }
+  };
+  return finish(app_->add_option_function(names, check_and_take, help)
+                    ->type_name(many ? "LIST" : CLI::detail::join(allowed, "|")));
+}
+
+bool Command::given(const std::string& name) const { return app_->count(name) > 0; }
+
+Status run_program(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments) {
+  CLI::App program("Trains and runs boosted cascades and classifiers.", "haarvest");
+  program.set_version_flag("--version", "haarvest " HAARVEST_VERSION);
+  program.footer("Run `haarvest COMMAND --help` for a command's options and examples.");
+  const auto chosen = std::find_if(
+      subcommands.begin(), subcommands.end(),
+      [&](const Subcommand& s) { return !arguments.empty() && s.name == arguments[0]; });
+  if (chosen == subcommands.end()) {
+    for (const Subcommand& subcommand : subcommands)
+      program.add_subcommand(subcommand.name, subcommand.summary);
+    const std::string word = arguments.empty() ? "" : arguments[0];
+    const bool wants_help = word == "--help" || word == "-h" || word == "help";
+    require_option(arguments.empty() || wants_help || word == "--version",
+                   "{} is no command; see haarvest --help", excerpt(word));
+    fmt::print(arguments.empty() ? stderr : stdout, "{}",
+               word == "--version" ? program.version() + "\n" : program.help());
+    return arguments.empty() ? kWrongUsage : kDone;
+  }
+
+  Command command(program, chosen->name, chosen->summary, chosen->examples);
+  CLI::App& app = *program.get_subcommand(chosen->name);
+  if (chosen->opencv_flags) app.set_help_flag("--help", "Print this help");  // -h is the height.
+  chosen->action->declare(command);
+  if (chosen->opencv_flags) double_the_dashes(app, arguments);
+  const auto spelt = [&](const std::string& text) {
+    return chosen->opencv_flags ? with_single_dashes(text) : text;
+  };
+  const auto require_no_strays = [&] {
+    for (const std::string& word : app.remaining()) {
+      require_option(word == "--", "{} is no option of {}{}", excerpt(word), chosen->name,
+                     suggestion_for(app, word, "--"));
+    }
+  };
+  try {
+    program.parse(std::vector(arguments.rbegin(), arguments.rend()));
+  } catch (const CLI::Success&) {
+    fmt::print("{}", spelt(app.help("haarvest")));
+    return kDone;
+  } catch (const CLI::ParseError& error) {
+    require_no_strays();  // A misspelt option explains more than the one that it leaves missing.
+    throw OptionError(fmt::format("{}; see haarvest {} --help", spelt(error.what()), chosen->name));
+  }
+  require_no_strays();
+  return chosen->action->run(command);
+}
+
+}  // namespace haarvest::cli

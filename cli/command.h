@@ -1,0 +1,96 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/names.h"
+#include "haarvest/image.h"
+
+namespace CLI {
+class App;
+class Option;
+}  // namespace CLI
+
+namespace haarvest::cli {
+
+enum Status : std::uint8_t { kDone = 0, kFailed = 1, kWrongUsage = 2 };
+
+class Option {
+ public:
+  explicit Option(CLI::Option* option) : option_(option) {}
+  Option required() const;
+  /// Leaves the default out of the help, for one that stands for "chosen for you".
+  Option automatic() const;
+
+ private:
+  CLI::Option* option_;
+};
+
+/// One subcommand's options. It keeps CLI11, which is slow to compile, in a single file.
+class Command {
+ public:
+  using Parse = std::function<void(const std::string&)>;
+
+  Command(CLI::App& program, const std::string& name, const std::string& summary,
+          const std::string& examples);
+
+  /// The heading in the help for the options that follow.
+  void group(std::string heading) { group_ = std::move(heading); }
+
+  /// For numbers, text and paths, and lists of them. A name without dashes is positional.
+  template <typename Value>
+  Option option(const std::string& names, Value& target, const std::string& help);
+  Option option(const std::string& names, Size& target, const std::string& help);
+  Option option(const std::string& names, std::optional<double>& target, const std::string& help);
+  Option flag(const std::string& names, bool& target, const std::string& help, bool value = true);
+
+  /// One of some words, in any letter case; with `many`, a list of them separated by commas.
+  Option words(const std::string& names, const std::vector<std::string>& allowed, const Parse& take,
+               const std::string& help, bool many = false);
+
+  template <typename Target, typename Value, std::size_t kCount>
+  Option choice(const std::string& names, Target& target, const Names<Value, kCount>& choices,
+                const std::string& help) {
+    std::vector<std::string> allowed;
+    for (const auto& entry : choices) allowed.emplace_back(entry.first);
+    const auto take = [&target, choices](const std::string& word) {
+      if (const auto value = value_in(choices, word)) target = *value;
+    };
+    return words(names, allowed, take, help);
+  }
+
+  /// A flag that may be followed by a value, which is ignored.
+  Option optional_value(const std::string& names, const std::string& help);
+
+  bool given(const std::string& name) const;
+
+ private:
+  Option finish(CLI::Option* option);
+
+  CLI::App* app_;
+  std::string group_ = "Options";
+};
+
+/// A subcommand's arguments, and what it does with them.
+class Action {
+ public:
+  virtual ~Action() = default;
+  virtual void declare(Command& command) = 0;
+  virtual Status run(const Command& command) = 0;
+};
+
+struct Subcommand {
+  std::string name;
+  std::string summary;
+  std::string examples;
+  std::unique_ptr<Action> action;
+  bool opencv_flags = false;  ///< Its flags have one dash: -numPos.
+};
+
+/// Parses the command line and runs the subcommand that it names.
+Status run_program(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments);
+
+}  // namespace haarvest::cli

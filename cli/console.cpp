@@ -1,0 +1,88 @@
+#include "console.h"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <atomic>
+#include <csignal>
+#include <cstdio>
+
+#include "base/stopwatch.h"
+
+namespace haarvest::cli {
+namespace {
+
+std::atomic<bool> stop_asked = false;
+bool bar_shown = false;
+
+void write_out(std::string_view text) noexcept { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+void on_interrupt(int signal) {
+  stop_asked = true;
+  std::signal(signal, SIG_DFL);
+}
+
+std::size_t terminal_width() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+void end_progress() noexcept {
+  if (bar_shown) write_out("\r\x1B[K");
+  bar_shown = false;
+}
+
+void say(std::string_view line) {
+  end_progress();
+  write_out(std::string(line) + "\n");
+}
+
+void say_error(std::string_view lines) noexcept {
+  end_progress();
+  while (!lines.empty()) {
+    const std::string_view line = lines.substr(0, lines.find('\n'));
+    for (const std::string_view part :
+         {std::string_view("haarvest: "), line, std::string_view("\n")})
+      write_out(part);
+    lines.remove_prefix(std::min(line.size() + 1, lines.size()));
+  }
+}
+
+bool say_errors(const std::vector<std::string>& problems) {
+  for (const std::string& problem : problems) say_error(problem);
+  return !problems.empty();
+}
+
+void show_progress(double fraction, std::string_view activity) {
+  constexpr int kBarWidth = 24;
+  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  static Stopwatch since_drawn;
+  if (!on_terminal || (bar_shown && since_drawn.seconds() < 0.1)) return;
+  since_drawn.lap();
+  const std::string filled(static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * kBarWidth),
+                           '#');
+  const std::string line =
+      fmt::format("[{:.<{}}] {:3.0f}% {}", filled, kBarWidth, 100 * fraction, activity);
+  write_out("\r" + line.substr(0, terminal_width() - 1) + "\x1B[K");
+  bar_shown = true;
+}
+
+ProgressCallback progress_bar(std::string activity) {
+  return [activity = std::move(activity)](std::size_t done, std::size_t total) {
+    show_progress(static_cast<double>(done) / static_cast<double>(total), activity);
+    return true;
+  };
+}
+
+void catch_interrupts() {
+  std::signal(SIGINT, on_interrupt);
+  std::signal(SIGTERM, on_interrupt);
+}
+
+bool interrupted() { return stop_asked; }
+
+}  // namespace haarvest::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+// Standard error: messages and the progress bar. Results go to standard output.
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "haarvest/evaluate.h"
+
+namespace haarvest::cli {
+
+void say(std::string_view line);
+void say_error(std::string_view lines) noexcept;
+/// Says each, and whether there were any.
+bool say_errors(const std::vector<std::string>& problems);
+
+/// Draws the bar, on a terminal only. The next message, or end_progress, wipes it.
+void show_progress(double fraction, std::string_view activity);
+void end_progress() noexcept;
+ProgressCallback progress_bar(std::string activity);
+
+/// From now on Ctrl-C and SIGTERM only ask to stop. A second one stops at once.
+void catch_interrupts();
+bool interrupted();
+
+}  // namespace haarvest::cli

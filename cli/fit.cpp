@@ -1,0 +1,223 @@
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/stopwatch.h"
+#include "base/text.h"
+#include "console.h"
+#include "haarvest/media.h"
+#include "haarvest/report.h"
+#include "model/provenance.h"
+#include "output.h"
+#include "run_files.h"
+#include "shared_options.h"
+#include "subcommands.h"
+
+namespace haarvest::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string describe(const RoundErrors& errors) {
+  const std::string validation =
+      errors.validation ? fmt::format(", validation error {:.2f}%", 100 * *errors.validation) : "";
+  return fmt::format("training error {:.2f}%{}", 100 * errors.training, validation);
+}
+
+void say_what_was_read(const LabelledData& data) {
+  const InputSchema& schema = data.schema;
+  say(fmt::format("Fitting {} in {}, on {}.", counted(data.labels.size(), "sample"),
+                  counted(data.classes.size(), "class", "classes"),
+                  counted(data.features->feature_count(), "feature")));
+  if (schema.kind != InputSchema::Kind::kTable) return;
+  std::string text;
+  for (const auto& column : schema.columns) {
+    if (!column.categories.empty())
+      text += (text.empty() ? "; read as categories: " : ", ") + column.name;
+  }
+  say(fmt::format("The table has {} header; the label is {}{}.", schema.has_header ? "a" : "no",
+                  schema.label.name, text));
+}
+
+class FitAction final : public Action {
+ public:
+  void declare(Command& command) override {
+    command
+        .option("data", data_,
+                "A CSV or TSV table, an IDX file, or a folder with a subfolder for each class")
+        .required();
+    command.option("-o,--output", output_, "The model, NAME.json").required();
+    command.option("--report", report_,
+                   "Write an HTML page with the errors by round and the features that matter");
+    command.group("Tables");
+    command.option("--label", input_.label,
+                   "The label column: a heading, or a number from 1 [the last]");
+    command.option("--ignore", input_.ignore, "Columns to leave out");
+    command.option("--categories", input_.categories,
+                   "Columns to take as categories, even if they hold numbers");
+    command.option("--weight", input_.weight, "A column of sample weights");
+    declare_labelled_input(command, input_);
+    command.group("Images");
+    command.choice("--features", input_.image_features, kImageFeatureNames, "[haar]");
+    command.option("--size", input_.image_size,
+                   "The size to bring them to [their own, up to 32 a side]");
+    declare_haar(command, input_.haar);
+    declare_boosting(command, options_.boost, options_.learner, "trees of depth 4");
+    command.choice("--partition", options_.learner.partition, kPartitionNames,
+                   "How bins are laid out [width]");
+    command.choice("--multiclass", options_.multiclass, kMulticlassNames,
+                   "For more than two classes [one-vs-all]");
+    command.flag("--balance", options_.balance_classes, "Give each class the same total weight");
+    command.option("--alpha", options_.wald_alpha,
+                   "WaldBoost: share of the second class that early decisions may lose");
+    command.option("--beta", options_.wald_beta,
+                   "WaldBoost: share of the first class that they may let through");
+    command.group("Stopping");
+    command.option("--rounds", options_.rounds, "The most rounds");
+    command.option("--target-error", options_.target_error,
+                   "Stop at this training error, such as 0.01");
+    command
+        .option("--patience", options_.patience,
+                "Stop when the validation error has not fallen for so many rounds")
+        .automatic();
+    command.option("--validation", options_.validation_share,
+                   "Share held out [0.2 for --patience and wald, else 0]");
+    command.option("--time-limit", time_limit_, "Seconds after which to finish with what there is")
+        .automatic();
+    command.group("Run");
+    command.option("--continue", start_,
+                   "A saved model to add rounds to; --rounds counts its own too");
+    command.flag("--resume", resume_, "Go on from where an interrupted run was");
+    command.option("--checkpoint-seconds", checkpoint_seconds_, "Least time between checkpoints");
+    command.option("--seed", options_.seed, "The same seed gives the same model");
+    declare_threads(command, options_.threads);
+  }
+
+  Status run(const Command& command) override {
+    require_range("the time limit in seconds", time_limit_, 0, 1e9);
+    require_other_file(output_, data_);
+    require_other_file(report_, data_);
+    FitContext context;
+    if (!start_.empty()) {
+      context.start = load_classifier(start_);
+      inherit_options(command, **context.start);
+    }
+    const LabelledData data =
+        context.start ? read_labelled_for(*context.start, data_, true, input_, read_picture)
+                      : read_labelled(data_, input_, read_picture);
+    fail_if_any(data.problems);
+    if (!report_.empty()) require_writable(report_);
+    const RunFiles files(output_,
+                         [](const fs::path& file) { return load_classifier(file)->provenance; });
+    say_what_was_read(data);
+    if (resume_ && fs::exists(files.checkpoint)) {
+      context.start = load_classifier(files.checkpoint);
+      context.require_same = true;
+    }
+    context.classes = data.classes;
+    context.schema = data.schema;
+    context.on_round = [&](const FitProgress& progress) { return on_round(progress, files); };
+    catch_interrupts();
+    FixedSamples samples(*data.features, data.labels, data.weights);
+    const FitResult result = fit(samples, options_, context);
+    if (result.stop == FitStop::kCancelled && interrupted()) {
+      keep(result.classifier, files);
+      fail("interrupted. The model so far is {}; run the same command with --resume to go on",
+           files.so_far.string());
+    }
+    finish(result, *data.features, files);
+    return kDone;
+  }
+
+ private:
+  /// More rounds are of the same kind, unless the command line says otherwise.
+  void inherit_options(const Command& command, const ClassifierData& model) {
+    require_option(std::cmp_less(model.history.size(), options_.rounds),
+                   "{} has {} already; give more with --rounds", start_.string(),
+                   counted(model.history.size(), "round"));
+    const FitOptions saved = options_of(model);
+    const auto inherit = [&](std::initializer_list<const char*> names, auto& own,
+                             const auto& theirs) {
+      if (std::none_of(names.begin(), names.end(),
+                       [&](const char* name) { return command.given(name); }))
+        own = theirs;
+    };
+    inherit({"--boost"}, options_.boost.algorithm, saved.boost.algorithm);
+    inherit({"--learning-rate"}, options_.boost.learning_rate, saved.boost.learning_rate);
+    inherit({"--weight-trim"}, options_.boost.weight_trim, saved.boost.weight_trim);
+    inherit({"--delta"}, options_.boost.tcacu_delta, saved.boost.tcacu_delta);
+    inherit({"--jmax"}, options_.boost.tcacu_corrections, saved.boost.tcacu_corrections);
+    inherit({"--learner", "--depth", "--bins", "--partition", "--exact"}, options_.learner,
+            saved.learner);
+    inherit({"--multiclass"}, options_.multiclass, saved.multiclass);
+    inherit({"--balance"}, options_.balance_classes, saved.balance_classes);
+    inherit({"--alpha"}, options_.wald_alpha, saved.wald_alpha);
+    inherit({"--beta"}, options_.wald_beta, saved.wald_beta);
+    inherit({"--validation", "--patience"}, options_.validation_share, saved.validation_share);
+    inherit({"--seed"}, options_.seed, saved.seed);
+  }
+
+  static void keep(const Classifier& model, const RunFiles& files) {
+    const std::string text = format_classifier(model);
+    write_file(files.checkpoint, text);
+    write_file(files.so_far, text);
+  }
+
+  bool on_round(const FitProgress& progress, const RunFiles& files) {
+    show_progress(static_cast<double>(progress.round) / options_.rounds,
+                  fmt::format("round {}: {}", progress.round, describe(progress.errors)));
+    // Saving a large model is slow, so it never takes more than a small part of the time.
+    if (progress.round == 1 ||
+        since_checkpoint_.seconds() >= checkpoint_seconds_ * std::max(1.0, 4 * saving_seconds_)) {
+      since_checkpoint_.lap();
+      keep(progress.snapshot(), files);
+      saving_seconds_ = since_checkpoint_.lap();
+    }
+    return !interrupted() &&
+           (time_limit_ == 0 || clock_.seconds() + 2 * saving_seconds_ < 0.95 * time_limit_);
+  }
+
+  void finish(const FitResult& result, const FeatureSource& features, const RunFiles& files) const {
+    if (result.classifier->learner_count() == 0) {
+      fail("{}: no feature tells the classes apart; check the label column", data_.string());
+    }
+    ClassifierData model = *result.classifier;
+    const std::string reason =
+        result.stop == FitStop::kCancelled ? "the time limit was reached" : result.explanation;
+    note(model.provenance, kStoppedNote, reason);
+    const Classifier classifier(std::move(model));
+    save_classifier(classifier, output_);
+    files.clean_up();
+    if (!report_.empty())
+      write_file(report_,
+                 classifier_report(output_.filename().string(), classifier, features, nullptr));
+    say(fmt::format("Fitting stopped because {}.", reason));
+    say(fmt::format("Wrote {}: {}, {}, {:.1f} s.", output_.string(),
+                    counted(classifier->learner_count(), "learner"),
+                    describe(classifier->history.back()), clock_.seconds()));
+  }
+
+  fs::path data_;
+  fs::path output_;
+  fs::path report_;
+  fs::path start_;
+  LabelledOptions input_;
+  FitOptions options_;
+  bool resume_ = false;
+  double time_limit_ = 0;
+  double checkpoint_seconds_ = 5;
+  double saving_seconds_ = 0;
+  Stopwatch clock_;
+  Stopwatch since_checkpoint_;
+};
+
+}  // namespace
+
+Subcommand fit_command() {
+  return {"fit", "Boost a classifier on a table or on images",
+          "  haarvest fit spam.csv -o spam.json\n"
+          "  haarvest fit wdbc.csv --label diagnosis --ignore id --boost tcacu --learner stump -o "
+          "wdbc.json\n"
+          "  haarvest fit train-images-idx3-ubyte --patience 50 -o digits.json",
+          std::make_unique<FitAction>()};
+}
+
+}  // namespace haarvest::cli

@@ -1,0 +1,46 @@
+#include <csignal>
+#include <cstdio>
+#include <new>
+
+#include "base/errors.h"
+#include "console.h"
+#include "subcommands.h"
+
+namespace {
+
+using namespace haarvest;
+using namespace haarvest::cli;
+
+Status run(std::vector<std::string> arguments) {
+  std::vector<Subcommand> subcommands;
+  for (const auto make :
+       {train_command, detect_command, eval_command, check_command, samples_command,
+        recalibrate_command, recut_command, inspect_command, export_command, fit_command,
+        predict_command, traincascade_command, createsamples_command}) {
+    subcommands.push_back(make());
+  }
+  const Status status = run_program(subcommands, std::move(arguments));
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) fail("cannot write to standard output");
+  return status;
+}
+
+}  // namespace
+
+int main(int argc, char** argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
+  try {
+    std::vector<std::string> arguments(argv + 1, argv + argc);
+    // Through a link called opencv_traincascade or opencv_createsamples, old scripts run unchanged.
+    const std::string name = std::filesystem::path(argv[0]).filename().string();
+    if (name.starts_with("opencv_")) arguments.insert(arguments.begin(), name.substr(7));
+    return run(std::move(arguments));
+  } catch (const OptionError& error) {
+    say_error(error.what());
+    return kWrongUsage;
+  } catch (const std::bad_alloc&) {
+    say_error("out of memory");
+  } catch (const std::exception& error) {
+    say_error(error.what());
+  }
+  return kFailed;
+}

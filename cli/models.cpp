@@ -1,0 +1,212 @@
+// The commands that take one model and give another, or describe it.
+
+#include "base/errors.h"
+#include "base/files.h"
+#include "console.h"
+#include "haarvest/media.h"
+#include "output.h"
+#include "shared_options.h"
+#include "subcommands.h"
+
+namespace haarvest::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+void print_line(std::string_view name, const std::string& value) {
+  fmt::print("{:<26}{}\n", name, value);
+}
+
+void print_provenance(const Provenance& provenance) {
+  if (!provenance.empty()) fmt::print("\nTraining\n");
+  for (const auto& [name, value] : provenance) print_line("  " + name, value);
+}
+
+std::string describe_learners(const CascadeData& cascade) {
+  std::size_t most_nodes = 0;
+  std::size_t most_bins = 0;
+  for (const Stage& stage : cascade.stages) {
+    for (const WeakClassifier& weak : stage.weak) {
+      most_nodes = std::max(most_nodes, weak.nodes.size());
+      if (weak.bins) most_bins = std::max(most_bins, weak.outputs.size());
+    }
+  }
+  if (most_bins > 0) return fmt::format("up to {} bins", most_bins);
+  return most_nodes == 1 ? "stumps" : fmt::format("trees of up to {} nodes", most_nodes);
+}
+
+bool can_hold(ModelFormat format, const Cascade& cascade) {
+  try {
+    return !format_cascade(cascade, format).empty();
+  } catch (const Error&) {
+    return false;
+  }
+}
+
+void print_summary(const Cascade& cascade) {
+  constexpr std::size_t kMostListedStages = 100;
+  const bool lbp = cascade->feature_type == FeatureType::kLbp;
+  const bool carries = cascade->stages.size() > 1 && !cascade->stages[1].restart;
+  print_line("Window", to_text(cascade->window));
+  print_line("Features", fmt::format("{} {}{}", cascade->features.size(), lbp ? "LBP" : "Haar",
+                                     cascade->has_tilted_features() ? ", some tilted" : ""));
+  print_line("Weak classifiers",
+             fmt::format("{} ({})", cascade->weak_count(), describe_learners(*cascade)));
+  print_line("Stages", fmt::format("{} ({}{})", cascade->stages.size(),
+                                   carries ? "the score carries on" : "the score restarts",
+                                   cascade->has_stage_tree() ? "; they form a tree" : ""));
+  if (!lbp) print_line("Least deviation", fmt::format("{}", cascade->min_deviation));
+  print_line("Default threshold", fmt::format("{:.4g}", cascade->min_score));
+  print_line("Exports to",
+             fmt::format("json{}{}", can_hold(ModelFormat::kOpenCv, cascade) ? ", opencv" : "",
+                         can_hold(ModelFormat::kOpenCvOld, cascade) ? ", opencv-old" : ""));
+  print_provenance(cascade->provenance);
+  if (cascade->stages.size() > kMostListedStages) return;
+  fmt::print("\nstage  weak classifiers  threshold\n");
+  for (std::size_t i = 0; i < cascade->stages.size(); ++i) {
+    fmt::print("{:5}  {:16}  {:9.4f}\n", i + 1, cascade->stages[i].weak.size(),
+               cascade->stages[i].threshold);
+  }
+}
+
+void print_summary(const ClassifierData& model) {
+  const InputSchema& schema = model.schema;
+  std::string classes;
+  for (const std::string& name : model.classes) classes += (classes.empty() ? "" : ", ") + name;
+  print_line("Classes", classes);
+  if (schema.kind == InputSchema::Kind::kTable) {
+    print_line("Input", fmt::format("a table of {}; the label is {}",
+                                    counted(schema.columns.size(), "feature"), schema.label.name));
+  } else if (schema.kind == InputSchema::Kind::kImages) {
+    print_line("Input", fmt::format("{} features of {} images",
+                                    name_in(kImageFeatureNames, schema.image_features),
+                                    to_text(schema.image_size)));
+  }
+  print_line("Learners", fmt::format("{} in {}", model.learner_count(),
+                                     counted(model.sequences.size(), "sequence")));
+  if (!model.history.empty())
+    print_line("Training error", fmt::format("{:.2f}%", 100 * model.history.back().training));
+  print_provenance(model.provenance);
+}
+
+class InspectAction final : public Action {
+ public:
+  void declare(Command& command) override {
+    command.option("model", model_, "A detector or a classifier").required();
+    command.option("--draw", drawing_, "Draw each stage's features into this picture");
+    command.option("--over", backdrop_, "A crop of the object to draw them over");
+  }
+
+  Status run(const Command& /*command*/) override {
+    if (holds_classifier(model_)) {
+      require_option(drawing_.empty(),
+                     "--draw is for detectors; `eval --report` shows a classifier's features");
+      print_summary(*load_classifier(model_));
+      return kDone;
+    }
+    const Cascade cascade = load_cascade(model_);
+    if (!drawing_.empty() && !drawing_.has_extension()) drawing_ /= "features.png";
+    require_picture_output(drawing_);
+    require_other_file(drawing_, backdrop_);
+    print_summary(cascade);
+    if (!drawing_.empty())
+      draw_features(cascade, backdrop_.empty() ? GrayImage() : read_picture(backdrop_), drawing_);
+    return kDone;
+  }
+
+ private:
+  fs::path model_;
+  fs::path drawing_;
+  fs::path backdrop_;
+};
+
+class ExportAction final : public Action {
+ public:
+  void declare(Command& command) override {
+    constexpr Names<ModelFormat, 3> kTargets{{{"opencv", ModelFormat::kOpenCv},
+                                              {"opencv-old", ModelFormat::kOpenCvOld},
+                                              {"json", ModelFormat::kJson}}};
+    command.option("model", model_, "A detector").required();
+    command.choice("--to", format_, kTargets, "The format [by the output's name]");
+    command.option("-o,--output", output_, "The file to write").required();
+  }
+
+  Status run(const Command& /*command*/) override {
+    require_other_file(output_, model_);
+    const Cascade cascade = load_cascade(model_);
+    const ModelFormat format = format_.value_or(format_for(output_));
+    write_file(output_, located(model_.string(), [&] { return format_cascade(cascade, format); }));
+    return kDone;
+  }
+
+ private:
+  fs::path model_;
+  fs::path output_;
+  std::optional<ModelFormat> format_;
+};
+
+class RecalibrateAction final : public Action {
+ public:
+  void declare(Command& command) override {
+    command.option("model", model_, "A detector").required();
+    command.option("annotations", data_, "Annotated pictures that it was not trained on")
+        .required();
+    command.option("-o,--output", output_, "The new model").required();
+    command.option("--recall", options_.recall,
+                   "The share of the objects to be found, such as 0.95");
+    command.option("--weak-per-window", options_.weak_per_window,
+                   "The most weak classifiers a window; fewer is faster");
+    declare_classes(command, annotations_);
+    declare_scan(command, options_.detect);
+  }
+
+  Status run(const Command& /*command*/) override {
+    require_other_file(output_, data_);
+    const Cascade cascade = load_cascade(model_);
+    located(output_.string(), [&] { format_cascade(cascade, format_for(output_)); });
+    require_writable(output_);
+    const Recalibration result = recalibrate(cascade, accept(read_annotations(data_, annotations_)),
+                                             read_picture, options_, progress_bar("recalibrating"));
+    end_progress();
+    save_cascade(result.cascade, output_);
+    fmt::print("        recall  false detections  weak classifiers per window\n");
+    for (const auto& [name, e] : {std::pair{"before", &result.before}, {"after", &result.after}}) {
+      const OperatingPoint point = e->at_score(e->threshold);
+      fmt::print("{:6}  {:5.1f}%  {:16}  {:27.2f}\n", name, 100 * e->recall(point),
+                 point.false_detections, e->counts.weak_per_window());
+    }
+    return kDone;
+  }
+
+ private:
+  fs::path model_;
+  fs::path data_;
+  fs::path output_;
+  AnnotationOptions annotations_;
+  RecalibrateOptions options_;
+};
+
+}  // namespace
+
+Subcommand inspect_command() {
+  return {
+      "inspect", "Describe a model, and draw its features",
+      "  haarvest inspect face\n  haarvest inspect cascade.xml --draw features.png --over crop.png",
+      std::make_unique<InspectAction>()};
+}
+
+Subcommand export_command() {
+  return {"export", "Write a detector in another format",
+          "  haarvest export model.json --to opencv -o cascade.xml\n  haarvest export cascade.xml "
+          "--to opencv-old -o old.xml",
+          std::make_unique<ExportAction>()};
+}
+
+Subcommand recalibrate_command() {
+  return {"recalibrate", "Set a detector's thresholds for a wanted recall or speed",
+          "  haarvest recalibrate face mine/annotations.txt --recall 0.97 -o tuned.json\n"
+          "  haarvest recalibrate plates.json scenes/ --weak-per-window 2 -o fast.json",
+          std::make_unique<RecalibrateAction>()};
+}
+
+}  // namespace haarvest::cli

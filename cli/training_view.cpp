@@ -1,0 +1,36 @@
+#include "training_view.h"
+
+#include "base/errors.h"
+#include "console.h"
+
+namespace haarvest::cli {
+
+TrainCallbacks training_view(std::function<void(const Cascade&)> keep) {
+  catch_interrupts();
+  const auto on_progress = [](const TrainProgress& progress) {
+    show_progress(progress.fraction, progress.activity);
+    return !interrupted();
+  };
+  const auto on_stage = [keep = std::move(keep), headed = false](const StageReport& r,
+                                                                 const Cascade& cascade) mutable {
+    if (!std::exchange(headed, true)) {
+      say("stage  learners  hit rate  false alarms  overall hit  overall false  positives  "
+          "negatives  seconds");
+    }
+    say(fmt::format("{:5}  {:8}  {:8.4f}  {:12.3f}  {:11.4f}  {:13.1e}  {:9}  {:9}  {:7.1f}",
+                    r.number, r.learners, r.hit_rate, r.false_alarm_rate, r.overall_hit_rate,
+                    r.overall_false_alarm_rate, r.positives, r.negatives, r.seconds));
+    keep(cascade);
+  };
+  return {on_progress, say, on_stage};
+}
+
+void say_outcome(const TrainResult& result, const std::filesystem::path& model) {
+  if (!result.cascade) return;
+  say(fmt::format("Training stopped because {}.", result.explanation));
+  say(fmt::format("The model is ready to use: {} ({}, {:.1f} s).", model.string(),
+                  counted((*result.cascade)->weak_count(), "weak classifier"), result.seconds));
+  for (const std::string& advice : result.advice) say("- " + advice);
+}
+
+}  // namespace haarvest::cli

@@ -1,0 +1,134 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "haarvest/error.h"
+#include "haarvest/image.h"
+
+namespace haarvest {
+
+inline constexpr int kMaxWindowSide = 1024;
+inline constexpr int kMaxTreeNodes = 1023;
+inline constexpr int kMaxBins = 256;
+/// OpenCV's detector rejects windows whose standard deviation does not exceed this.
+inline constexpr float kOpenCvMinDeviation = 10;
+/// The default threshold of a model that states none; about as strict as OpenCV's three neighbours.
+inline constexpr float kDefaultMinScore = 8;
+
+enum class FeatureType { kHaar, kLbp };
+
+struct WeightedRect {
+  Rect rect;
+  float weight = 0;
+  bool operator==(const WeightedRect&) const = default;
+};
+
+/// Haar: a weighted sum of one to three rectangles, over the window's deviation and inner area.
+/// LBP: one rectangle, the top left cell of a 3x3 grid; its weight means nothing.
+struct Feature {
+  std::vector<WeightedRect> rects;
+  bool tilted = false;  ///< Turned by 45 degrees about each rectangle's (x, y), as in OpenCV.
+  bool operator==(const Feature&) const = default;
+};
+
+/// One decision of a tree. A child above 0 is a later node; any other is output number -child.
+struct Node {
+  int feature = 0;
+  float threshold = 0;                    ///< Haar: values under it go left.
+  std::array<std::uint32_t, 8> subset{};  ///< LBP: codes whose bit is set go left.
+  int left = 0;
+  int right = -1;
+  bool operator==(const Node&) const = default;
+};
+
+/// Equal intervals of a Haar feature: value v takes output (v - start) * per_unit, rounded down
+/// and held within the outputs.
+struct Bins {
+  int feature = 0;
+  float start = 0;
+  float per_unit = 1;
+  bool operator==(const Bins&) const = default;
+};
+
+/// A tree (a stump has one node), or else bins.
+struct WeakClassifier {
+  std::vector<Node> nodes;
+  std::optional<Bins> bins;
+  std::vector<float> outputs;
+  bool operator==(const WeakClassifier&) const = default;
+};
+
+/// Weak classifiers that add to the running total, then a checkpoint.
+struct Stage {
+  std::vector<WeakClassifier> weak;
+  float threshold = 0;
+  bool restart = true;  ///< Whether the total starts again from 0.
+  /// In a stage tree, the stage that this one follows, or -1 for a root. Unset: the one before.
+  std::optional<int> parent;
+
+  /// Totals under this are rejected. The slack is OpenCV's, and lets a total equal the threshold.
+  float limit() const { return threshold - 1e-5F; }
+  bool operator==(const Stage&) const = default;
+};
+
+/// Names and values that say how a model was made, in order.
+using Provenance = std::vector<std::pair<std::string, std::string>>;
+
+struct CascadeData {
+  Size window;
+  FeatureType feature_type = FeatureType::kHaar;
+  std::vector<Feature> features;
+  std::vector<Stage> stages;
+  /// Haar only: windows whose deviation, in gray levels, does not exceed this are rejected.
+  float min_deviation = kOpenCvMinDeviation;
+  float min_score = kDefaultMinScore;  ///< The default threshold on a detection's score.
+  Provenance provenance;
+
+  int weak_count() const;
+  bool has_stage_tree() const;
+  bool has_tilted_features() const;
+  bool operator==(const CascadeData&) const = default;
+};
+
+/// A valid, immutable model. Copies share the data, and any number of threads may use one.
+class Cascade {
+ public:
+  /// Throws Error, naming the faulty part, unless every index, rectangle and number is sound.
+  explicit Cascade(CascadeData data);
+
+  const CascadeData& operator*() const { return *data_; }
+  const CascadeData* operator->() const { return data_.get(); }
+
+ private:
+  std::shared_ptr<const CascadeData> data_;
+};
+
+enum class ModelFormat { kJson, kOpenCv, kOpenCvOld };
+
+/// Loads model JSON or OpenCV XML of either layout, gzipped or not. A bare name that is no file is
+/// the built-in "face", or one of OpenCV's stock cascades, with or without "haarcascade_" and
+/// ".xml".
+Cascade load_cascade(const std::filesystem::path& name);
+
+/// The same from text in memory. `name` stands for it in errors.
+Cascade parse_cascade(std::string_view text, const std::string& name = "model");
+
+/// kOpenCv for a name that ends in .xml, else kJson.
+ModelFormat format_for(const std::filesystem::path& file);
+
+/// Throws Error, with the training option that would fit, if the format cannot hold the model.
+std::string format_cascade(const Cascade& cascade, ModelFormat format);
+
+/// Creates the folder and replaces the file atomically: a failure leaves any old file as it was.
+void save_cascade(const Cascade& cascade, const std::filesystem::path& file, ModelFormat format);
+void save_cascade(const Cascade& cascade, const std::filesystem::path& file);
+
+}  // namespace haarvest

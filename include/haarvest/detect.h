@@ -1,0 +1,104 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "haarvest/cascade.h"
+#include "haarvest/image.h"
+
+namespace haarvest {
+
+struct DetectOptions {
+  double scale_factor = 1.1;  ///< Ratio between neighbouring box sizes.
+  /// The first box size. Empty: the model's window. Down to a quarter of the window, a smaller one
+  /// enlarges the picture.
+  Size min_size;
+  Size max_size;  ///< Empty: no limit.
+  /// Distance between windows, in pixels of the shrunken picture: 1 or 2. 0 takes 2 for boxes under
+  /// twice the window and 1 for the rest.
+  int step = 0;
+  /// The share of a box's width or height that may lie outside the picture, up to 0.5.
+  double overhang = 0.1;
+  std::optional<double> min_score;  ///< Unset: the model's. 0 gives every candidate.
+  int threads = 0;                  ///< 0: all cores.
+};
+
+/// The arguments of cv::CascadeClassifier::detectMultiScale.
+struct OpenCvOptions {
+  double scale_factor = 1.1;
+  int min_neighbors = 3;
+  Size min_size;
+  Size max_size;
+  bool weights = false;  ///< Whether to work out each box's weight.
+  int threads = 0;
+};
+
+struct Detection {
+  Rect box;  ///< Always inside the picture.
+  /// The summed strength of the windows merged into the box; see docs/detecting.md. Never negative.
+  double score = 0;
+  int windows = 0;  ///< How many were merged.
+  bool operator==(const Detection&) const = default;
+};
+
+struct OpenCvDetection {
+  Rect box;
+  int neighbors = 0;  ///< detectMultiScale2's count.
+  double weight = 0;  ///< detectMultiScale3's level weight, if asked for.
+  bool operator==(const OpenCvDetection&) const = default;
+};
+
+/// What a scan cost. Scans add to it, so one can cover many pictures.
+struct ScanCounts {
+  std::uint64_t windows = 0;
+  std::uint64_t contrasty_windows = 0;  ///< Those that were not rejected as flat.
+  std::uint64_t weak_evaluations = 0;
+  std::vector<std::uint64_t> survivors;  ///< Windows that passed each stage.
+
+  double weak_per_window() const;
+  ScanCounts& operator+=(const ScanCounts& other);
+};
+
+struct CropScore {
+  bool accepted = false;
+  bool flat = false;
+  int stages_passed = 0;
+  /// Accepted: the window's strength, from 0 up. Rejected: minus the share of stages not passed.
+  double score = 0;
+};
+
+/// A cascade made ready to run. It is immutable: any number of threads may call one detector, and
+/// results are the same for every thread count and instruction set.
+class Detector {
+ public:
+  explicit Detector(const Cascade& cascade);
+
+  const Cascade& cascade() const;
+
+  /// One box per object, best first.
+  std::vector<Detection> detect(GrayView picture, const DetectOptions& options = {},
+                                ScanCounts* counts = nullptr) const;
+
+  /// Exactly the boxes of OpenCV 4's detectMultiScale, in its one-thread order.
+  std::vector<OpenCvDetection> detect_like_opencv(GrayView picture,
+                                                  const OpenCvOptions& options = {},
+                                                  ScanCounts* counts = nullptr) const;
+
+  /// Judges the whole of `crop`, stretched to the model's window.
+  CropScore score_crop(GrayView crop) const;
+
+ private:
+  struct Compiled;
+  std::shared_ptr<const Compiled> compiled_;
+};
+
+/// OpenCV's boxes in their order, with the count of neighbours as the score.
+std::vector<Detection> scored_by_neighbors(const std::vector<OpenCvDetection>& found);
+
+/// Throw OptionError where the scan would; for checking options before a long batch.
+void validate(const DetectOptions& options, Size window);
+void validate(const OpenCvOptions& options);
+
+}  // namespace haarvest

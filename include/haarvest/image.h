@@ -1,0 +1,88 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace haarvest {
+
+struct Size {
+  int width = 0;
+  int height = 0;
+
+  std::int64_t area() const { return std::int64_t{width} * height; }
+  bool empty() const { return width <= 0 || height <= 0; }
+  bool operator==(const Size&) const = default;
+};
+
+/// Pixels x .. x + width - 1 of rows y .. y + height - 1. The origin is the top left corner.
+struct Rect {
+  int x = 0;
+  int y = 0;
+  int width = 0;
+  int height = 0;
+
+  int right() const { return x + width; }
+  int bottom() const { return y + height; }
+  Size size() const { return {width, height}; }
+  std::int64_t area() const { return size().area(); }
+  bool empty() const { return size().empty(); }
+  bool operator==(const Rect&) const = default;
+};
+
+/// The common part; empty if there is none.
+Rect intersect(const Rect& a, const Rect& b);
+
+/// Intersection over union, from 0 to 1.
+double overlap(const Rect& a, const Rect& b);
+
+/// 8-bit gray pixels that someone else owns.
+struct GrayView {
+  const std::uint8_t* pixels = nullptr;
+  int width = 0;
+  int height = 0;
+  std::ptrdiff_t stride = 0;  ///< Bytes from one row to the next.
+
+  Size size() const { return {width, height}; }
+  Rect bounds() const { return {0, 0, width, height}; }
+  const std::uint8_t* row(int y) const { return pixels + y * stride; }
+  /// `part` must lie inside the view.
+  GrayView crop(const Rect& part) const {
+    return {row(part.y) + part.x, part.width, part.height, stride};
+  }
+};
+
+/// An 8-bit gray picture with no gaps between its rows.
+class GrayImage {
+ public:
+  GrayImage() = default;
+  explicit GrayImage(Size size, std::uint8_t fill = 0);
+  explicit GrayImage(GrayView source);
+
+  Size size() const { return size_; }
+  int width() const { return size_.width; }
+  int height() const { return size_.height; }
+  bool empty() const { return size_.empty(); }
+  std::uint8_t* row(int y) { return pixels_.data() + std::ptrdiff_t{y} * size_.width; }
+  const std::uint8_t* row(int y) const { return view().row(y); }
+  GrayView view() const { return {pixels_.data(), size_.width, size_.height, size_.width}; }
+  operator GrayView() const { return view(); }
+  bool operator==(const GrayImage&) const = default;
+
+ private:
+  Size size_;
+  std::vector<std::uint8_t> pixels_;
+};
+
+/// A picture with transparency.
+struct Cutout {
+  GrayImage gray;
+  GrayImage alpha;  ///< The size of `gray`; 0 is transparent and 255 opaque.
+};
+
+enum class ChannelOrder { kRgb, kBgr, kRgba, kBgra };
+
+/// Converts interleaved 8-bit colour exactly as OpenCV 4 does. Alpha is ignored.
+GrayImage to_gray(const std::uint8_t* pixels, Size size, std::ptrdiff_t stride, ChannelOrder order);
+
+}  // namespace haarvest

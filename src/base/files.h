@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace haarvest {
+
+/// The whole file, unpacked if it is gzipped. Throws Error if it is unreadable or too large.
+std::string read_file(const std::filesystem::path& file,
+                      std::size_t most_bytes = std::size_t{4} << 30U);
+
+/// Creates the folder, and replaces the file in one step once all its bytes are on the disk.
+void write_file(const std::filesystem::path& file, std::string_view bytes);
+
+/// Throws now what write_file would throw later for a path that cannot be written.
+void require_writable(const std::filesystem::path& file);
+
+/// ".jpg" for "A.JPG".
+std::string lower_extension(const std::filesystem::path& file);
+
+}  // namespace haarvest

@@ -1,0 +1,186 @@
+#include "base/json.h"
+
+#include <cmath>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "base/errors.h"
+#include "base/text.h"
+
+namespace haarvest {
+namespace {
+
+/// The library copies nested values recursively, so depth has to be limited before parsing.
+void require_shallow(std::string_view text) {
+  constexpr int kDeepest = 64;
+  int depth = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    const char c = text[i];
+    if (in_string) {
+      i += c == '\\' ? 1 : 0;
+      in_string = c != '"';
+      continue;
+    }
+    in_string = c == '"';
+    depth += c == '[' || c == '{' ? 1 : 0;
+    depth -= c == ']' || c == '}' ? 1 : 0;
+    if (depth > kDeepest) fail("the JSON nests deeper than the limit of {}", kDeepest);
+  }
+}
+
+std::string compact(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+JsonValue::JsonValue(std::shared_ptr<const Json> value, std::string path)
+    : value_(std::move(value)), path_(std::move(path)) {}
+
+JsonValue JsonValue::parse(std::string_view text) {
+  require_shallow(text);
+  try {
+    return {std::make_shared<const Json>(Json::parse(text)), ""};
+  } catch (const Json::exception& error) {
+    const std::string_view message = error.what();
+    fail("damaged JSON: {}", message.substr(message.find(']') + 2, 200));
+  }
+}
+
+JsonValue JsonValue::child(const Json& value, const std::string& step) const {
+  return {std::shared_ptr<const Json>(value_, &value), path_ + step};
+}
+
+void JsonValue::reject(const std::string& problem) const {
+  fail("{} {}", path_.empty() ? "the top level" : path_.substr(path_[0] == '.' ? 1 : 0), problem);
+}
+
+bool JsonValue::has(const char* key) const {
+  const auto found = value_->find(key);
+  return found != value_->end() && !found->is_null();
+}
+
+JsonValue JsonValue::operator[](const char* key) const {
+  if (!has(key)) reject(fmt::format("has no \"{}\"", key));
+  return child(value_->at(key), std::string(".") + key);
+}
+
+std::vector<JsonValue> JsonValue::items() const {
+  if (!value_->is_array()) reject("must be a list");
+  std::vector<JsonValue> items;
+  items.reserve(value_->size());
+  for (const Json& item : *value_) items.push_back(child(item, fmt::format("[{}]", items.size())));
+  return items;
+}
+
+std::vector<JsonValue> JsonValue::items(std::size_t count) const {
+  std::vector<JsonValue> all = items();
+  if (all.size() != count) reject(fmt::format("must have {} items, not {}", count, all.size()));
+  return all;
+}
+
+std::vector<std::pair<std::string, JsonValue>> JsonValue::members() const {
+  if (!value_->is_object()) reject("must be an object");
+  std::vector<std::pair<std::string, JsonValue>> members;
+  for (auto member = value_->begin(); member != value_->end(); ++member) {
+    members.emplace_back(member.key(), child(*member, "." + member.key()));
+  }
+  return members;
+}
+
+double JsonValue::number() const {
+  if (value_->is_number()) return value_->get<double>();
+  // Some labelling tools quote their numbers.
+  const auto quoted = value_->is_string() ? parse_number(trim(text())) : std::nullopt;
+  if (!quoted) reject("must be a number");
+  return *quoted;
+}
+
+float JsonValue::single() const {
+  const double value = number();
+  if (std::abs(value) > 3.4028235e38) reject("is too large");
+  return static_cast<float>(value);
+}
+
+int JsonValue::integer() const {
+  const double value = number();
+  if (value != std::rint(value) || std::abs(value) > std::numeric_limits<int>::max()) {
+    reject("must be a whole number within 32 bits");
+  }
+  return static_cast<int>(value);
+}
+
+std::uint64_t JsonValue::natural() const {
+  if (!value_->is_number_unsigned()) reject("must be a whole number from 0 up");
+  return value_->get<std::uint64_t>();
+}
+
+bool JsonValue::flag() const { return value_->is_boolean() ? value_->get<bool>() : number() != 0; }
+
+std::string JsonValue::text() const {
+  if (!value_->is_string()) reject("must be text");
+  return value_->get<std::string>();
+}
+
+std::string JsonValue::word() const {
+  return value_->is_number() ? fmt::format("{}", number()) : text();
+}
+
+std::vector<float> JsonValue::singles() const {
+  std::vector<float> values;
+  for (const JsonValue& item : items()) values.push_back(item.single());
+  return values;
+}
+
+std::vector<double> JsonValue::numbers() const {
+  std::vector<double> values;
+  for (const JsonValue& item : items()) values.push_back(item.number());
+  return values;
+}
+
+double shortest(float value) {
+  const double brief = parse_number(fmt::format("{}", value)).value_or(value);
+  return static_cast<float>(brief) == value ? brief : value;
+}
+
+std::vector<double> shortest(const std::vector<float>& values) {
+  std::vector<double> brief;
+  brief.reserve(values.size());
+  for (const float value : values) brief.push_back(shortest(value));
+  return brief;
+}
+
+std::string format_json(const Json& object) {
+  std::string text = "{";
+  for (auto member = object.begin(); member != object.end(); ++member) {
+    text += fmt::format("{}\n  {}: ", text.size() > 1 ? "," : "", json_string(member.key()));
+    if (!member->is_array() || member->empty() || !member->front().is_object()) {
+      text += compact(*member);
+      continue;
+    }
+    for (const Json& item : *member) {
+      text += (&item == &member->front() ? "[\n    " : ",\n    ") + compact(item);
+    }
+    text += "\n  ]";
+  }
+  return text + "\n}\n";
+}
+
+std::string json_string(const std::string& text) { return compact(text); }
+
+void require_format(const JsonValue& root, const std::string& format, int newest_version) {
+  if (!root.has("format")) fail("is JSON, but no haarvest model");
+  if (const std::string found = root["format"].text(); found != format) {
+    fail(
+        "holds a {}, but a '{}' is needed: `train` makes cascades for `detect`, and `fit` makes "
+        "classifiers for `predict`",
+        excerpt(found), format);
+  }
+  if (const int version = root["version"].integer(); version < 1 || version > newest_version) {
+    fail("has format version {}, and this release reads up to {}; upgrade haarvest", version,
+         newest_version);
+  }
+}
+
+}  // namespace haarvest

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace haarvest {
+
+using Json = nlohmann::ordered_json;
+
+/// A value in a parsed document. Asking for what it is not throws an Error that gives its path.
+class JsonValue {
+ public:
+  /// Throws Error, with the line, for text that is not JSON or nests more than 64 deep.
+  static JsonValue parse(std::string_view text);
+
+  bool has(const char* key) const;
+  JsonValue operator[](const char* key) const;
+  std::vector<JsonValue> items() const;
+  /// The same for a list that must have `count` items.
+  std::vector<JsonValue> items(std::size_t count) const;
+  std::vector<std::pair<std::string, JsonValue>> members() const;
+
+  double number() const;
+  float single() const;
+  int integer() const;
+  std::uint64_t natural() const;
+  bool flag() const;
+  std::string text() const;
+  /// Text, or a number as it was written: for identifiers, which tools write either way.
+  std::string word() const;
+  std::vector<float> singles() const;
+  std::vector<double> numbers() const;
+
+  [[noreturn]] void reject(const std::string& problem) const;
+
+ private:
+  JsonValue(std::shared_ptr<const Json> value, std::string path);
+  JsonValue child(const Json& value, const std::string& step) const;
+
+  std::shared_ptr<const Json> value_;
+  std::string path_;
+};
+
+/// The number with the fewest digits that reads back as this float.
+double shortest(float value);
+std::vector<double> shortest(const std::vector<float>& values);
+
+/// An object with each member, and each item of a member's list of objects, on a line of its own.
+std::string format_json(const Json& object);
+
+/// A quoted JSON string. Bytes that are not UTF-8 are replaced.
+std::string json_string(const std::string& text);
+
+/// Checks the "format" and "version" members of a saved model.
+void require_format(const JsonValue& root, const std::string& format, int newest_version);
+
+}  // namespace haarvest

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "haarvest/classifier.h"
+
+namespace haarvest {
+
+/// The checked and completed inputs of a fit.
+struct FitPlan {
+  FitOptions options;
+  std::vector<std::string> classes;
+  std::vector<double> weights;  ///< With any balancing.
+  std::vector<bool> held_out;
+  Provenance provenance;
+};
+
+/// Throws OptionError or Error for anything that would go wrong later.
+FitPlan plan_fit(const SampleSource& samples, const FitOptions& options, const FitContext& context);
+
+}  // namespace haarvest

@@ -1,0 +1,169 @@
+#include "dataset/cells.h"
+
+#include <algorithm>
+#include <array>
+#include <cfloat>
+#include <cmath>
+
+#include "base/errors.h"
+#include "base/text.h"
+
+namespace haarvest {
+namespace {
+
+constexpr std::size_t kInspectedRows = 2000;
+
+bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+/// "1,234,567" with `mark` a comma: one to three digits, then groups of three.
+bool is_grouped(std::string_view whole, char mark) {
+  if (whole.starts_with('-') || whole.starts_with('+')) whole.remove_prefix(1);
+  if (whole.size() < 5 || whole.size() % 4 == 0 || whole[0] == '0') return false;
+  for (std::size_t i = 0; i < whole.size(); ++i) {
+    if ((whole.size() - i) % 4 == 0 ? whole[i] != mark : !is_digit(whole[i])) return false;
+  }
+  return true;
+}
+
+/// A number with this decimal mark, and perhaps the other mark between its thousands.
+std::optional<double> number_in(std::string_view cell, char decimal_mark) {
+  if (decimal_mark == '.') {
+    if (const auto plain = parse_number(cell)) return plain;
+  }
+  std::string text(cell);
+  if (text.starts_with("\xE2\x88\x92")) text.replace(0, 3, "-");  // The typographic minus.
+  const std::string whole = text.substr(0, text.find(decimal_mark));
+  for (const char mark : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
+    if (is_grouped(whole, mark)) std::erase(text, mark);
+  }
+  if (decimal_mark == ',' && text.find('.') != std::string::npos) return std::nullopt;
+  std::replace(text.begin(), text.end(), decimal_mark, '.');
+  return parse_number(text);
+}
+
+bool is_number(std::string_view cell) { return number_in(cell, '.') || number_in(cell, ','); }
+
+/// Among numbers, more words mean that there is none.
+bool is_missing_number(std::string_view cell) {
+  return is_missing(cell) || cell == "-" || cell == "." || lower_case(cell) == "none";
+}
+
+/// The decimal mark that a cell proves, or 0.
+char proven_mark(std::string_view cell) {
+  if (cell.find_first_of(",.") == std::string_view::npos) return 0;
+  const bool point = number_in(cell, '.').has_value();
+  const bool comma = number_in(cell, ',').has_value();
+  if (point == comma) return 0;
+  return point ? '.' : ',';
+}
+
+}  // namespace
+
+Cells::Cells(const Table& table, bool has_header) : table_(table), first_row_(has_header ? 1 : 0) {
+  if (height() == 0) fail("has a header, but no rows");
+}
+
+std::string Cells::name_of(std::size_t column) const {
+  const std::string_view heading = first_row_ > 0 ? table_.cell(0, column) : "";
+  return heading.empty() ? fmt::format("column {}", column + 1) : std::string(heading);
+}
+
+void Cells::reject(std::size_t row, std::size_t column, const std::string& problem) const {
+  fail("line {}, {}: {}", table_.line_of(first_row_ + row),
+       first_row_ > 0 ? "column " + excerpt(name_of(column)) : name_of(column), problem);
+}
+
+bool Cells::is_numeric(std::size_t column) const {
+  std::size_t numbers = 0;
+  std::size_t words = 0;
+  for (std::size_t row = 0; row < height(); row += height() / kInspectedRows + 1) {
+    const std::string_view cell = text(row, column);
+    if (!is_missing_number(cell)) ++(is_number(cell) ? numbers : words);
+  }
+  return numbers >= 3 * words;
+}
+
+char Cells::decimal_mark_for(std::size_t column) const {
+  std::optional<std::size_t> doubtful;
+  for (std::size_t row = 0; row < height(); ++row) {
+    const std::string_view cell = text(row, column);
+    if (const char mark = proven_mark(cell)) return mark;
+    if (!doubtful && cell.find(',') != std::string_view::npos && is_number(cell)) doubtful = row;
+  }
+  if (!doubtful) return '.';
+  for (std::size_t row = 0; row < std::min(height(), kInspectedRows); ++row) {
+    for (std::size_t other = 0; other < table_.width(); ++other) {
+      if (const char mark = proven_mark(text(row, other))) return mark;
+    }
+  }
+  reject(*doubtful, column,
+         fmt::format("the comma in {} may mark decimals or thousands; save the numbers with a "
+                     "decimal point and no separators",
+                     excerpt(text(*doubtful, column))));
+}
+
+std::vector<float> Cells::numbers(std::size_t column) const {
+  const char mark = decimal_mark_for(column);
+  std::vector<float> values(height(), NAN);
+  for (std::size_t row = 0; row < height(); ++row) {
+    const std::string_view cell = text(row, column);
+    if (const auto value = number_in(cell, mark)) {
+      values[row] = static_cast<float>(std::clamp<double>(*value, -FLT_MAX, FLT_MAX));
+    } else if (!is_missing_number(cell)) {
+      reject(row, column,
+             fmt::format("{} is not a number like the rest; correct it, or fit with --categories "
+                         "or --ignore for this column",
+                         excerpt(cell)));
+    }
+  }
+  return values;
+}
+
+bool looks_like_header(const Table& table) {
+  if (table.height() == 1) return false;
+  const Cells below(table, true);
+  bool any_numeric = false;
+  bool recurs = false;
+  std::size_t counting = 0;  // A data frame's default headings are 0, 1, 2 ..
+  for (std::size_t column = 0; column < table.width(); ++column) {
+    const std::string_view first = table.cell(0, column);
+    if (first == std::to_string(counting)) ++counting;
+    if (below.is_numeric(column)) {
+      if (!is_number(first) && !is_missing_number(first)) return true;
+      any_numeric = true;
+      continue;
+    }
+    const std::string key = category_key(first);
+    for (std::size_t row = 0; row < below.height() && !recurs; ++row) {
+      recurs = category_key(below.text(row, column)) == key;
+    }
+  }
+  if (counting >= 3 && counting + 1 >= table.width() && !recurs) return true;
+  return !any_numeric && !recurs;
+}
+
+bool is_missing(std::string_view cell) {
+  constexpr std::array<std::string_view, 7> kMarks{"", "?", "na", "n/a", "#n/a", "nan", "null"};
+  return cell.size() <= 4 &&
+         std::find(kMarks.begin(), kMarks.end(), lower_case(cell)) != kMarks.end();
+}
+
+std::string category_key(std::string_view cell) {
+  // "1.0" is class 1, but the codes "01" and "1e3" are not numbers.
+  const std::size_t mark = cell.find_first_of(".,");
+  if (mark != std::string_view::npos && parse_number(cell.substr(0, mark))) {
+    if (cell.find_first_not_of('0', mark + 1) == std::string_view::npos)
+      cell = cell.substr(0, mark);
+  }
+  if (cell.starts_with('+') && parse_number(cell)) cell.remove_prefix(1);
+  return lower_case(cell);
+}
+
+bool comes_before(const std::string& a, const std::string& b) {
+  const auto rank = [](const std::string& name) {
+    return std::pair(parse_number(name).value_or(HUGE_VAL), lower_case(name));
+  };
+  return rank(a) < rank(b);
+}
+
+}  // namespace haarvest

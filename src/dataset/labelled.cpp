@@ -1,0 +1,203 @@
+#include "haarvest/labelled.h"
+
+#include <algorithm>
+#include <cmath>
+#include <map>
+
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "dataset/cells.h"
+#include "dataset/labelled_readers.h"
+#include "dataset/paths.h"
+#include "image/resize.h"
+
+namespace haarvest {
+namespace {
+
+namespace fs = std::filesystem;
+
+Size fitting_size(Size typical) {
+  constexpr double kLongestSide = 32;
+  const double scale = std::min(kLongestSide / std::max(typical.width, typical.height), 1.0);
+  const auto side = [&](int length) {
+    return std::max(static_cast<int>(std::lround(length * scale)), 4);
+  };
+  return {side(typical.width), side(typical.height)};
+}
+
+InputSchema image_schema(const LabelledRequest& request, Size typical) {
+  if (request.model != nullptr) return request.model->schema;
+  const LabelledOptions& options = request.options;
+  const Size size = options.image_size.empty() ? fitting_size(typical) : options.image_size;
+  require_range("the images' longer side", std::max(size.width, size.height), 3, kMaxTrainingSide);
+  return {.kind = InputSchema::Kind::kImages,
+          .image_size = size,
+          .image_features = options.image_features,
+          .haar = options.haar};
+}
+
+fs::path idx_labels_for(const fs::path& images, const LabelledOptions& options) {
+  if (!options.idx_labels.empty()) return options.idx_labels;
+  std::string name = images.filename().string();
+  for (const auto& [from, to] : {std::pair{"images", "labels"}, std::pair{"idx3", "idx1"}}) {
+    const std::size_t at = name.rfind(from);
+    if (at != std::string::npos) name.replace(at, std::string_view(from).size(), to);
+  }
+  fs::path labels = images.parent_path() / name;
+  if (labels == images || !fs::exists(labels))
+    fail("has no labels file beside it; name one with --labels");
+  return labels;
+}
+
+LabelledData read_idx(const std::string& bytes, const fs::path& file,
+                      const LabelledRequest& request) {
+  std::vector<GrayImage> images = parse_idx_images(bytes);
+  LabelledData data{.schema = image_schema(request, images.front().size())};
+  if (request.with_labels) {
+    const fs::path labels_file = idx_labels_for(file, request.options);
+    const std::string content = read_file(labels_file);
+    std::vector<std::string> names;
+    for (const int label :
+         located(labels_file.string(), [&] { return parse_idx_labels(content); })) {
+      names.push_back(std::to_string(label));
+    }
+    if (names.size() != images.size()) {
+      fail("has {} images, but {} has {} labels", images.size(), labels_file.string(),
+           names.size());
+    }
+    number_labels(
+        {names.begin(), names.end()}, request,
+        [](std::size_t i, const std::string& problem) { fail("image {}: {}", i + 1, problem); },
+        data);
+  }
+  for (GrayImage& image : images) image = resize_smooth(image, data.schema.image_size);
+  data.features = image_features(images, data.schema.image_features, data.schema.haar);
+  return data;
+}
+
+/// The median of a few readable pictures.
+Size typical_size(const std::vector<fs::path>& files, const PictureReader& read) {
+  std::vector<Size> sizes;
+  for (std::size_t i = 0; i < files.size(); i += files.size() / 15 + 1) {
+    sizes.push_back(Scene{.file = files[i]}.load(read)->size());
+  }
+  std::sort(sizes.begin(), sizes.end(), [](Size a, Size b) {
+    return std::int64_t{a.width} * b.height < std::int64_t{b.width} * a.height;
+  });
+  return sizes[sizes.size() / 2];
+}
+
+LabelledData read_pictures(const fs::path& source, const LabelledRequest& request,
+                           const PictureReader& read) {
+  const std::vector<fs::path> files =
+      fs::is_directory(source) ? pictures_in(source) : std::vector{source};
+  if (files.empty()) fail("{}: holds no pictures", source.string());
+  LabelledData data{.schema = image_schema(
+                        request, request.model != nullptr ? Size{} : typical_size(files, read))};
+  std::vector<GrayImage> images(files.size());
+  std::vector<std::string> problems(files.size());
+  parallel_for(files.size(), [&](std::size_t i) {
+    try {
+      images[i] = resize_smooth(*Scene{.file = files[i]}.load(read), data.schema.image_size);
+    } catch (const Error& error) {
+      problems[i] = error.what();
+    }
+  });
+  std::vector<std::string> classes;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    if (images[i].empty()) {
+      data.problems.push_back(problems[i]);
+      continue;
+    }
+    data.names.push_back(files[i].string());
+    const fs::path below = files[i].lexically_relative(source);
+    if (request.with_labels && !below.has_parent_path()) {
+      fail("{}: is in no class's folder; put each class's pictures in a subfolder of its name",
+           files[i].string());
+    }
+    classes.push_back(below.begin()->string());
+  }
+  std::erase_if(images, [](const GrayImage& image) { return image.empty(); });
+  if (images.empty()) fail_if_any(data.problems);
+  if (request.with_labels) {
+    number_labels(
+        {classes.begin(), classes.end()}, request,
+        [&](std::size_t i, const std::string& problem) { fail("{}: {}", data.names[i], problem); },
+        data);
+  }
+  data.features = image_features(images, data.schema.image_features, data.schema.haar);
+  return data;
+}
+
+LabelledData read_any(const fs::path& source, const LabelledRequest& request,
+                      const PictureReader& read) {
+  const auto require_kind = [&](InputSchema::Kind kind) {
+    if (request.model == nullptr || request.model->schema.kind == kind) return;
+    fail("{}: holds {}, which is not what the model was fitted on", source.string(),
+         kind == InputSchema::Kind::kTable ? "a table" : "images");
+  };
+  if (fs::is_directory(source) || is_picture_name(source)) {
+    require_kind(InputSchema::Kind::kImages);
+    return read_pictures(source, request, read);
+  }
+  const std::string content = read_file(source);
+  require_kind(is_idx(content) ? InputSchema::Kind::kImages : InputSchema::Kind::kTable);
+  return located(source.string(), [&] {
+    return is_idx(content) ? read_idx(content, source, request)
+                           : parse_labelled_table(content, request);
+  });
+}
+
+/// Each class once, in order, spelt as it first appears.
+std::vector<std::string> classes_among(const std::vector<std::string_view>& names) {
+  std::map<std::string, std::string> spellings;
+  for (const std::string_view name : names) spellings.try_emplace(category_key(name), name);
+  std::vector<std::string> classes;
+  classes.reserve(spellings.size());
+  for (const auto& entry : spellings) classes.push_back(entry.second);
+  std::stable_sort(classes.begin(), classes.end(), comes_before);
+  return classes;
+}
+
+}  // namespace
+
+void number_labels(const std::vector<std::string_view>& names, const LabelledRequest& request,
+                   const std::function<void(std::size_t, const std::string&)>& reject,
+                   LabelledData& data) {
+  data.classes = request.model != nullptr ? request.model->classes : classes_among(names);
+  const std::size_t count = data.classes.size();
+  if (count == 1) {
+    reject(0, fmt::format("every label is {}, but at least two classes are needed",
+                          excerpt(names[0])));
+  }
+  if (request.model == nullptr &&
+      (count > kMaxClasses || (count > 20 && 2 * count > names.size()))) {
+    reject(0, fmt::format("{} have {} different labels, too many to be classes; name the label "
+                          "column with --label",
+                          counted(names.size(), "sample"), count));
+  }
+  std::map<std::string, int> numbers;
+  for (std::size_t i = 0; i < count; ++i) numbers.emplace(category_key(data.classes[i]), i);
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const auto number = numbers.find(category_key(names[i]));
+    if (number == numbers.end()) {
+      reject(i, fmt::format("the model has no class {}", excerpt(names[i])));
+    } else {
+      data.labels.push_back(number->second);
+    }
+  }
+}
+
+LabelledData read_labelled(const fs::path& source, const LabelledOptions& options,
+                           const PictureReader& read) {
+  return read_any(source, {options}, read);
+}
+
+LabelledData read_labelled_for(const Classifier& model, const fs::path& source, bool with_labels,
+                               const LabelledOptions& options, const PictureReader& read) {
+  return read_any(source, {options, &*model, with_labels}, read);
+}
+
+}  // namespace haarvest

@@ -1,0 +1,119 @@
+#include "dataset/table.h"
+
+#include <csv.h>
+
+#include <algorithm>
+#include <map>
+#include <memory>
+
+#include "base/errors.h"
+#include "base/text.h"
+
+namespace haarvest {
+namespace {
+
+constexpr std::size_t kSniffedBytes = 1U << 18U;
+constexpr std::size_t kMostRowBytes = 1U << 30U;
+
+}  // namespace
+
+Table::Table(std::string_view text, char separator) : separator_(separator) {
+  csv_parser parser{};
+  csv_init(&parser, CSV_REPALL_NL);
+  const std::unique_ptr<csv_parser, void (*)(csv_parser*)> owner(&parser, csv_free);
+  csv_set_delim(&parser, separator);
+  const auto on_cell = [](void* cell, std::size_t size, void* table) {
+    static_cast<Table*>(table)->add_cell({static_cast<const char*>(cell), size});
+  };
+  const auto on_row = [](int, void* table) { static_cast<Table*>(table)->end_row(); };
+  // A line at a time, to know where each row starts.
+  while (!text.empty()) {
+    std::size_t end = std::min(text.find_first_of("\r\n"), text.size() - 1) + 1;
+    if (text.substr(end - 1).starts_with("\r\n")) ++end;
+    const std::size_t rows_ended = rows_ended_;
+    if (csv_parse(&parser, text.data(), end, on_cell, on_row, this) != end) {
+      fail("line {}: {}", line_, csv_strerror(csv_error(&parser)));
+    }
+    text.remove_prefix(end);
+    ++line_;
+    if (rows_ended != rows_ended_) open_.line = line_;
+  }
+  csv_set_opts(&parser, CSV_STRICT | CSV_STRICT_FINI);
+  quote_left_open_ = csv_fini(&parser, on_cell, on_row, this) != 0;
+}
+
+void Table::add_cell(std::string_view cell) {
+  cell = trim(cell);
+  if (separator_ == ' ' && cell.empty()) return;
+  bytes_.append(cell.substr(0, kMostRowBytes - (bytes_.size() - open_.first_byte)));
+  ends_.push_back(static_cast<std::uint32_t>(bytes_.size() - open_.first_byte));
+  ++open_.cells;
+  if (!cell.empty()) open_.filled = open_.cells;
+}
+
+void Table::end_row() {
+  if (open_.filled > 0) rows_.push_back(open_);
+  open_ = {.first_cell = ends_.size(), .first_byte = bytes_.size(), .line = line_};
+  ++rows_ended_;
+}
+
+std::string_view Table::cell(std::size_t row, std::size_t column) const {
+  const Row& at = rows_[row];
+  if (column >= at.cells) return {};
+  const std::uint32_t begin = column == 0 ? 0 : ends_[at.first_cell + column - 1];
+  return std::string_view(bytes_).substr(at.first_byte + begin,
+                                         ends_[at.first_cell + column] - begin);
+}
+
+std::pair<std::size_t, std::size_t> Table::usual_width() const {
+  std::map<std::size_t, std::size_t> rows_by_width;
+  for (const Row& row : rows_) ++rows_by_width[row.cells];
+  std::pair<std::size_t, std::size_t> usual{0, 0};
+  for (const auto& [width, rows] : rows_by_width) {
+    if (rows >= usual.second || usual.first == 1) usual = {width, rows};
+  }
+  return usual;
+}
+
+Table::Table(std::string_view text) {
+  require_plain_text(text);
+  text = without_bom(text);
+  // In order of preference: commas may be decimal marks, and spaces may lie within cells.
+  char separator = ',';
+  double best_share = 0;
+  for (const char candidate : {'\t', ';', '|', ',', ' '}) {
+    const Table trial(text.substr(0, kSniffedBytes), candidate);
+    const auto [width, rows] = trial.usual_width();
+    const double share =
+        width < 2 ? 0 : static_cast<double>(rows) / static_cast<double>(trial.height());
+    if (share <= 1.5 * best_share || share < 0.2) continue;
+    separator = candidate;
+    best_share = share;
+  }
+  *this = Table(text, separator);
+  if (quote_left_open_) fail("line {}: a quote is opened and never closed", open_.line);
+  square_up();
+}
+
+void Table::square_up() {
+  const std::size_t cells = usual_width().first;
+  for (const Row& row : rows_) {
+    if (row.cells == cells) width_ = std::max<std::size_t>(width_, row.filled);
+  }
+  const auto is_title = [&](const Row& row) {
+    const std::string_view first = cell(&row - rows_.data(), 0);
+    if (first.starts_with('#') && row.cells != cells) return true;
+    // A few words fill far fewer cells than a row does.
+    const bool sparse = row.filled == 1 || (row.cells != cells && 2 * row.filled < width_);
+    return width_ > 1 && sparse && !parse_number(first);
+  };
+  rows_.erase(rows_.begin(), std::find_if_not(rows_.begin(), rows_.end(), is_title));
+  if (rows_.empty()) fail("holds no rows");
+  for (const Row& row : rows_) {
+    if (row.cells >= width_ && row.filled <= width_) continue;
+    fail("line {}: the row has {}, but most have {}; look for a missing or extra separator",
+         row.line, counted(row.cells, "value"), width_);
+  }
+}
+
+}  // namespace haarvest

@@ -1,0 +1,132 @@
+#include "detect/merge.h"
+
+#include <algorithm>
+#include <cmath>
+#include <unordered_map>
+
+namespace haarvest {
+namespace {
+
+/// Windows that overlap a stronger one this much vote for the same object.
+constexpr double kSameObject = 0.4;
+/// A box is dropped if this share of it, or of a better box, is common to both.
+constexpr double kHidden = 0.5;
+
+/// Numbered boxes by place, so that merging stays linear however many windows pass.
+class BoxIndex {
+ public:
+  explicit BoxIndex(Size cell) : cell_(cell) {}
+
+  void add(const Rect& box, std::size_t number) {
+    for_each_cell(box, [&](std::uint64_t cell) { cells_[cell].push_back(number); });
+  }
+
+  /// Visits every box that may intersect `box`, some more than once.
+  template <typename Visit>
+  void near(const Rect& box, const Visit& visit) const {
+    for_each_cell(box, [&](std::uint64_t cell) {
+      const auto found = cells_.find(cell);
+      if (found != cells_.end()) std::for_each(found->second.begin(), found->second.end(), visit);
+    });
+  }
+
+ private:
+  template <typename Visit>
+  void for_each_cell(const Rect& box, const Visit& visit) const {
+    for (int y = std::max(box.y, 0) / cell_.height; y <= box.bottom() / cell_.height; ++y) {
+      for (int x = std::max(box.x, 0) / cell_.width; x <= box.right() / cell_.width; ++x) {
+        visit(static_cast<std::uint64_t>(y) << 32U | static_cast<std::uint32_t>(x));
+      }
+    }
+  }
+
+  Size cell_;
+  std::unordered_map<std::uint64_t, std::vector<std::size_t>> cells_;
+};
+
+class Cluster {
+ public:
+  explicit Cluster(const Rect& seed) : seed_(seed) {}
+
+  const Rect& seed() const { return seed_; }
+
+  void add(const Vote& vote) {
+    const double weight = vote.coverage * (vote.strength * vote.strength + 1e-3);
+    score_ += weight;
+    centre_x_ += weight * (vote.box.x + vote.box.width / 2.0);
+    centre_y_ += weight * (vote.box.y + vote.box.height / 2.0);
+    width_ += weight * vote.box.width;
+    height_ += weight * vote.box.height;
+    ++windows_;
+  }
+
+  Detection detection() const {
+    const auto mean = [&](double sum) { return static_cast<int>(std::lround(sum / score_)); };
+    const Rect box{mean(centre_x_ - width_ / 2), mean(centre_y_ - height_ / 2), mean(width_),
+                   mean(height_)};
+    return {box, score_, windows_};
+  }
+
+ private:
+  Rect seed_;
+  double score_ = 0;
+  double centre_x_ = 0;
+  double centre_y_ = 0;
+  double width_ = 0;
+  double height_ = 0;
+  int windows_ = 0;
+};
+
+std::vector<Detection> gather(const std::vector<Vote>& votes, Size cell) {
+  std::vector<Cluster> clusters;
+  BoxIndex seeds(cell);
+  for (const Vote& vote : votes) {
+    const Rect centre{vote.box.x + vote.box.width / 2, vote.box.y + vote.box.height / 2, 0, 0};
+    std::size_t home = clusters.size();
+    seeds.near(centre, [&](std::size_t cluster) {
+      if (cluster < home && overlap(clusters[cluster].seed(), vote.box) >= kSameObject) {
+        home = cluster;
+      }
+    });
+    if (home == clusters.size()) {
+      clusters.emplace_back(vote.box);
+      seeds.add(vote.box, home);
+    }
+    clusters[home].add(vote);
+  }
+  std::vector<Detection> detections;
+  detections.reserve(clusters.size());
+  for (const Cluster& cluster : clusters) detections.push_back(cluster.detection());
+  return detections;
+}
+
+bool hides(const Rect& better, const Rect& box) {
+  return static_cast<double>(intersect(better, box).area()) >=
+         kHidden * static_cast<double>(std::min(better.area(), box.area()));
+}
+
+}  // namespace
+
+std::vector<Detection> merge_votes(std::vector<Vote> votes) {
+  if (votes.empty()) return {};
+  const Size cell{2 * votes.front().box.width, 2 * votes.front().box.height};
+  std::stable_sort(votes.begin(), votes.end(),
+                   [](const Vote& a, const Vote& b) { return a.strength > b.strength; });
+  std::vector<Detection> candidates = gather(votes, cell);
+  std::stable_sort(candidates.begin(), candidates.end(),
+                   [](const Detection& a, const Detection& b) { return a.score > b.score; });
+
+  std::vector<Detection> kept;
+  BoxIndex index(cell);
+  for (const Detection& candidate : candidates) {
+    bool hidden = false;
+    index.near(candidate.box,
+               [&](std::size_t better) { hidden |= hides(kept[better].box, candidate.box); });
+    if (hidden) continue;
+    index.add(candidate.box, kept.size());
+    kept.push_back(candidate);
+  }
+  return kept;
+}
+
+}  // namespace haarvest

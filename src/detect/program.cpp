@@ -1,0 +1,234 @@
+#include "detect/program.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+#include <span>
+
+#include "feature/window_sums.h"
+#include "model/judge.h"
+
+namespace haarvest {
+namespace {
+
+/// Whether OpenCV's float arithmetic on this feature never rounds, so that integers match it.
+bool is_exact_in_integers(const Feature& feature) {
+  double reach = 0;
+  for (const auto& [rect, weight] : feature.rects) {
+    if (weight != std::rint(weight)) return false;
+    reach += std::abs(weight) * (255.0 * static_cast<double>(rect.area()) + 1);
+  }
+  return reach * (feature.tilted ? 2 : 1) <= 0x1p24;
+}
+
+/// Two rectangles of which one is half the other share two corners: six loads instead of eight.
+void fold_edge(Operation& op) {
+  constexpr std::array<int, 4> kSigns{1, -1, -1, 1};
+  std::vector<std::pair<int, std::int32_t>> terms;  // Coefficient and offset.
+  for (std::size_t i = 0; i < 8; ++i) {
+    const int coefficient = kSigns[i % 4] * op.weights[i / 4];
+    const auto same = std::find_if(terms.begin(), terms.end(),
+                                   [&](const auto& term) { return term.second == op.corners[i]; });
+    if (same == terms.end()) {
+      terms.emplace_back(coefficient, op.corners[i]);
+    } else {
+      same->first += coefficient;
+    }
+  }
+  std::sort(terms.begin(), terms.end());
+  constexpr std::array<int, 6> kEdge{-2, -1, -1, 1, 1, 2};
+  if (!std::equal(terms.begin(), terms.end(), kEdge.begin(), kEdge.end(),
+                  [](const auto& term, int wanted) { return term.first == wanted; })) {
+    return;
+  }
+  op.shape = Shape::kEdge;
+  op.corners = {terms[3].second, terms[4].second, terms[1].second,
+                terms[2].second, terms[5].second, terms[0].second};
+}
+
+Operation haar_operation(const Feature& feature, const IntegralLayout& layout) {
+  Operation op;
+  const bool integers =
+      feature.rects.size() > 1 && feature.rects[0].weight == -1 && is_exact_in_integers(feature);
+  std::size_t corner = 0;
+  for (std::size_t i = 0; i < feature.rects.size(); ++i) {
+    const auto& [rect, weight] = feature.rects[i];
+    op.weights[i] = integers ? static_cast<int>(weight) : std::bit_cast<std::int32_t>(weight);
+    for (const Corner at : corners_of(rect, feature.tilted)) {
+      op.corners[corner++] =
+          layout.offset(at.x, at.y, feature.tilted ? Plane::kTilted : Plane::kSums);
+    }
+  }
+  if (!integers) {
+    op.shape = Shape::kRealWeights;
+  } else if (feature.rects.size() == 3) {
+    op.shape = Shape::kThreeRects;
+  } else {
+    op.shape = Shape::kTwoRects;
+    fold_edge(op);
+  }
+  return op;
+}
+
+Operation lbp_operation(const Rect& cell, const IntegralLayout& layout) {
+  Operation op{.shape = Shape::kLbp};
+  for (int i = 0; i < 4; ++i) {
+    op.corners[i] = layout.offset(cell.x + i * cell.width, 0);
+    op.corners[4 + i] = layout.offset(0, cell.y + i * cell.height);
+  }
+  return op;
+}
+
+/// Compiles the stages that share one running total.
+class SegmentCompiler {
+ public:
+  SegmentCompiler(const CascadeData& cascade, std::span<const int> stages, Program& program)
+      : cascade_(cascade), stages_(stages), program_(program) {
+    double reach = 1e-20;
+    for (const int stage : stages) {
+      for (const WeakClassifier& weak : cascade.stages[stage].weak) {
+        const auto [low, high] = std::minmax_element(weak.outputs.begin(), weak.outputs.end());
+        reach += std::max(-*low, *high);
+      }
+    }
+    scale_ = std::ldexp(1.0, 27 - std::ilogb(reach));  // Totals stay under 2^29.
+  }
+
+  void compile(int segment_count) {
+    int done = 0;
+    int pass_start = 0;
+    begin_pass(true);
+    for (const int stage : stages_) {
+      // Early on windows die fast and repacking pays at once; later, longer passes are cheaper.
+      if (done - pass_start >= std::clamp(pass_start / 2, 3, 32)) {
+        begin_pass(false);
+        pass_start = done;
+      }
+      add_stage(stage);
+      done += static_cast<int>(cascade_.stages[stage].weak.size());
+    }
+    Pass& last = program_.passes.back();
+    last.closes = true;
+    last.margin_zero = static_cast<float>(fixed_limit(cascade_.stages[stages_.back()]));
+    last.margin_scale =
+        static_cast<float>(1 / (scale_ * spread_of(cascade_, stages_) * segment_count));
+  }
+
+ private:
+  void begin_pass(bool restarts) {
+    program_.passes.push_back({.first_operation = static_cast<int>(program_.operations.size()),
+                               .first_checkpoint = static_cast<int>(program_.checkpoints.size()),
+                               .restarts = restarts});
+  }
+
+  double fixed_limit(const Stage& stage) const {
+    return std::clamp(stage.limit() * scale_ - left_out_, -0x1p30, 0x1p30);
+  }
+
+  void add_stage(int index) {
+    const Stage& stage = cascade_.stages[index];
+    std::vector<Operation> stumps;
+    for (const WeakClassifier& weak : stage.weak) {
+      const std::vector<std::int32_t> outputs = to_fixed(weak.outputs);
+      if (weak.bins) {
+        add_bins(*weak.bins, outputs);
+      } else if (weak.nodes.size() > 1) {
+        add_tree(weak.nodes, outputs);
+      } else {
+        const Node& node = weak.nodes[0];
+        Operation& op = stumps.emplace_back(decision(node));
+        op.left = outputs[-node.left] - outputs[-node.right];
+        left_out_ += outputs[-node.right];
+      }
+    }
+    // Integer sums allow any order, and like shapes in a row keep the kernel's branch predictable.
+    std::stable_sort(stumps.begin(), stumps.end(),
+                     [](const Operation& a, const Operation& b) { return a.shape < b.shape; });
+    program_.operations.insert(program_.operations.end(), stumps.begin(), stumps.end());
+    const double limit = fixed_limit(stage);
+    program_.checkpoints.push_back({index, static_cast<int>(program_.operations.size()),
+                                    static_cast<std::int32_t>(std::ceil(limit - rounding_)),
+                                    static_cast<std::int32_t>(std::ceil(limit + rounding_))});
+    program_.passes.back().end_checkpoint = static_cast<int>(program_.checkpoints.size());
+  }
+
+  std::vector<std::int32_t> to_fixed(const std::vector<float>& outputs) {
+    std::vector<std::int32_t> fixed;
+    double worst = 0;
+    for (const float output : outputs) {
+      fixed.push_back(static_cast<std::int32_t>(std::rint(output * scale_)));
+      worst = std::max(worst, std::abs(output * scale_ - fixed.back()));
+    }
+    rounding_ += worst + 1e-6;  // The plain evaluator's doubles round too, by less than this.
+    return fixed;
+  }
+
+  Operation decision(const Node& node) {
+    const Feature& feature = cascade_.features[node.feature];
+    if (cascade_.feature_type == FeatureType::kHaar) {
+      Operation op = haar_operation(feature, program_.layout);
+      op.threshold = node.threshold;
+      return op;
+    }
+    // The kernel computes the code's complement, so the words are stored backwards.
+    Operation op = lbp_operation(feature.rects[0].rect, program_.layout);
+    op.table = static_cast<int>(program_.tables.size());
+    program_.tables.insert(program_.tables.end(), node.subset.rbegin(), node.subset.rend());
+    return op;
+  }
+
+  void add_tree(const std::vector<Node>& nodes, const std::vector<std::int32_t>& outputs) {
+    // Slot 0 holds every window, and the slot after the last node takes what reaches a leaf.
+    const auto slot_of = [&](int child) {
+      return static_cast<std::uint16_t>(child > 0 ? child : std::ssize(nodes));
+    };
+    for (std::size_t i = 0; i < nodes.size(); ++i) {
+      const Node& node = nodes[i];
+      Operation& op = program_.operations.emplace_back(decision(node));
+      op.rule = Rule::kNode;
+      op.slot = static_cast<std::uint16_t>(i);
+      op.left_slot = slot_of(node.left);
+      op.right_slot = slot_of(node.right);
+      op.left = node.left > 0 ? 0 : outputs[-node.left];
+      op.right = node.right > 0 ? 0 : outputs[-node.right];
+    }
+    program_.slots = std::max(program_.slots, slot_of(0) + 1);
+  }
+
+  void add_bins(const Bins& bins, const std::vector<std::int32_t>& outputs) {
+    Operation op = haar_operation(cascade_.features[bins.feature], program_.layout);
+    op.rule = Rule::kBins;
+    op.threshold = bins.start;
+    op.per_unit = bins.per_unit;
+    op.table = static_cast<int>(program_.tables.size());
+    op.table_size = static_cast<int>(outputs.size());
+    program_.operations.push_back(op);
+    program_.tables.insert(program_.tables.end(), outputs.begin(), outputs.end());
+    program_.tables.resize((program_.tables.size() + 7) / 8 * 8);
+  }
+
+  const CascadeData& cascade_;
+  std::span<const int> stages_;
+  Program& program_;
+  double scale_ = 1;
+  double rounding_ = 0;  ///< The most by which the fixed-point total can be off so far.
+  double left_out_ = 0;  ///< The stumps' right-hand outputs, which the kernel never adds.
+};
+
+}  // namespace
+
+Program compile(const CascadeData& cascade, const Route& route, int step) {
+  Program program{.window = cascade.window,
+                  .layout = IntegralLayout(kTileColumns + cascade.window.width, step),
+                  .normalised = cascade.feature_type == FeatureType::kHaar,
+                  .tilted = cascade.has_tilted_features(),
+                  .largest_normaliser = largest_normaliser(cascade.window, cascade.min_deviation)};
+  int segment_count = 0;
+  for_each_segment(cascade, route, [&](std::span<const int>) { ++segment_count; });
+  for_each_segment(cascade, route, [&](std::span<const int> stages) {
+    SegmentCompiler(cascade, stages, program).compile(segment_count);
+  });
+  return program;
+}
+
+}  // namespace haarvest

@@ -1,0 +1,110 @@
+#include "detect/pyramid.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/resize.h"
+
+namespace haarvest {
+namespace {
+
+/// To nearest, ties to even.
+int rounded(double value) { return static_cast<int>(std::lrint(std::min(value, 1e9))); }
+
+/// In single precision, as OpenCV does it.
+int times(int value, float scale) { return rounded(static_cast<float>(value) * scale); }
+int over(int value, float scale) { return rounded(static_cast<float>(value) / scale); }
+
+Size opencv_box(Size window, float scale) {
+  return {times(window.width, scale), times(window.height, scale)};
+}
+
+bool within(Size size, Size limit) {
+  return size.width <= limit.width && size.height <= limit.height;
+}
+
+std::vector<float> opencv_scales(Size picture, Size window, const OpenCvOptions& options) {
+  std::vector<float> all;
+  for (double factor = 1;
+       within({rounded(window.width * factor), rounded(window.height * factor)}, picture);
+       factor *= options.scale_factor) {
+    all.push_back(static_cast<float>(factor));
+  }
+  const Size largest = options.max_size.empty() ? picture : options.max_size;
+  std::vector<float> kept = all;
+  std::erase_if(kept, [&](float scale) {
+    const Size box = opencv_box(window, scale);
+    return !within(options.min_size, box) || !within(box, largest);
+  });
+  if (!kept.empty() || all.empty()) return kept;
+  const auto distance = [&](float scale) {
+    const Size box = opencv_box(window, scale);
+    const double x = static_cast<double>(box.width) - options.min_size.width;
+    const double y = static_cast<double>(box.height) - options.min_size.height;
+    return x * x + y * y;
+  };
+  return {*std::min_element(all.begin(), all.end(),
+                            [&](float a, float b) { return distance(a) < distance(b); })};
+}
+
+}  // namespace
+
+GrayImage Level::cut(int x, int y, Size window) const {
+  return resize_part(source, size, {x, y, window.width, window.height});
+}
+
+Pyramid::Pyramid(GrayView picture, Size window, const DetectOptions& options)
+    : like_opencv_(false) {
+  const int margin_x = static_cast<int>(options.overhang * window.width);
+  const int margin_y = static_cast<int>(options.overhang * window.height);
+  double scale = 1;
+  if (!options.min_size.empty()) {
+    scale = std::max(static_cast<double>(options.min_size.width) / window.width,
+                     static_cast<double>(options.min_size.height) / window.height);
+  }
+  GrayView source = picture;
+  double shrunk = 1;
+  for (; !picture.size().empty(); scale *= options.scale_factor) {
+    const Size box{rounded(window.width * scale), rounded(window.height * scale)};
+    if (!options.max_size.empty() && !within(box, options.max_size)) break;
+    while (scale >= 2 * shrunk && std::min(source.width, source.height) >= 2) {
+      source = halvings_.emplace_back(halve(source));
+      shrunk *= 2;
+    }
+    const Size size{rounded(source.width * shrunk / scale),
+                    rounded(source.height * shrunk / scale)};
+    const Rect positions{-margin_x, -margin_y, size.width + 2 * margin_x - window.width + 1,
+                         size.height + 2 * margin_y - window.height + 1};
+    if (size.empty() || positions.empty()) break;
+    const int automatic_step = scale < 2 ? 2 : 1;
+    levels_.push_back({source, size, positions, options.step > 0 ? options.step : automatic_step,
+                       source.width * shrunk / size.width, source.height * shrunk / size.height,
+                       box});
+  }
+}
+
+Pyramid::Pyramid(GrayView picture, Size window, const OpenCvOptions& options) : like_opencv_(true) {
+  int stripes = 0;
+  for (const float scale : opencv_scales(picture.size(), window, options)) {
+    const Size size{over(picture.width, scale), over(picture.height, scale)};
+    const int step = scale < 2 ? 2 : 1;
+    const int columns = std::max(size.width - window.width + 1, 0);
+    const int rows = std::max(size.height - window.height + 1, 0);
+    // OpenCV shares rows among stripes with a rounding that can leave the last row out.
+    if (stripes == 0) stripes = std::max((columns + 31) / 32, 1);
+    const int stripe_rows = std::max((rows / step + stripes - 1) / stripes, 1) * step;
+    levels_.push_back({picture, size, Rect{0, 0, columns, std::min(rows, stripes * stripe_rows)},
+                       step, scale, scale, opencv_box(window, scale)});
+  }
+}
+
+Rect Pyramid::box_of(int level, int x, int y) const {
+  const Level& at = levels_[level];
+  if (like_opencv_) {
+    const auto scale = static_cast<float>(at.scale_x);
+    return {times(x, scale), times(y, scale), at.box.width, at.box.height};
+  }
+  return {rounded(x * at.scale_x), rounded(y * at.scale_y), at.box.width, at.box.height};
+}
+
+}  // namespace haarvest

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace haarvest {
+
+enum class Plane { kSums, kSquares, kTilted };
+
+/// Where the entries of a tile's integral images lie. A row holds its three planes side by side.
+/// With step 2 a plane holds the even columns and then the odd, so that one corner of neighbouring
+/// windows is one load at either step.
+struct IntegralLayout {
+  IntegralLayout() = default;
+  /// For tiles of up to `width` pixels.
+  IntegralLayout(int width, int window_step)
+      : step(window_step), span((width + 64 + 15) / 16 * 16 | 16) {}
+
+  int step = 1;
+  int span = 0;  ///< Entries in a plane's row; an odd number of cache lines, to use every set.
+
+  int pitch() const { return 3 * span; }
+  int offset(int x, int y, Plane plane = Plane::kSums) const {
+    const int column = step == 2 ? x % 2 * (span / 2) + x / 2 : x;
+    return y * pitch() + static_cast<int>(plane) * span + column;
+  }
+};
+
+/// Integral images, modulo 2^32, built a row at a time. Tilted entries differ from the usual ones
+/// by terms that cancel in every rectangle's sum.
+class IntegralTile {
+ public:
+  /// The bytes that `append` may read past a row's last pixel.
+  static constexpr int kSlack = 16;
+
+  struct Shape {
+    IntegralLayout layout;
+    int width = 0;
+    int height = 0;
+    bool squares = false;
+    bool tilted = false;
+  };
+
+  void reset(const Shape& shape);
+  void append(const std::uint8_t* pixels);
+  int rows() const { return rows_; }
+  const std::uint32_t* row(int y) const { return entries_.data() + index_of(y); }
+
+ private:
+  std::ptrdiff_t index_of(int y) const {
+    return kGuard + std::ptrdiff_t{y} * shape_.layout.pitch();
+  }
+
+  static constexpr int kGuard = 16;
+  Shape shape_;
+  int rows_ = 0;
+  std::vector<std::uint32_t> entries_;
+  std::vector<std::uint32_t> diagonals_;
+};
+
+}  // namespace haarvest

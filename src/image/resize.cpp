@@ -1,0 +1,133 @@
+#include "image/resize.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/pixel.h"
+#include "image/resize_kernel.h"
+
+namespace haarvest {
+namespace {
+
+struct Tap {
+  int first;
+  int weight;  ///< Of the pixel after `first`, in 256ths.
+};
+
+/// The double reciprocal is OpenCV's, and changes the rounding.
+double source_step(int source, int target) { return 1 / (static_cast<double>(target) / source); }
+
+Tap tap_at(int index, double step, int source, int target) {
+  const double at = step * (std::clamp(index, 0, target - 1) + 0.5) - 0.5;
+  if (at < 0) return {0, 0};
+  const int first = static_cast<int>(at);
+  if (first >= source - 1) return {source - 1, 0};
+  return {first, static_cast<int>(std::rint((at - first) * 256))};
+}
+
+/// For each four columns, the bytes that put both their 16-bit source pixels into a 32-bit lane.
+void plan_shuffles(Resampler::Columns& columns) {
+  columns.shuffle.resize(columns.left.size());
+  for (std::size_t i = 0; i < columns.left.size(); ++i) {
+    const auto distance = static_cast<std::uint32_t>(columns.left[i] - columns.left[i / 4 * 4]);
+    if (distance > 6) {
+      columns.shuffle.clear();
+      return;
+    }
+    columns.shuffle[i] = 0x03020100U + 0x02020202U * distance;
+  }
+}
+
+/// Averages `source` lines of `across` values into `target` lines, and transposes the result.
+std::vector<float> average_lines(const std::vector<float>& in, int source, int target, int across) {
+  const auto width = static_cast<std::size_t>(across);
+  std::vector<float> transposed(static_cast<std::size_t>(target) * width);
+  const double step = static_cast<double>(source) / target;
+  const double reach = std::max(step, 1.0) / 2;
+  for (int line = 0; line < target; ++line) {
+    const double low = std::max((line + 0.5) * step - reach, 0.0);
+    const double high = std::min<double>((line + 0.5) * step + reach, source);
+    for (int from = static_cast<int>(low); from < high; ++from) {
+      const auto share = static_cast<float>(
+          (std::min<double>(high, from + 1) - std::max<double>(low, from)) / (high - low));
+      for (std::size_t i = 0; i < width; ++i) {
+        transposed[i * target + line] += share * in[from * width + i];
+      }
+    }
+  }
+  return transposed;
+}
+
+}  // namespace
+
+void Resampler::reset(GrayView source, Size target, int first, int count) {
+  source_ = source;
+  target_ = target;
+  const double step = source_step(source.width, target.width);
+  const int padded = (count + kSlack - 1) / kSlack * kSlack;
+  columns_.first_source = tap_at(first, step, source.width, target.width).first;
+  columns_.left.resize(padded);
+  columns_.weight.resize(padded);
+  for (int i = 0; i < padded; ++i) {
+    const Tap tap = tap_at(first + std::min(i, count - 1), step, source.width, target.width);
+    columns_.left[i] = tap.first - columns_.first_source;
+    columns_.weight[i] = tap.weight;
+  }
+  columns_.source_count = std::min(columns_.left.back() + 2, source.width - columns_.first_source);
+  plan_shuffles(columns_);
+  blended_.resize(columns_.source_count + 16);
+}
+
+void Resampler::row(int y, std::uint8_t* out) {
+  const Tap tap =
+      tap_at(y, source_step(source_.height, target_.height), source_.height, target_.height);
+  resample_row(source_.row(tap.first), source_.row(tap.first + (tap.weight > 0 ? 1 : 0)),
+               tap.weight, columns_, blended_.data(), out);
+}
+
+GrayImage resize_part(GrayView source, Size target, const Rect& part) {
+  GrayImage result(part.size());
+  if (result.empty()) return result;
+  Resampler resampler;
+  resampler.reset(source, target, part.x, part.width);
+  std::vector<std::uint8_t> row(part.width + Resampler::kSlack);
+  for (int y = 0; y < part.height; ++y) {
+    resampler.row(part.y + y, row.data());
+    std::copy_n(row.data(), part.width, result.row(y));
+  }
+  return result;
+}
+
+GrayImage halve(GrayView source) {
+  GrayImage half(Size{source.width / 2, source.height / 2});
+  const std::ptrdiff_t width = half.width();
+  for (int y = 0; y < half.height(); ++y) {
+    const std::uint8_t* upper = source.row(2 * y);
+    const std::uint8_t* lower = source.row(2 * y + 1);
+    std::uint8_t* out = half.row(y);
+    for (std::ptrdiff_t x = 0; x < width; ++x) {
+      out[x] = static_cast<std::uint8_t>(
+          (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
+    }
+  }
+  return half;
+}
+
+GrayImage resize_smooth(GrayView source, Size target) {
+  if (source.size() == target) return GrayImage(source);
+  if (source.width >= 8 * target.width && source.height >= 8 * target.height) {
+    return resize_smooth(halve(source), target);
+  }
+  std::vector<float> values;
+  values.reserve(static_cast<std::size_t>(source.size().area()));
+  for (int y = 0; y < source.height; ++y) {
+    values.insert(values.end(), source.row(y), source.row(y) + source.width);
+  }
+  values = average_lines(values, source.height, target.height, source.width);
+  values = average_lines(values, source.width, target.width, target.height);
+  GrayImage result(target);
+  std::transform(values.begin(), values.end(), result.row(0), to_byte);
+  return result;
+}
+
+}  // namespace haarvest

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "haarvest/image.h"
+
+namespace haarvest {
+
+/// Makes rows of a resized picture on demand, bit for bit as OpenCV's INTER_LINEAR_EXACT does.
+/// Rows and columns outside the target repeat its edge.
+class Resampler {
+ public:
+  /// The bytes that `row` may write past its last column.
+  static constexpr int kSlack = 8;
+
+  /// Aims at columns `first` .. `first + count - 1` of `source` resized to `target`.
+  void reset(GrayView source, Size target, int first, int count);
+  void row(int y, std::uint8_t* out);
+
+  /// Which source pixels each output column takes, in the forms that the kernel reads.
+  struct Columns {
+    int first_source = 0;
+    int source_count = 0;
+    std::vector<std::int32_t> left;      ///< Counted from first_source.
+    std::vector<std::int32_t> weight;    ///< Of the pixel after `left`, in 256ths.
+    std::vector<std::uint32_t> shuffle;  ///< Empty unless every four columns fit one vector.
+  };
+
+ private:
+  GrayView source_;
+  Size target_;
+  Columns columns_;
+  std::vector<std::uint16_t> blended_;
+};
+
+/// `part` of `source` resized to `target`. It may reach outside the target.
+GrayImage resize_part(GrayView source, Size target, const Rect& part);
+
+/// Averages each 2x2 pixels; an odd last row or column is dropped.
+GrayImage halve(GrayView source);
+
+/// Any change of size without aliasing: area averages to shrink, bilinear to enlarge.
+GrayImage resize_smooth(GrayView source, Size target);
+
+}  // namespace haarvest

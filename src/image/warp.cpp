@@ -1,0 +1,122 @@
+#include "image/warp.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "image/pixel.h"
+
+namespace haarvest {
+namespace {
+
+constexpr unsigned kMirror = 1;
+constexpr unsigned kFlip = 2;
+constexpr unsigned kTranspose = 4;
+
+/// Held within 0 .. last. NaN, from a point on the horizon, gives 0.
+float held(double coordinate, int last) {
+  return coordinate > 0 ? static_cast<float>(std::min<double>(coordinate, last)) : 0;
+}
+
+}  // namespace
+
+Homography Homography::shift(double x, double y) { return Homography({1, 0, x, 0, 1, y, 0, 0, 1}); }
+
+Homography Homography::scale(double x, double y) { return Homography({x, 0, 0, 0, y, 0, 0, 0, 1}); }
+
+Homography Homography::view(double x, double y, double z, double distance) {
+  const double angle = std::hypot(x, y, z);
+  if (angle == 0) return {};
+  x /= angle;
+  y /= angle;
+  z /= angle;
+  const double c = std::cos(angle);
+  const double s = std::sin(angle);
+  const double t = 1 - c;
+  // The first two columns of Rodrigues's rotation matrix; its last row is the depth.
+  return Homography({t * x * x + c, t * x * y - s * z, 0,  //
+                     t * x * y + s * z, t * y * y + c, 0,  //
+                     (t * x * z - s * y) / distance, (t * y * z + s * x) / distance, 1});
+}
+
+Homography Homography::then(const Homography& next) const {
+  std::array<double, 9> product{};
+  for (std::size_t row = 0; row < 3; ++row) {
+    for (std::size_t column = 0; column < 3; ++column) {
+      for (std::size_t k = 0; k < 3; ++k) {
+        product[3 * row + column] += next.m_[3 * row + k] * m_[3 * k + column];
+      }
+    }
+  }
+  return Homography(product);
+}
+
+Homography Homography::inverse() const {
+  // The adjugate is enough: a homography's scale does not matter.
+  const auto& [a, b, c, d, e, f, g, h, i] = m_;
+  return Homography({e * i - f * h, c * h - b * i, b * f - c * e,  //
+                     f * g - d * i, a * i - c * g, c * d - a * f,  //
+                     d * h - e * g, b * g - a * h, a * e - b * d});
+}
+
+float sample(GrayView source, Point at) {
+  const float x = held(at.x - 0.5, source.width - 1);
+  const float y = held(at.y - 0.5, source.height - 1);
+  const int left = static_cast<int>(x);
+  const int top = static_cast<int>(y);
+  const int right = std::min(left + 1, source.width - 1);
+  const auto along = [&](const std::uint8_t* row) {
+    return static_cast<float>(row[left]) +
+           (x - static_cast<float>(left)) * static_cast<float>(row[right] - row[left]);
+  };
+  const float upper = along(source.row(top));
+  const float lower = along(source.row(std::min(top + 1, source.height - 1)));
+  return upper + (y - static_cast<float>(top)) * (lower - upper);
+}
+
+GrayImage warp(GrayView source, const Homography& to_source, Size size) {
+  GrayImage result(size);
+  for (int y = 0; y < size.height; ++y) {
+    std::uint8_t* out = result.row(y);
+    for (int x = 0; x < size.width; ++x) {
+      out[x] = to_byte(sample(source, to_source({x + 0.5, y + 0.5})));
+    }
+  }
+  return result;
+}
+
+GrayImage reorient(GrayView source, unsigned orientation) {
+  const bool transposed = (orientation & kTranspose) != 0;
+  GrayImage result(transposed ? Size{source.height, source.width} : source.size());
+  const std::uint8_t* origin = source.pixels;
+  std::ptrdiff_t across = 1;
+  std::ptrdiff_t down = source.stride;
+  if ((orientation & kMirror) != 0) {
+    origin += source.width - 1;
+    across = -across;
+  }
+  if ((orientation & kFlip) != 0) {
+    origin += (source.height - 1) * source.stride;
+    down = -down;
+  }
+  if (transposed) std::swap(across, down);
+  const int width = result.width();
+  for (int y = 0; y < result.height(); ++y) {
+    std::uint8_t* out = result.row(y);
+    for (int x = 0; x < width; ++x) out[x] = origin[y * down + x * across];
+  }
+  return result;
+}
+
+Rect reorient(Rect box, Size size, unsigned orientation) {
+  if ((orientation & kMirror) != 0) box.x = size.width - box.right();
+  if ((orientation & kFlip) != 0) box.y = size.height - box.bottom();
+  return (orientation & kTranspose) != 0 ? Rect{box.y, box.x, box.height, box.width} : box;
+}
+
+void paste(GrayView source, int x, int y, GrayImage& target) {
+  for (int row = 0; row < source.height; ++row) {
+    std::copy_n(source.row(row), source.width, target.row(y + row) + x);
+  }
+}
+
+}  // namespace haarvest

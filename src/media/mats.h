@@ -1,0 +1,18 @@
+#pragma once
+
+#include <filesystem>
+#include <opencv2/core/mat.hpp>
+
+#include "haarvest/image.h"
+
+namespace haarvest {
+
+/// Shares the pixels, which must not be written to.
+cv::Mat mat_of(GrayView picture);
+
+/// Eight bits, with one channel or three (BGR), as a viewer shows it.
+cv::Mat read_displayed(const std::filesystem::path& file);
+
+void write_mat(const cv::Mat& picture, const std::filesystem::path& file);
+
+}  // namespace haarvest

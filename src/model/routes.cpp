@@ -1,0 +1,34 @@
+#include "model/routes.h"
+
+#include <algorithm>
+#include <numeric>
+
+namespace haarvest {
+
+std::vector<int> last_stages(const CascadeData& cascade) {
+  std::vector<bool> followed(cascade.stages.size());
+  std::vector<int> last = chain_of(cascade);
+  for (const int stage : last) {
+    if (const int parent = parent_of(cascade, stage); parent >= 0) followed[parent] = true;
+  }
+  std::erase_if(last, [&](int stage) { return followed[stage]; });
+  return last;
+}
+
+std::vector<Route> routes_of(const CascadeData& cascade) {
+  std::vector<Route> routes;
+  for (const int last : last_stages(cascade)) {
+    Route& route = routes.emplace_back();
+    for (int stage = last; stage >= 0; stage = parent_of(cascade, stage)) route.push_back(stage);
+    std::reverse(route.begin(), route.end());
+  }
+  return routes;
+}
+
+Route chain_of(const CascadeData& cascade) {
+  Route chain(cascade.stages.size());
+  std::iota(chain.begin(), chain.end(), 0);
+  return chain;
+}
+
+}  // namespace haarvest

@@ -1,0 +1,87 @@
+#include <array>
+#include <cstdlib>
+
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/text.h"
+#include "haarvest/cascade.h"
+#include "model_io/built_in.h"
+#include "model_io/cascade_json.h"
+#include "model_io/opencv_read.h"
+#include "model_io/opencv_write.h"
+
+namespace haarvest {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::size_t kMostModelBytes = std::size_t{256} << 20U;
+
+std::optional<fs::path> find_stock_cascade(const std::string& name) {
+  std::vector<fs::path> prefixes{"/usr/local", "/usr"};
+  if (const char* conda = std::getenv("CONDA_PREFIX")) prefixes.insert(prefixes.begin(), conda);
+  const std::array<std::string, 4> spellings{name, name + ".xml", "haarcascade_" + name,
+                                             "haarcascade_" + name + ".xml"};
+  for (const fs::path& prefix : prefixes) {
+    for (const char* share : {"opencv5", "opencv4", "opencv", "OpenCV"}) {
+      for (const char* folder : {"haarcascades", "lbpcascades"}) {
+        for (const std::string& spelling : spellings) {
+          fs::path file = prefix / "share" / share / folder / spelling;
+          std::error_code ignored;
+          if (fs::is_regular_file(file, ignored)) return file;
+        }
+      }
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace
+
+Cascade parse_cascade(std::string_view text, const std::string& name) {
+  return located(name, [&] {
+    if (text.size() > kMostModelBytes) fail("is larger than the limit of 256 MB for a model");
+    const std::string_view start = trim(without_bom(text));
+    if (start.empty()) fail("is empty, and no model");
+    if (start.starts_with('{')) return Cascade(parse_cascade_json(text));
+    if (start.starts_with('<')) return Cascade(parse_cascade_xml(text));
+    fail("is no model: it starts as neither JSON nor XML");
+  });
+}
+
+Cascade load_cascade(const fs::path& name) {
+  std::error_code ignored;
+  fs::path file = name;
+  if (!name.has_parent_path() && (!fs::exists(name, ignored) || fs::is_directory(name, ignored))) {
+    if (name == "face") return parse_cascade(built_in_face_json(), "face");
+    const auto stock = find_stock_cascade(name.string());
+    if (!stock) {
+      fail(
+          "{}: no such model file, built-in model (face) or stock cascade; the stock cascades "
+          "come with the opencv-data package",
+          name.string());
+    }
+    file = *stock;
+  }
+  return parse_cascade(read_file(file, kMostModelBytes), file.string());
+}
+
+ModelFormat format_for(const fs::path& file) {
+  return lower_extension(file) == ".xml" ? ModelFormat::kOpenCv : ModelFormat::kJson;
+}
+
+std::string format_cascade(const Cascade& cascade, ModelFormat format) {
+  if (format == ModelFormat::kJson) return format_cascade_json(*cascade);
+  return format == ModelFormat::kOpenCv ? format_opencv_xml(*cascade)
+                                        : format_old_opencv_xml(*cascade);
+}
+
+void save_cascade(const Cascade& cascade, const fs::path& file, ModelFormat format) {
+  write_file(file, located(file.string(), [&] { return format_cascade(cascade, format); }));
+}
+
+void save_cascade(const Cascade& cascade, const fs::path& file) {
+  save_cascade(cascade, file, format_for(file));
+}
+
+}  // namespace haarvest

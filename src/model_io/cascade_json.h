@@ -1,0 +1,14 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "haarvest/cascade.h"
+
+namespace haarvest {
+
+/// The layout is described in docs/formats.md.
+CascadeData parse_cascade_json(std::string_view text);
+std::string format_cascade_json(const CascadeData& cascade);
+
+}  // namespace haarvest

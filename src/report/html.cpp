@@ -1,0 +1,69 @@
+#include "report/html.h"
+
+#include <fmt/core.h>
+
+#include "base/bytes.h"
+
+namespace haarvest {
+namespace {
+
+constexpr std::string_view kStyle = R"(
+body { font: 15px/1.45 system-ui, sans-serif; color: #1c2330; max-width: 1100px; margin: 2em auto; padding: 0 1em; }
+h1 { font-size: 1.4em; overflow-wrap: anywhere; }
+h2 { font-size: 1.1em; margin: 1.8em 0 .4em; }
+.row { display: flex; flex-wrap: wrap; gap: 12px; align-items: flex-start; }
+.figure { background: #f1f4f8; border-radius: 6px; padding: .6em 1em; }
+.figure b { display: block; font-size: 1.4em; }
+svg { width: 520px; max-width: 100%; font-size: 12px; }
+figure { margin: 0; width: 168px; font-size: 12px; overflow-wrap: anywhere; }
+.shot { position: relative; }
+.shot img { display: block; width: 100%; }
+.shot i { position: absolute; inset: 20%; outline: 2px solid #e5484d; }
+.missed i { outline-color: #f5b000; }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums; }
+th, td { padding: 2px 7px; text-align: right; }
+.wide { overflow-x: auto; }
+.bar { background: #2f6fde; height: 12px; }
+)";
+
+}  // namespace
+
+std::string escaped(std::string_view text) {
+  std::string safe;
+  for (const char c : text) {
+    const bool special = std::string_view("&<>\"'").find(c) != std::string_view::npos;
+    safe += special ? fmt::format("&#{};", int{c}) : std::string(1, c);
+  }
+  return safe;
+}
+
+std::string html_page(std::string_view title, std::string_view body) {
+  return fmt::format(
+      "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+      "<meta name=\"viewport\" content=\"width=device-width\">\n"
+      "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n{2}</html>\n",
+      escaped(title), kStyle, body);
+}
+
+std::string html_figures(const std::vector<std::pair<std::string, std::string>>& figures) {
+  std::string html = "<div class=\"row\">\n";
+  for (const auto& [value, name] : figures) {
+    html += fmt::format("<div class=\"figure\"><b>{}</b>{}</div>\n", escaped(value), escaped(name));
+  }
+  return html + "</div>\n";
+}
+
+std::string data_url(std::string_view media_type, std::string_view bytes) {
+  constexpr std::string_view kDigits =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  std::string url = fmt::format("data:{};base64,", media_type);
+  for (std::size_t at = 0; at < bytes.size(); at += 3) {
+    const std::string_view group = bytes.substr(at, 3);
+    const std::uint64_t bits = big_endian(group) << (8 * (3 - group.size()));
+    for (std::size_t i = 0; i < 4; ++i)
+      url += i <= group.size() ? kDigits[(bits >> (18 - 6 * i)) & 63U] : '=';
+  }
+  return url;
+}
+
+}  // namespace haarvest

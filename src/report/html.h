@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+namespace haarvest {
+
+/// Safe in an element and in a quoted attribute.
+std::string escaped(std::string_view text);
+
+/// `title` is text, and `body` is HTML.
+std::string html_page(std::string_view title, std::string_view body);
+
+/// A row of headline figures, each a value and what it is. Both are text.
+std::string html_figures(const std::vector<std::pair<std::string, std::string>>& figures);
+
+std::string data_url(std::string_view media_type, std::string_view bytes);
+
+}  // namespace haarvest

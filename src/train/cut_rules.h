@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "haarvest/train.h"
+
+namespace haarvest {
+
+/// The running totals, after some learner, of the samples that have got that far.
+struct Standing {
+  std::vector<double> positives;  ///< All of them.
+  std::vector<double> validation_positives;
+  std::vector<double> validation_negatives;
+  double positive_share = 1;  ///< P+: the share of all positives that have got this far.
+  double negative_share = 1;  ///< P-.
+};
+
+/// Where a boosted sequence gets its checkpoints.
+class CutRule {
+ public:
+  virtual ~CutRule() = default;
+  /// The rejection threshold to put here, or none to leave the stage open.
+  virtual std::optional<double> threshold(const Standing& standing) const = 0;
+  /// Whether the rule looks at `Standing::positives`.
+  virtual bool needs_all_positives() const { return false; }
+};
+
+std::unique_ptr<CutRule> make_cut_rule(const TrainOptions& options);
+
+}  // namespace haarvest

@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+
+#include "detect/scanner.h"
+#include "train/backgrounds.h"
+#include "train/samples.h"
+
+namespace haarvest {
+
+/// All that a checkpoint must keep of mining.
+struct MiningState {
+  Samples negatives;  ///< Those that have passed the cascade so far.
+  std::uint64_t next_view = 0;
+  std::uint64_t windows = 0;  ///< Scanned so far.
+  double acceptance = 1;      ///< The share of contrasty windows that the cascade passes.
+};
+
+/// Finds negatives that the cascade still accepts, with the detector's own scan.
+///
+/// Each view is scanned once, and what it gives is kept until a stage rejects it. While survivors
+/// are common, a few random bands of many views are scanned, for variety; once they are rare, all.
+class Miner {
+ public:
+  /// Borrows the backgrounds.
+  Miner(const Backgrounds& backgrounds, const TrainOptions& options);
+
+  /// The windows that the whole run may scan, so that it always ends.
+  std::uint64_t budget() const { return budget_; }
+
+  /// Mines until there are `wanted` negatives to train on, or `state.windows` reaches `limit`.
+  void top_up(MiningState& state, const CascadeData& cascade, std::size_t wanted,
+              std::uint64_t limit, Watch& watch) const;
+
+  /// Window-sized pieces of the backgrounds, at random.
+  std::vector<GrayImage> fillers(std::size_t count) const;
+
+ private:
+  struct Haul {
+    Samples negatives;
+    std::uint64_t hits = 0;
+    ScanCounts counts;
+  };
+
+  Haul search(const Scanner& scanner, std::uint64_t index, double acceptance, double quota) const;
+
+  const Backgrounds& backgrounds_;
+  Size window_;
+  bool like_opencv_;
+  Random random_;
+  std::uint64_t budget_;
+};
+
+}  // namespace haarvest

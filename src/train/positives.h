@@ -1,0 +1,62 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "train/patch.h"
+#include "train/samples.h"
+#include "train/watch.h"
+
+namespace haarvest {
+
+/// The sizes of all objects. Pictures are read only where boxes are given as shares of them.
+std::vector<Size> object_sizes(const TrainingData& data, Watch& watch);
+
+/// The objects, ready to be drawn from without end. Pictures, never boxes, are split between
+/// training and validation.
+class Positives {
+ public:
+  /// Reads every picture. Throws one Error that lists all the faults in them.
+  Positives(const TrainingData& data, const TrainOptions& options, Watch& watch);
+
+  /// `count` jittered samples, spread evenly over the pictures. Without jitter there are only so
+  /// many different ones, and no more are given.
+  Samples draw(bool held_out, std::size_t count, Random random, Watch& watch) const;
+  void set_fillers(std::vector<GrayImage> fillers) { fillers_ = std::move(fillers); }
+
+  /// With too few pictures to spare any, both sides have them all.
+  const std::vector<const Patch*>& patches(bool held_out) const {
+    return sides_[held_out ? 1 : 0].patches;
+  }
+  bool has_own_validation() const { return has_own_validation_; }
+  bool is_endless() const { return jitter_ != Jitter::none(); }
+  std::size_t object_count() const { return object_count_; }
+  std::size_t picture_count() const { return picture_count_; }
+  std::size_t bytes() const;
+  std::uint32_t checksum() const;
+  /// The deviation that this share of the objects is under.
+  double deviation_quantile(double share) const;
+  /// The scenes with enough room beside their objects to give negatives, and those with none.
+  const std::vector<std::size_t>& roomy_scenes() const { return roomy_scenes_; }
+
+ private:
+  struct Side {
+    std::vector<const Patch*> patches;
+    std::vector<double> ends;  ///< Running sum of the patches' weights.
+  };
+
+  void split(const TrainOptions& options);
+
+  Size window_;
+  Jitter jitter_;
+  bool mirror_;
+  std::vector<std::vector<Patch>> by_scene_;
+  std::array<Side, 2> sides_;
+  std::vector<GrayImage> fillers_;
+  std::vector<std::size_t> roomy_scenes_;
+  std::size_t object_count_ = 0;
+  std::size_t picture_count_ = 0;
+  bool has_own_validation_ = false;
+};
+
+}  // namespace haarvest

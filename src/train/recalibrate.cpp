@@ -1,0 +1,163 @@
+#include <algorithm>
+#include <cmath>
+
+#include "base/errors.h"
+#include "haarvest/train.h"
+#include "model/judge.h"
+#include "model/provenance.h"
+#include "model/routes.h"
+
+namespace haarvest {
+namespace {
+
+constexpr int kMostTrials = 12;
+constexpr double kStrictest = 2;
+
+/// Every threshold raised by `strictness` times the spread of its running total.
+CascadeData shifted(const CascadeData& model, double strictness) {
+  CascadeData cascade = model;
+  std::vector<double> variances(model.stages.size());
+  for (int i = 0; i < std::ssize(model.stages); ++i) {
+    const int parent = parent_of(model, i);
+    const bool carries = !model.stages[i].restart && parent >= 0;
+    variances[i] = std::pow(spread_of(model, std::array{i}), 2) + (carries ? variances[parent] : 0);
+    cascade.stages[i].threshold += static_cast<float>(strictness * std::sqrt(variances[i]));
+  }
+  return cascade;
+}
+
+class Calibrator {
+ public:
+  Calibrator(const Cascade& cascade, const std::vector<Scene>& scenes, const PictureReader& read,
+             const RecalibrateOptions& options, const ProgressCallback& progress)
+      : cascade_(cascade), scenes_(scenes), read_(read), options_(options), progress_(progress) {}
+
+  Recalibration run() {
+    const Trial original = trial(0);
+    if (original.evaluation.objects.empty()) fail("the scenes hold no objects to recalibrate on");
+    Trial best = options_.weak_per_window ? fast_enough(original) : cleanest_with_recall(original);
+    const Evaluation& reached = best.evaluation;
+    const std::optional<OperatingPoint> point =
+        options_.recall ? point_with_recall(reached)
+                        : reached.at_false_detections(
+                              original.evaluation.at_score(cascade_->min_score).false_detections);
+    if (!point || point->found == 0) {
+      fail(
+          "that cannot be met on these scenes: at {:.1f} weak classifiers a window the model finds "
+          "at most {:.1f}%; "
+          "ask for less, or train on more positives",
+          reached.counts.weak_per_window(), 100 * reached.recall(reached.at_score(0)));
+    }
+    CascadeData model = shifted(*cascade_, best.strictness);
+    model.min_score = static_cast<float>(halfway_to_next(reached, *point));
+    note(model.provenance, "recalibrated",
+         fmt::format("by {:+.3f} spreads on {}", best.strictness,
+                     counted(reached.objects.size(), "object")));
+    best.evaluation.threshold = model.min_score;
+    return {Cascade(std::move(model)), original.evaluation, std::move(best.evaluation)};
+  }
+
+ private:
+  struct Trial {
+    double strictness = 0;
+    Evaluation evaluation;
+  };
+
+  Trial trial(double strictness) {
+    const auto on_scene = [&](std::size_t done, std::size_t total) {
+      if (progress_ && !progress_(trials_ * total + done, kMostTrials * total))
+        fail("recalibration was cancelled");
+      return true;
+    };
+    Evaluation evaluation = evaluate(Detector(Cascade(shifted(*cascade_, strictness))), scenes_,
+                                     read_, {options_.detect}, on_scene);
+    fail_if_any(evaluation.problems);
+    ++trials_;
+    return {strictness, std::move(evaluation)};
+  }
+
+  std::optional<OperatingPoint> point_with_recall(const Evaluation& evaluation) const {
+    for (const OperatingPoint& point : evaluation.curve) {
+      if (evaluation.recall(point) >= options_.recall.value_or(0) - 1e-12) return point;
+    }
+    return std::nullopt;
+  }
+
+  static double halfway_to_next(const Evaluation& evaluation, const OperatingPoint& point) {
+    const auto next = std::find_if(
+        evaluation.curve.begin(), evaluation.curve.end(),
+        [&](const OperatingPoint& other) { return other.min_score < point.min_score; });
+    return (point.min_score + (next == evaluation.curve.end() ? 0 : next->min_score)) / 2;
+  }
+
+  /// The least strict model that is fast enough. One that already is stays as it is.
+  Trial fast_enough(const Trial& original) {
+    const double wanted = options_.weak_per_window.value_or(0);
+    const auto is_fast = [&](const Trial& t) {
+      return t.evaluation.counts.weak_per_window() <= wanted;
+    };
+    if (is_fast(original)) return original;
+    Trial fast = trial(kStrictest);
+    if (!is_fast(fast)) {
+      fail("this model needs at least {:.1f} weak classifiers a window",
+           fast.evaluation.counts.weak_per_window());
+    }
+    for (double slow = 0; trials_ < kMostTrials;) {
+      Trial middle = trial((slow + fast.strictness) / 2);
+      if (is_fast(middle)) {
+        fast = std::move(middle);
+      } else {
+        slow = middle.strictness;
+      }
+    }
+    return fast;
+  }
+
+  /// Of a range of strictnesses that reach the recall, the one with the fewest false detections; on
+  /// a tie the fastest. If none does, the one that finds most.
+  Trial cleanest_with_recall(const Trial& original) {
+    const auto cost = [&](const Trial& t) {
+      const auto point = point_with_recall(t.evaluation);
+      return point ? std::pair(0, point->false_detections)
+                   : std::pair(1, -t.evaluation.at_score(0).found);
+    };
+    Trial best = original;
+    for (const double strictness : {0.05, 0.1, 0.2, 0.3, 0.5}) {
+      Trial stricter = trial(strictness);
+      if (!point_with_recall(stricter.evaluation)) break;
+      if (cost(stricter) <= cost(best)) best = std::move(stricter);
+    }
+    for (const double strictness : {-0.05, -0.1, -0.2, -0.3, -0.5, -0.8}) {
+      if (cost(best) == std::pair(0, 0)) break;
+      Trial laxer = trial(strictness);
+      if (cost(laxer) < cost(best)) {
+        best = std::move(laxer);
+      } else if (point_with_recall(best.evaluation)) {
+        break;
+      }
+    }
+    return best;
+  }
+
+  const Cascade& cascade_;
+  const std::vector<Scene>& scenes_;
+  const PictureReader& read_;
+  const RecalibrateOptions& options_;
+  const ProgressCallback& progress_;
+  std::size_t trials_ = 0;
+};
+
+}  // namespace
+
+Recalibration recalibrate(const Cascade& cascade, const std::vector<Scene>& scenes,
+                          const PictureReader& read, const RecalibrateOptions& options,
+                          const ProgressCallback& progress) {
+  require_option(options.recall || options.weak_per_window,
+                 "say what is wanted: --recall, --weak-per-window or both");
+  require_range("the recall", options.recall.value_or(1), 0.001, 1);
+  require_range("the count of weak classifiers a window", options.weak_per_window.value_or(1), 0.1,
+                1e6);
+  return Calibrator(cascade, scenes, read, options, progress).run();
+}
+
+}  // namespace haarvest
