@@ -3,3 +3,6 @@ find_package(OpenCVModules REQUIRED COMPONENTS core objdetect)
 add_executable(bench_detect detect.cpp)
 target_link_libraries(bench_detect
   PRIVATE haarvest_media haarvest_internal OpenCVModules::objdetect OpenCVModules::core)
+
+add_executable(bench_fit fit.cpp)
+target_link_libraries(bench_fit PRIVATE haarvest_internal)

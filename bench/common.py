@@ -13,6 +13,9 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent.parent
 HAARVEST = ROOT / "build" / "bin" / "haarvest"
 
+STOCK = Path("/usr/share/opencv4")
+
+Box = list[int]
 Word = str | int | float | Path
 
 
@@ -26,7 +29,7 @@ class Cost:
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     """The options that every benchmark takes."""
-    parser = argparse.ArgumentParser(description=description)
+    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("shared", type=full_path, help="folder that holds data/ and tools/")
     parser.add_argument("--work", type=full_path, default=ROOT / "build" / "bench-work")
     parser.add_argument("--threads", type=int, default=2)
@@ -71,3 +74,20 @@ def recall_in_opencv(shared: Path, cascade: Path, truth: Path, at: Sequence[int]
 
 def percents(values: Sequence[float]) -> str:
     return " / ".join(f"{value:.1f}" for value in values)
+
+
+def read_info(path: Path) -> dict[Path, list[Box]]:
+    scenes = {}
+    for line in path.read_text().splitlines():
+        name, _count, *words = line.split()
+        numbers = [int(word) for word in words]
+        scenes[path.parent / name] = [numbers[i : i + 4] for i in range(0, len(numbers), 4)]
+    return scenes
+
+
+def write_info(path: Path, scenes: dict[Path, list[Box]]) -> None:
+    lines = (
+        " ".join(map(str, [picture, len(boxes), *(value for box in boxes for value in box)]))
+        for picture, boxes in scenes.items()
+    )
+    path.write_text("\n".join(lines) + "\n")

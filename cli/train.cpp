@@ -107,7 +107,7 @@ class TrainAction final : public TrainingAction {
     declare_haar(command, options_.haar);
     command.option(
         "--min-deviation", options_.min_deviation,
-        "Windows with no more deviation are flat, and rejected [10, or less for dim objects]");
+        "Windows with no more deviation are flat, and rejected [5 with bins, else 10; less for dim objects]");
     declare_boosting(command, options_.boost, options_.learner, "16 bins; stumps for viola-jones");
     command.group("Cascade");
     command

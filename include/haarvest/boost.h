@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <limits>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -28,7 +29,8 @@ enum class Boosting {
 
 struct BoostOptions {
   Boosting algorithm = Boosting::kGentle;
-  double learning_rate = 1;  ///< Scales each new learner. Less learns slower and overfits less.
+  /// Scales each new learner. Less learns slower and overfits less. Unset: 1, or 0.4 in a cascade of bins.
+ std::optional<double> learning_rate;
   /// Learners are fitted on the heaviest samples, which together hold this share of the weight.
   double weight_trim = 1;
   double tcacu_delta = 0.01;   ///< Learners whose error is this near 1/2 need no correction.

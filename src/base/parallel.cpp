@@ -4,11 +4,27 @@
 #include <tbb/task_arena.h>
 
 #include <algorithm>
+#include <utility>
 
 namespace haarvest {
 
+namespace {
+
+/// Set while this thread must run its loops alone, which needs no scheduler at all.
+thread_local bool serial = false;
+
+struct SerialScope {
+  bool outer = std::exchange(serial, true);
+  ~SerialScope() { serial = outer; }
+};
+
+}  // namespace
+
 void with_threads(int threads, const std::function<void()>& work) {
-  if (threads <= 0 || threads >= tbb::this_task_arena::max_concurrency()) {
+  if (threads == 1) {
+    const SerialScope scope;
+    work();
+  } else if (threads <= 0 || threads >= tbb::this_task_arena::max_concurrency()) {
     work();
   } else {
     tbb::task_arena(threads).execute(work);
@@ -16,7 +32,7 @@ void with_threads(int threads, const std::function<void()>& work) {
 }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {
-  if (count < 2 || tbb::this_task_arena::max_concurrency() == 1) {
+  if (count < 2 || serial) {
     for (std::size_t i = 0; i < count; ++i) body(i);
     return;
   }

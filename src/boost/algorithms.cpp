@@ -172,7 +172,7 @@ std::unique_ptr<Algorithm> make_algorithm(const BoostOptions& options, std::size
 }
 
 void validate(const BoostOptions& options) {
-  require_range("the learning rate", options.learning_rate, 0.001, 1);
+  require_range("the learning rate", options.learning_rate.value_or(1), 0.001, 1);
   require_range("the weight trim", options.weight_trim, 0.01, 1);
   require_range("TCAcu's delta", options.tcacu_delta, 0, 0.5);
   require_range("TCAcu's count of corrections", options.tcacu_corrections, 0, 10000);

@@ -70,7 +70,7 @@ bool Booster::step() {
   const Coefficient coefficient = algorithm_->coefficient(bench_.error_of(outputs, weights));
   if (agreement * coefficient.scale <= 1e-12) return false;  // No better than chance.
 
-  const double scale = coefficient.scale * options_.learning_rate;
+  const double scale = coefficient.scale * options_.learning_rate.value_or(1);
   sequence.members.push_back({std::move(model), scale});
   sequence.perfect = coefficient.perfect;
   ++sequence.rounds;

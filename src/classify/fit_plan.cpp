@@ -152,7 +152,7 @@ FitOptions options_of(const ClassifierData& model) {
     std::from_chars(digits.data(), digits.data() + digits.size(), target);
   };
   options.boost.algorithm = value_in(kBoostingNames, text("boost")).value_or(Boosting::kGentle);
-  take("learning_rate", options.boost.learning_rate);
+  take("learning_rate", options.boost.learning_rate.emplace(1));
   take("weight_trim", options.boost.weight_trim);
   take("tcacu_delta", options.boost.tcacu_delta);
   take("tcacu_corrections", options.boost.tcacu_corrections);

@@ -51,7 +51,7 @@ class Cluster {
   const Rect& seed() const { return seed_; }
 
   void add(const Vote& vote) {
-    const double weight = vote.coverage * (vote.strength * vote.strength + 1e-3);
+    const double weight = vote.coverage * (vote.strength * vote.strength * vote.strength + 1e-3);
     score_ += weight;
     centre_x_ += weight * (vote.box.x + vote.box.width / 2.0);
     centre_y_ += weight * (vote.box.y + vote.box.height / 2.0);

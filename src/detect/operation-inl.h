@@ -38,6 +38,13 @@ HWY_INLINE Floats haar_value(const Operation& op, const std::uint32_t* at) {
     const Words middle = load(at + c[4]) - load(at + c[5]);
     return to_floats((load(at + c[0]) + load(at + c[1]) + middle) -
                      (load(at + c[2]) + load(at + c[3]) - middle));
+  } else if constexpr (kShape == Shape::kChecker) {
+    const auto four = [&](std::size_t i) HWY_ATTR {
+      return (load(at + c[i]) + load(at + c[i + 1])) + (load(at + c[i + 2]) + load(at + c[i + 3]));
+    };
+    const Words centre = load(at + c[8]);
+    const Words half = centre + centre - four(4);
+    return to_floats((four(0) + half + half) * as_words(splat(op.weights[0])));
   } else if constexpr (kShape == Shape::kRealWeights) {
     const auto term = [&](std::size_t i) HWY_ATTR {
       return splat(std::bit_cast<float>(op.weights[i])) * to_floats(rect_sum(at, c + 4 * i));
@@ -71,8 +78,9 @@ template <Shape kShape>
 HWY_INLINE Ints goes_left(const Operation& op, const std::int32_t* tables, const std::uint32_t* at,
                           Floats normalisers) {
   if constexpr (kShape == Shape::kLbp) {
-    const Ints complement = lbp_complement(
-        [&](int x, int y) HWY_ATTR { return load(at + op.corners[x] + op.corners[4 + y]); });
+    const std::int32_t* c = op.corners.data();
+    const std::uint32_t* rows[4] = {at + c[4], at + c[5], at + c[6], at + c[7]};
+    const Ints complement = lbp_complement([&](int x, int y) HWY_ATTR { return load(rows[y] + c[x]); });
     const Ints word = look_up(tables + op.table, 8, hn::ShiftRight<5>(complement));
     return hn::ShiftRight<31>(as_ints(as_words(word) << as_words(complement & splat(31))));
   } else {
@@ -81,57 +89,70 @@ HWY_INLINE Ints goes_left(const Operation& op, const std::int32_t* tables, const
   }
 }
 
-template <Shape kShape, int kBlocks>
-HWY_INLINE void apply_shaped(const Operation& op, const std::int32_t* tables,
-                             std::int32_t* HWY_RESTRICT reach, Group<kBlocks>& group) {
-  const IntTag d;
-  if (op.rule == Rule::kStump) {
-    HWY_UNROLL(4)
-    for (int i = 0; i < kBlocks; ++i) {
-      const Ints left = goes_left<kShape>(op, tables, group.integrals[i], group.normalisers[i]);
-      group.totals[i] += left & splat(op.left);
-    }
-  } else if (op.rule == Rule::kNode) {
-    const auto slot = [&](int number, int block) {
-      return reach + static_cast<std::ptrdiff_t>(number * kGroupBlocks + block) * kLanes;
-    };
-    HWY_UNROLL(4)
-    for (int i = 0; i < kBlocks; ++i) {
-      const Ints here = hn::LoadU(d, slot(op.slot, i));
-      const Ints left =
-          here & goes_left<kShape>(op, tables, group.integrals[i], group.normalisers[i]);
-      const Ints right = here ^ left;
-      group.totals[i] += (left & splat(op.left)) | (right & splat(op.right));
-      hn::StoreU(left, d, slot(op.left_slot, i));
-      hn::StoreU(right, d, slot(op.right_slot, i));
-    }
-  } else if constexpr (kShape != Shape::kLbp) {
-    const Floats last = splat(static_cast<float>(op.table_size - 1));
-    HWY_UNROLL(4)
-    for (int i = 0; i < kBlocks; ++i) {
-      const Floats value = haar_value<kShape>(op, group.integrals[i]) * group.normalisers[i];
-      const Floats bin = (value - splat(op.threshold)) * splat(op.per_unit);
-      const Ints index = truncate_within(bin, last);
-      group.totals[i] += look_up(tables + op.table, op.table_size, index);
-    }
+/// What one operation adds to one block's totals. `reach` holds the block's masks for tree nodes.
+template <Shape kShape, Rule kRule>
+HWY_INLINE Ints output_of(const Operation& op, const std::int32_t* tables, const std::uint32_t* at,
+                          Floats normalisers, std::int32_t* HWY_RESTRICT reach) {
+  if constexpr (kRule == Rule::kStump) {
+    return goes_left<kShape>(op, tables, at, normalisers) & splat(op.left);
+  } else if constexpr (kRule == Rule::kNode) {
+    const IntTag d;
+    constexpr std::ptrdiff_t kSlotSize = kGroupBlocks * kLanes;
+    const Ints here = hn::LoadU(d, reach + op.slot * kSlotSize);
+    const Ints left = here & goes_left<kShape>(op, tables, at, normalisers);
+    const Ints right = here ^ left;
+    hn::StoreU(left, d, reach + op.left_slot * kSlotSize);
+    hn::StoreU(right, d, reach + op.right_slot * kSlotSize);
+    return (left & splat(op.left)) | (right & splat(op.right));
+  } else {
+    const Floats value = haar_value<kShape>(op, at) * normalisers;
+    const Floats bin = (value - splat(op.threshold)) * splat(op.per_unit);
+    return look_up(tables + op.table, op.right + 1, truncate_within(bin, splat(static_cast<float>(op.right))));
   }
 }
 
-/// Adds the operation's output to the group's totals. `reach` holds the masks of tree nodes.
+template <Shape kShape, Rule kRule, int kBlocks>
+HWY_INLINE const Operation* apply_alike(const Operation* op, const std::int32_t* tables,
+                                        std::int32_t* reach, Group<kBlocks>& group) {
+  const Operation* end = op + op->run;
+  do {
+    // Keeps the compiler from hoisting loads out of the switch, and spilling them.
+    HWY_FENCE;
+    
+    HWY_UNROLL(4)
+    for (int i = 0; i < kBlocks; ++i) {
+      group.totals[i] += output_of<kShape, kRule>(*op, tables, group.integrals[i], group.normalisers[i], reach + i * kLanes);
+    }
+  } while (++op != end);
+  return end;
+}
+
+constexpr int kind_of(Shape shape, Rule rule) {
+  return 3 * static_cast<int>(shape) + static_cast<int>(rule);
+}
+
+/// Adds a run of like operations to the group's totals, and returns the operation after it.
 template <int kBlocks>
-HWY_INLINE void apply(const Operation& op, const std::int32_t* tables, std::int32_t* reach,
-                      Group<kBlocks>& group) {
-  if (op.shape == Shape::kEdge) {
-    apply_shaped<Shape::kEdge>(op, tables, reach, group);
-  } else if (op.shape == Shape::kTwoRects) {
-    apply_shaped<Shape::kTwoRects>(op, tables, reach, group);
-  } else if (op.shape == Shape::kThreeRects) {
-    apply_shaped<Shape::kThreeRects>(op, tables, reach, group);
-  } else if (op.shape == Shape::kLbp) {
-    apply_shaped<Shape::kLbp>(op, tables, reach, group);
-  } else {
-    apply_shaped<Shape::kRealWeights>(op, tables, reach, group);
+HWY_INLINE const Operation* apply_run(const Operation* op, const std::int32_t* tables,
+                                      std::int32_t* reach, Group<kBlocks>& group) {
+#define HAARVEST_CASE(shape, rule)         \
+  case kind_of(Shape::shape, Rule::rule): \
+    return apply_alike<Shape::shape, Rule::rule>(op, tables, reach, group)
+#define HAARVEST_HAAR_CASES(shape) \
+  HAARVEST_CASE(shape, kStump);    \
+  HAARVEST_CASE(shape, kNode);     \
+  HAARVEST_CASE(shape, kBins)
+  switch (kind_of(op->shape, op->rule)) {
+    HAARVEST_HAAR_CASES(kEdge);
+    HAARVEST_HAAR_CASES(kTwoRects);
+    HAARVEST_HAAR_CASES(kChecker);
+    HAARVEST_HAAR_CASES(kThreeRects);
+    HAARVEST_HAAR_CASES(kRealWeights);
+    HAARVEST_CASE(kLbp, kNode);
+    default: return apply_alike<Shape::kLbp, Rule::kStump>(op, tables, reach, group);
   }
+#undef HAARVEST_HAAR_CASES
+#undef HAARVEST_CASE
 }
 
 }  // namespace haarvest::HWY_NAMESPACE

@@ -21,11 +21,11 @@ bool is_exact_in_integers(const Feature& feature) {
   return reach * (feature.tilted ? 2 : 1) <= 0x1p24;
 }
 
-/// Two rectangles of which one is half the other share two corners: six loads instead of eight.
-void fold_edge(Operation& op) {
+/// Rectangles that touch share corners. Where that gives one of the kernel's patterns, it saves loads.
+void fold_corners(Operation& op, std::size_t rect_count) {
   constexpr std::array<int, 4> kSigns{1, -1, -1, 1};
   std::vector<std::pair<int, std::int32_t>> terms;  // Coefficient and offset.
-  for (std::size_t i = 0; i < 8; ++i) {
+  for (std::size_t i = 0; i < 4 * rect_count; ++i) {
     const int coefficient = kSigns[i % 4] * op.weights[i / 4];
     const auto same = std::find_if(terms.begin(), terms.end(),
                                    [&](const auto& term) { return term.second == op.corners[i]; });
@@ -35,15 +35,22 @@ void fold_edge(Operation& op) {
       same->first += coefficient;
     }
   }
-  std::sort(terms.begin(), terms.end());
-  constexpr std::array<int, 6> kEdge{-2, -1, -1, 1, 1, 2};
-  if (!std::equal(terms.begin(), terms.end(), kEdge.begin(), kEdge.end(),
-                  [](const auto& term, int wanted) { return term.first == wanted; })) {
-    return;
-  }
-  op.shape = Shape::kEdge;
-  op.corners = {terms[3].second, terms[4].second, terms[1].second,
-                terms[2].second, terms[5].second, terms[0].second};
+  const auto fold = [&](Shape shape, int sign, const std::vector<int>& pattern) {
+    if (terms.size() != pattern.size()) return;
+    Operation folded = op;
+    auto left = terms;
+    for (std::size_t i = 0; i < pattern.size(); ++i) {
+      const auto term = std::find_if(left.begin(), left.end(), [&](const auto& t) { return t.first == sign * pattern[i]; });
+      if (term == left.end()) return;
+      folded.corners[i] = term->second;
+      left.erase(term);
+    }
+    folded.shape = shape;
+    folded.weights[0] = sign;
+    op = folded;
+  };
+  fold(Shape::kEdge, 1, {1, 1, -1, -1, 2, -2});
+  for (const int sign : {1, -1}) fold(Shape::kChecker, sign, {1, 1, 1, 1, -2, -2, -2, -2, 4});
 }
 
 Operation haar_operation(const Feature& feature, const IntegralLayout& layout) {
@@ -61,11 +68,9 @@ Operation haar_operation(const Feature& feature, const IntegralLayout& layout) {
   }
   if (!integers) {
     op.shape = Shape::kRealWeights;
-  } else if (feature.rects.size() == 3) {
-    op.shape = Shape::kThreeRects;
   } else {
-    op.shape = Shape::kTwoRects;
-    fold_edge(op);
+    op.shape = feature.rects.size() == 3 ? Shape::kThreeRects : Shape::kTwoRects;
+    fold_corners(op, feature.rects.size());
   }
   return op;
 }
@@ -127,7 +132,9 @@ class SegmentCompiler {
 
   void add_stage(int index) {
     const Stage& stage = cascade_.stages[index];
-    std::vector<Operation> stumps;
+    std::vector<Operation>& operations = program_.operations;
+ const std::size_t first = operations.size();
+ std::vector<Operation> stumps;
     for (const WeakClassifier& weak : stage.weak) {
       const std::vector<std::int32_t> outputs = to_fixed(weak.outputs);
       if (weak.bins) {
@@ -141,10 +148,14 @@ class SegmentCompiler {
         left_out_ += outputs[-node.right];
       }
     }
-    // Integer sums allow any order, and like shapes in a row keep the kernel's branch predictable.
+    // Integer sums allow any order, and like shapes in a row run in one tight loop.
     std::stable_sort(stumps.begin(), stumps.end(),
                      [](const Operation& a, const Operation& b) { return a.shape < b.shape; });
-    program_.operations.insert(program_.operations.end(), stumps.begin(), stumps.end());
+    operations.insert(operations.end(), stumps.begin(), stumps.end());
+    for (std::size_t i = operations.size() - 1; i > first; --i) {
+      Operation& op = operations[i - 1];
+      if (op.shape == operations[i].shape && op.rule == operations[i].rule) op.run += operations[i].run;
+    }
     const double limit = fixed_limit(stage);
     program_.checkpoints.push_back({index, static_cast<int>(program_.operations.size()),
                                     static_cast<std::int32_t>(std::ceil(limit - rounding_)),
@@ -201,7 +212,7 @@ class SegmentCompiler {
     op.threshold = bins.start;
     op.per_unit = bins.per_unit;
     op.table = static_cast<int>(program_.tables.size());
-    op.table_size = static_cast<int>(outputs.size());
+    op.right = static_cast<int>(outputs.size()) - 1;
     program_.operations.push_back(op);
     program_.tables.insert(program_.tables.end(), outputs.begin(), outputs.end());
     program_.tables.resize((program_.tables.size() + 7) / 8 * 8);
@@ -219,7 +230,7 @@ class SegmentCompiler {
 
 Program compile(const CascadeData& cascade, const Route& route, int step) {
   Program program{.window = cascade.window,
-                  .layout = IntegralLayout(kTileColumns + cascade.window.width, step),
+                  .layout = IntegralLayout({kTileColumns + cascade.window.width, kTileRows * step + cascade.window.height}, step),
                   .normalised = cascade.feature_type == FeatureType::kHaar,
                   .tilted = cascade.has_tilted_features(),
                   .largest_normaliser = largest_normaliser(cascade.window, cascade.min_deviation)};

@@ -13,11 +13,14 @@ namespace haarvest {
 /// The scan works on tiles that hold this many pixel columns of window positions. A fixed width
 /// lets a model's corner offsets be worked out once, and bounds the scan's memory.
 inline constexpr int kTileColumns = 512;
+/// And at most this many rows of them.
+inline constexpr int kTileRows = 128;
 
-/// How an operation gets its feature's value. The first three are exact in integers.
+/// How an operation gets its feature's value. The first four are exact in integers.
 enum class Shape : std::uint8_t {
   kEdge,        ///< Six corners: c0 + c1 - c2 - c3 + 2 (c4 - c5).
   kTwoRects,    ///< weight 1 times rectangle 1, less rectangle 0.
+  kChecker,  ///< Nine corners: c0 + .. + c3 - 2 (c4 + .. + c7) + 4 c8, times weight 0.
   kThreeRects,  ///< The same, and weight 2 times rectangle 2.
   kRealWeights,
   kLbp,  ///< The corners are four column offsets, then four row offsets.
@@ -34,12 +37,14 @@ struct Operation {
   std::uint16_t slot = 0;
   std::uint16_t left_slot = 0;
   std::uint16_t right_slot = 0;
+  /// How many operations from this one on have its shape and rule, within its stage.
+  std::int32_t run = 1;
   float threshold = 0;  ///< For bins, their start.
   float per_unit = 0;
   std::int32_t left = 0;  ///< For a stump, what going left adds over going right.
-  std::int32_t right = 0;
+  std::int32_t right = 0;  ///< For bins, the last one's number.
   std::int32_t table = 0;  ///< Where its bin outputs or LBP subset start in Program::tables.
-  std::int32_t table_size = 0;
+  
   std::array<std::int32_t, 12> corners{};
   std::array<std::int32_t, 3> weights{};  ///< For kRealWeights, the bits of floats.
 };

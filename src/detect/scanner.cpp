@@ -66,7 +66,7 @@ class Scanner::BandScan {
     const int width = (columns - 1) * step + any.window.width;
     const auto height_for = [&](int rows) { return (rows - 1) * step + any.window.height; };
     work.resampler.reset(level_.source, level_.size, left_, width);
-    work.tile.reset({any.layout, width, height_for(band_.rows), any.normalised, any.tilted});
+    work.tile.reset({any.layout, width, any.normalised, any.tilted});
     work.pixels.resize(width + IntegralTile::kSlack + Resampler::kSlack);
 
     Strip strip{.columns = columns, .arbitrate = [this](int position, int checkpoints) {
@@ -91,7 +91,7 @@ class Scanner::BandScan {
   }
 
   Hit hit_at(int position) const {
-    const int pitch = programs_.front().layout.pitch();
+    const int pitch = programs_.front().layout.pitch;
     return {band_.level, left_ + position % pitch * level_.step,
             top_ + strip_row_ * level_.step + position / pitch};
   }

@@ -28,8 +28,8 @@ struct Band {
   int rows = 0;
 };
 
-/// All window positions, in order, cut into bands of at most `most_rows`.
-std::vector<Band> bands_of(const Pyramid& pyramid, int most_rows = 128);
+/// All window positions, in order, cut into bands of at most `most_rows`, up to kTileRows.
+std::vector<Band> bands_of(const Pyramid& pyramid, int most_rows = kTileRows);
 
 struct ScanResult {
   std::vector<Hit> hits;  ///< By band, then y, then x.

@@ -111,7 +111,7 @@ HWY_INLINE void run_group(const Program& program, const Pass& pass, const Strip&
   for (int index = pass.first_checkpoint; index < pass.end_checkpoint; ++index) {
     const Checkpoint& checkpoint = program.checkpoints[index];
     for (const Operation* end = program.operations.data() + checkpoint.end_operation; op != end;) {
-      apply(*op++, tables, reach, group);
+      op = apply_run(op, tables, reach, group);
     }
     widest_doubt = std::max(widest_doubt, checkpoint.accept_from - checkpoint.reject_below);
     HWY_UNROLL(4)

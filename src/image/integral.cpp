@@ -47,7 +47,7 @@ template <bool kSquares>
 void add_row(const IntegralTile::Shape& shape, const std::uint8_t* pixels, std::uint32_t* out) {
   const Words d;
   const hn::Rebind<std::uint8_t, Words> d8;
-  const int pitch = shape.layout.pitch();
+  const int pitch = shape.layout.pitch;
   const int width = shape.width;
   Vector carry = hn::Zero(d);
   out[0] = 0;
@@ -62,9 +62,9 @@ template <bool kSquares>
 void add_split_row(const IntegralTile::Shape& shape, const std::uint8_t* pixels,
                    std::uint32_t* out) {
   const Words d;
-  const int pitch = shape.layout.pitch();
+  const int pitch = shape.layout.pitch;
   const int pair_count = (shape.width + 1) / 2;
-  std::uint32_t* odd_columns = out + shape.layout.span / 2;
+  std::uint32_t* odd_columns = out + shape.layout.pitch / 2;
   Vector carry = hn::Zero(d);
   out[0] = 0;
   for (std::ptrdiff_t x = 0; x < pair_count; x += kLanes) {
@@ -96,7 +96,7 @@ void add_tilted_row(const IntegralTile::Shape& shape, const std::uint32_t* old, 
   const IntegralLayout layout = shape.layout;
   const int last = shape.width / layout.step;
   const auto row_sums = [&](int at) HWY_ATTR {
-    return hn::LoadU(d, sums + at) - hn::LoadU(d, sums + at - layout.pitch());
+    return hn::LoadU(d, sums + at) - hn::LoadU(d, sums + at - layout.pitch);
   };
   for (int phase = 0; phase < layout.step; ++phase) {
     const int here = layout.offset(phase, 0);
@@ -104,9 +104,9 @@ void add_tilted_row(const IntegralTile::Shape& shape, const std::uint32_t* old, 
     const int before = layout.offset(phase + layout.step - 1, 0) - 1;
     for (int x = 0; x <= last; x += kLanes) {
       const Vector rising = hn::LoadU(d, old + after + x) + row_sums(here + x);
-      const Vector falling = hn::LoadU(d, old + layout.span + before + x) + row_sums(before + x);
+      const Vector falling = hn::LoadU(d, old + layout.pitch + before + x) + row_sums(before + x);
       hn::StoreU(rising, d, now + here + x);
-      hn::StoreU(falling, d, now + layout.span + here + x);
+      hn::StoreU(falling, d, now + layout.pitch + here + x);
       hn::StoreU(rising - falling, d, sums + layout.offset(0, 0, Plane::kTilted) + here + x);
     }
   }
@@ -138,15 +138,19 @@ HWY_EXPORT(integrate_row);
 void IntegralTile::reset(const Shape& shape) {
   shape_ = shape;
   rows_ = 0;
-  const auto needed = static_cast<std::size_t>(index_of(shape.height + 2));
+  const IntegralLayout& layout = shape.layout;
+  const Plane last = shape.tilted ? Plane::kTilted : shape.squares ? Plane::kSquares : Plane::kSums;
+  const std::size_t needed = kGuard + layout.offset(0, layout.rows, last);
   if (entries_.size() < needed) entries_.resize(needed);
-  std::fill_n(entries_.begin(), index_of(1), 0);
-  if (shape.tilted) diagonals_.assign(4 * static_cast<std::size_t>(shape.layout.span), 0);
+  for (const Plane plane : {Plane::kSums, Plane::kSquares, Plane::kTilted}) {
+    if (plane <= last) std::fill_n(&entries_[kGuard + layout.offset(0, 0, plane)], layout.pitch, 0);
+  }
+  if (shape.tilted) diagonals_.assign(4 * static_cast<std::size_t>(shape.layout.pitch), 0);
 }
 
 void IntegralTile::append(const std::uint8_t* pixels) {
   const auto diagonals_of = [&](int row) {
-    const int first = row % 2 * 2 * shape_.layout.span;
+    const int first = row % 2 * 2 * shape_.layout.pitch;
     return shape_.tilted ? diagonals_.data() + first : nullptr;
   };
   HWY_DYNAMIC_DISPATCH(integrate_row)

@@ -4,26 +4,28 @@
 #include <cstdint>
 #include <vector>
 
+#include "haarvest/image.h"
+
 namespace haarvest {
 
 enum class Plane { kSums, kSquares, kTilted };
 
-/// Where the entries of a tile's integral images lie. A row holds its three planes side by side.
-/// With step 2 a plane holds the even columns and then the odd, so that one corner of neighbouring
-/// windows is one load at either step.
+/// Where the entries of a tile's integral images lie: one plane after another. With step 2 a row
+/// holds the even columns and then the odd, so that one corner of neighbouring windows is one load
+/// at either step.
 struct IntegralLayout {
   IntegralLayout() = default;
-  /// For tiles of up to `width` pixels.
-  IntegralLayout(int width, int window_step)
-      : step(window_step), span((width + 64 + 15) / 16 * 16 | 16) {}
+  /// For tiles of up to this many pixels.
+  IntegralLayout(Size largest, int window_step)
+      : step(window_step), pitch((largest.width + 36 + 15) / 16 * 16 | 16), rows(largest.height + 2) {}
 
   int step = 1;
-  int span = 0;  ///< Entries in a plane's row; an odd number of cache lines, to use every set.
+  int pitch = 0;  ///< Entries in a row; an odd number of cache lines, to use every cache set.
+  int rows = 0;   ///< In a plane.
 
-  int pitch() const { return 3 * span; }
   int offset(int x, int y, Plane plane = Plane::kSums) const {
-    const int column = step == 2 ? x % 2 * (span / 2) + x / 2 : x;
-    return y * pitch() + static_cast<int>(plane) * span + column;
+    const int column = step == 2 ? x % 2 * (pitch / 2) + x / 2 : x;
+    return (static_cast<int>(plane) * rows + y) * pitch + column;
   }
 };
 
@@ -37,7 +39,6 @@ class IntegralTile {
   struct Shape {
     IntegralLayout layout;
     int width = 0;
-    int height = 0;
     bool squares = false;
     bool tilted = false;
   };
@@ -49,7 +50,7 @@ class IntegralTile {
 
  private:
   std::ptrdiff_t index_of(int y) const {
-    return kGuard + std::ptrdiff_t{y} * shape_.layout.pitch();
+    return kGuard + std::ptrdiff_t{y} * shape_.layout.pitch;
   }
 
   static constexpr int kGuard = 16;

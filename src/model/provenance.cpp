@@ -37,7 +37,7 @@ std::string differences(const Provenance& saved, const Provenance& now) {
 void note_boosting(Provenance& provenance, const BoostOptions& boost,
                    const LearnerOptions& learner) {
   note(provenance, "boost", name_in(kBoostingNames, boost.algorithm));
-  note(provenance, "learning_rate", boost.learning_rate);
+  note(provenance, "learning_rate", boost.learning_rate.value_or(1));
   note(provenance, "weight_trim", boost.weight_trim);
   if (boost.algorithm == Boosting::kTcacu) {
     note(provenance, "tcacu_delta", boost.tcacu_delta);

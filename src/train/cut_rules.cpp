@@ -30,21 +30,26 @@ class PrefixRule final : public CutRule {
   double psi_;
 };
 
-/// Wald's test with beta = 0. It spends the miss budget in step with the negatives rejected, which
-/// is nearly all on the first few learners, and would leave later thresholds too timid to mine hard
-/// negatives. So a part of the budget is spent in step with the logarithm of their share instead.
+/// Wald's test with beta = 0, which rejects where that loses at most a price in positives for each
+/// unit of negatives. Wald's own price is alpha P-. It spends the whole budget on the first few
+/// learners, and then rejects nothing more, so that mining never reaches hard negatives. Here the
+/// budget is spread over the logarithm of P- too, and the price rises while P- lags behind the pace
+/// that a fast scan needs. All of it together stays within alpha.
 class WaldRule final : public CutRule {
  public:
   explicit WaldRule(double alpha) : alpha_(alpha) {}
 
   std::optional<double> threshold(const Standing& standing) const override {
-    constexpr double kLogarithmicPart = 0.7;
-    constexpr double kLogRange = 18;  // From every window down to about one in 10^8.
-    const double stake =
-        (1 - kLogarithmicPart) * standing.negative_share + kLogarithmicPart / kLogRange;
+    constexpr double kLinearPart = 0.07;
+    constexpr double kPartPerLog = 0.015;
+    const double pace = 1 / (1 + std::pow(standing.learners / 3.0, 2.5));
+    const double lag = std::max(standing.negative_share / pace, 1.0);
+    const double unspent = std::max(standing.positive_share - (1 - alpha_), 1e-9);
+    const double price = std::min(
+        alpha_ * (kLinearPart * standing.negative_share + kPartPerLog) * lag, unspent / 4);
     const std::vector<double>& positives = standing.validation_positives;
-    const double threshold = wald_threshold(positives, standing.validation_negatives,
-                                            standing.positive_share / (alpha_ * stake));
+    const double threshold =
+        wald_threshold(positives, standing.validation_negatives, standing.positive_share / price);
     if (std::isfinite(threshold)) return threshold;
     // Nothing is worth rejecting yet, so the threshold lies well under all that has been seen.
     double least = *std::min_element(positives.begin(), positives.end());

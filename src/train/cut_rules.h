@@ -15,6 +15,7 @@ struct Standing {
   std::vector<double> validation_negatives;
   double positive_share = 1;  ///< P+: the share of all positives that have got this far.
   double negative_share = 1;  ///< P-.
+  int learners = 0;           ///< So far.
 };
 
 /// Where a boosted sequence gets its checkpoints.

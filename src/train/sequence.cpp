@@ -190,7 +190,7 @@ class SequenceBuilder {
   Standing standing_of(const std::vector<Track>& cohorts, const Track& validation,
                        const Track& negatives) const {
     Standing standing{.positive_share = state_.hit_rate,
-                      .negative_share = state_.mining.acceptance};
+                      .negative_share = state_.mining.acceptance, .learners = cascade_.weak_count()};
     validation.append_totals(true, standing.validation_positives);
     const bool validating = standing.validation_positives.size() >= kLeastValidating;
     if (!validating || rule_->needs_all_positives()) {

@@ -31,11 +31,12 @@ std::vector<const Scene*> background_scenes(const TrainingData& data, const Posi
   return scenes;
 }
 
-/// OpenCV's limit, unless that would cost more than the odd object, even in poorer light.
-double choose_min_deviation(const Positives& positives) {
+/// OpenCV's limit keeps a model fit for export; one of bins never is, and finds more with half of it.
+/// Either gives way if it would cost more than the odd object, even in poorer light.
+double choose_min_deviation(const Positives& positives, const TrainOptions& options) {
+  const double usual = kOpenCvMinDeviation / (options.learner.kind == Learner::kBins ? 2 : 1);
   const double dim = positives.deviation_quantile(0.02);
-  return dim >= 1.5 * kOpenCvMinDeviation ? kOpenCvMinDeviation
-                                          : std::max(std::floor(dim) / 2, 0.5);
+  return dim >= 1.5 * usual ? usual : std::max(std::floor(dim) / 2, 0.5);
 }
 
 }  // namespace
@@ -52,7 +53,7 @@ Session::Session(const TrainingData& data, const TrainOptions& given,
       miner(backgrounds, options),
       learner(make_learner(options.learner)),
       callbacks_(callbacks) {
-  if (!options.min_deviation) options.min_deviation = choose_min_deviation(positives);
+  if (!options.min_deviation) options.min_deviation = choose_min_deviation(positives, options);
   if (positives.is_endless()) positives.set_fillers(miner.fillers(kFillers));
   state.cascade = {.window = options.window,
                    .feature_type = options.features,

@@ -120,6 +120,7 @@ TrainOptions resolve(TrainOptions options) {
   const bool binned = !viola_jones && !for_opencv && options.features == FeatureType::kHaar;
   options.learner = resolve(options.learner, {binned ? Learner::kBins : Learner::kStump, 2, 16});
   if (options.learner.kind == Learner::kBins) {
+    options.boost.learning_rate = options.boost.learning_rate.value_or(0.4);
     require_option(options.features == FeatureType::kHaar,
                    "LBP codes have no order to put in bins");
     require_option(options.learner.partition == Partition::kEqualWidth,

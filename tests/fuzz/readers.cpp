@@ -1,0 +1,115 @@
+// libFuzzer targets for the readers. HAARVEST_FUZZ names the one to run. An Error is a right answer to
+// bad input; any other exception, a crash or a hang is a finding. What loads is then used.
+
+#include <cstdlib>
+#include <map>
+
+#include "base/random.h"
+#include "dataset/formats.h"
+#include "dataset/labelled_readers.h"
+#include "haarvest/detect.h"
+#include "haarvest/labelled.h"
+
+namespace {
+
+using namespace haarvest;
+
+GrayImage noise(Size size) {
+  Random random(1);
+  GrayImage picture(size);
+  for (std::int64_t i = 0; i < size.area(); ++i) picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
+  return picture;
+}
+
+template <typename Work>
+void allowing_errors(const Work& work) {
+  try {
+    work();
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a refusal is the expected outcome.
+  }
+}
+
+void run_cascade(std::string_view text) {
+  const Cascade cascade = parse_cascade(text);
+  const Detector detector(cascade);
+  const GrayImage picture = noise({cascade->window.width + 11, cascade->window.height + 3});
+  detector.detect(picture, {.scale_factor = 1.5, .overhang = 0, .threads = 1});
+  detector.detect_like_opencv(picture, {.scale_factor = 1.5, .min_neighbors = 1, .weights = true, .threads = 1});
+  detector.score_crop(picture);
+  for (const ModelFormat format : {ModelFormat::kJson, ModelFormat::kOpenCv, ModelFormat::kOpenCvOld}) {
+    std::string saved;
+    allowing_errors([&] { saved = format_cascade(cascade, format); });
+    try {
+      if (!saved.empty()) parse_cascade(saved);
+    } catch (const Error&) {
+      std::abort();  // What we write, we must read.
+    }
+  }
+}
+
+void run_classifier(std::string_view text) {
+  const Classifier model = parse_classifier(text);
+  const InputSchema& schema = model->schema;
+  feature_importance(model);
+  if (schema.kind == InputSchema::Kind::kImages && schema.image_size.area() <= 400) {
+    predict(model, *image_features(std::vector{noise(schema.image_size)}, schema.image_features, schema.haar), 1);
+  }
+  predict(model, FeatureMatrix::from_rows(std::vector<float>{1, 2, NAN, -4, 300, 0, 1e30F, 8}, 4), 1);
+  if (schema.kind == InputSchema::Kind::kTable) {
+    predict(model, *parse_labelled_table("1,2,red\n3,,blue\n", {{}, &*model, false}).features, 1);
+  }
+}
+
+void use(const SceneSet& set) {
+  for (const Scene& scene : set.scenes) scene.objects({640, 480});
+}
+
+void run_annotations(std::string_view text) {
+  // Pictures are looked for beside this file, where the corpus has one called a.png.
+  const std::filesystem::path file = "pictures/list";
+  allowing_errors([&] { use(parse_info(text, file)); });
+  allowing_errors([&] { use(parse_coco(text, file)); });
+  allowing_errors([&] { use(parse_annotation_xml(text, file)); });
+  for (const Annotation& box : parse_yolo(text, {"cat"})) box.in_pixels({640, 480});
+}
+
+void run_table(std::string_view text) {
+  const LabelledData data = parse_labelled_table(text, {{}});
+  FixedSamples samples(*data.features, data.labels);
+  const Learner learner = text.size() % 2 == 0 ? Learner::kTree : Learner::kBins;
+  const Classifier model = fit(samples, {.learner = {learner}, .rounds = 2, .threads = 1}, {data.classes, data.schema}).classifier;
+  const std::string saved = format_classifier(model);
+  try {
+    parse_classifier(saved);
+  } catch (const Error&) {
+    std::abort();  // What we write, we must read.
+  }
+  predict(model, *parse_labelled_table(text, {{}, &*model, false}).features, 1);
+}
+
+const std::map<std::string, void (*)(std::string_view)> kTargets{
+    {"json",
+     [](std::string_view text) {
+       allowing_errors([&] { run_cascade(text); });
+       run_classifier(text);
+     }},
+    {"xml", run_cascade},
+    {"vec", [](std::string_view bytes) { use(parse_vec(bytes, "a.vec", bytes.size() % 2 == 0 ? Size{} : Size{3, 2})); }},
+    {"idx",
+     [](std::string_view bytes) {
+       allowing_errors([&] { parse_idx_labels(bytes); });
+       parse_idx_images(bytes);
+     }},
+    {"annotations", run_annotations},
+    {"table", run_table},
+};
+
+}  // namespace
+
+// NOLINTNEXTLINE(readability-identifier-naming): libFuzzer's name.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  static const char* const kName = std::getenv("HAARVEST_FUZZ");
+  static const auto kTarget = kTargets.at(kName != nullptr ? kName : "");
+  allowing_errors([&] { kTarget({reinterpret_cast<const char*>(data), size}); });
+  return 0;
+}

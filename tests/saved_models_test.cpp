@@ -1,0 +1,38 @@
+// Files that a release wrote. They must open, whole, in every later one: never regenerate them.
+
+#include "base/files.h"
+#include "haarvest/labelled.h"
+#include "support/support.h"
+#include "train/state.h"
+
+namespace haarvest {
+namespace {
+
+const fs::path kSaved = fs::path(HAARVEST_SOURCE_DIR) / "tests/data";
+
+TEST(Version1, CascadesOpenWholeAndStillDetect) {
+  for (const char* name : {"v1-waldboost.json", "v1-lbp-trees.json"}) {
+    const Cascade cascade = load_cascade(kSaved / name);
+    EXPECT_EQ(format_cascade(cascade, ModelFormat::kJson), read_file(kSaved / name));
+    EXPECT_GE(evaluate(Detector(cascade), sign_scenes(20, 3), {}).at_false_detections(3).found, 17) << name;
+  }
+}
+
+TEST(Version1, ClassifiersOpenWholeAndStillPredict) {
+  for (const char* name : {"v1-wald-trees.json", "v1-direct-bins.json"}) {
+    const Classifier model = load_classifier(kSaved / name);
+    EXPECT_EQ(format_classifier(model), read_file(kSaved / name));
+    const LabelledData data = read_labelled_for(model, kSaved / "seeds.csv", true);
+    EXPECT_LT(evaluate(model, *data.features, data.labels).error, 0.15) << name;
+  }
+}
+
+using Version1Checkpoint = InFolder;
+
+TEST_F(Version1Checkpoint, OpensWhole) {
+  save_state(load_state(kSaved / "v1.checkpoint").value(), folder_ / "again");
+  EXPECT_EQ(get("again"), read_file(kSaved / "v1.checkpoint"));
+}
+
+}  // namespace
+}  // namespace haarvest

@@ -1,0 +1,34 @@
+// Eight threads share one detector. It links the detection library alone, which shows that to be
+// enough, and is quick to build under the thread sanitizer. oneTBB is not built for that sanitizer,
+// so each call uses one internal thread.
+
+#include <cstdio>
+#include <thread>
+
+#include "haarvest/detect.h"
+#include "synthetic.h"
+
+int main() try {
+  using namespace haarvest;
+  constexpr int kThreads = 8;
+  CascadeData shortened = *load_cascade("face");
+  shortened.stages.resize(12);  // So that clutter passes too.
+  const Detector detector((Cascade(shortened)));
+  const auto detect = [&](int i) {
+    return detector.detect(synthetic::clutter({200 + 67 * i, 400 - 31 * i}, i), {.min_score = 0, .threads = 1});
+  };
+
+  std::vector<std::vector<Detection>> together(kThreads);
+  {
+    std::vector<std::jthread> threads;
+    threads.reserve(kThreads);
+    for (int i = 0; i < kThreads; ++i) threads.emplace_back([&, i] { together[i] = detect(i); });
+  }
+  for (int i = 0; i < kThreads; ++i) {
+    if (together[i].empty() || together[i] != detect(i)) throw Error("a shared run differs from a lone one");
+  }
+  return 0;
+} catch (const std::exception& error) {
+  std::fprintf(stderr, "%s\n", error.what());
+  return 1;
+}

@@ -1,0 +1,188 @@
+#include "support.h"
+
+#include <hwy/targets.h>
+#include <rapidcheck.h>
+#include <unistd.h>
+
+#include <cstdlib>
+
+#include "base/errors.h"
+#include "base/files.h"
+#include "feature/pool.h"
+#include "haarvest/media.h"
+#include "haarvest/samples.h"
+#include "model/judge.h"
+#include "synthetic.h"
+
+namespace haarvest {
+namespace {
+
+Feature random_feature(const FeaturePool& pool, Random& random) {
+  Feature feature = pool.geometry(pool.draw(random)).feature();
+  if (pool.type() == FeatureType::kHaar && random.chance(0.15)) {
+    for (WeightedRect& part : feature.rects) part.weight *= static_cast<float>(random.between(0.98, 1.02));
+  }
+  return feature;
+}
+
+WeakClassifier random_weak(const CascadeData& cascade, const CascadeKind& kind, bool round_outputs, Random& random) {
+  const int features = static_cast<int>(cascade.features.size());
+  WeakClassifier weak;
+  if (!kind.for_opencv && kind.type == FeatureType::kHaar && random.chance(0.3)) {
+    weak.outputs.resize(1 + random.below(24));
+    weak.bins = {random.below(features), -0.1F, 5.0F * static_cast<float>(weak.outputs.size())};
+  } else {
+    weak.nodes.resize(random.chance(0.6) ? 1 : 2 + random.below(4));
+    std::vector<int*> open;
+    for (std::size_t i = 0; i < weak.nodes.size(); ++i) {
+      Node& node = weak.nodes[i];
+      node.feature = random.below(features);
+      if (kind.type == FeatureType::kHaar) node.threshold = random.chance(0.2) ? 0 : static_cast<float>(random.within(0.03));
+      for (std::uint32_t& word : node.subset) word = kind.type == FeatureType::kLbp ? static_cast<std::uint32_t>(random.next()) : 0;
+      if (i > 0) {
+        std::swap(open[random.below(open.size())], open.back());
+        *open.back() = static_cast<int>(i);
+        open.pop_back();
+      }
+      open.insert(open.end(), {&node.left, &node.right});
+    }
+    for (std::size_t leaf = 0; leaf < open.size(); ++leaf) *open[leaf] = -static_cast<int>(leaf);
+    weak.outputs.resize(open.size());
+  }
+  for (float& output : weak.outputs) {
+    output = static_cast<float>(round_outputs ? std::round(random.within(10)) / 10 : random.within(1));
+  }
+  return weak;
+}
+
+}  // namespace
+
+std::ostream& operator<<(std::ostream& out, const Rect& box) {
+  return out << to_text(box.size()) << " at " << box.x << ',' << box.y;
+}
+
+fs::path data_folder() {
+  const char* named = std::getenv("HAARVEST_DATA");
+  return named != nullptr ? fs::path(named) : fs::path(HAARVEST_SOURCE_DIR) / "../shared/data";
+}
+
+std::string error_from(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const Error& error) {
+    return error.what();
+  }
+  return "(nothing was thrown)";
+}
+
+void on_every_target(const std::function<void()>& check) {
+  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+    SCOPED_TRACE(hwy::TargetName(target));
+    // With all that is below it, so that a target which the kernels leave out falls to the next.
+    hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & -target);
+    hwy::GetChosenTarget().Update(hwy::SupportedTargets());
+    check();
+    hwy::SetSupportedTargetsForTest(0);
+  }
+}
+
+void for_all_seeds(int count, const std::function<void(Random&)>& check) {
+  rc::detail::TestParams parameters = rc::detail::configuration().testParams;
+  parameters.maxSuccess = count;
+  parameters.disableShrinking = true;
+  const auto result = rc::detail::checkTestable(
+      [&] {
+        const auto seed = *rc::gen::resize(rc::kNominalSize, rc::gen::arbitrary<std::uint64_t>());
+        SCOPED_TRACE(seed);
+        Random random(seed);
+        check(random);
+        RC_ASSERT(!testing::Test::HasFailure());
+      },
+      rc::detail::TestMetadata(), parameters);
+  std::ostringstream message;
+  rc::detail::printResultMessage(result, message);
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>()) << message.str();
+}
+
+GrayImage noise(Size size, Random& random) {
+  GrayImage picture(size);
+  for (std::int64_t i = 0; i < size.area(); ++i) picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
+  return picture;
+}
+
+CascadeData random_cascade(const CascadeKind& kind, Random& random) {
+  CascadeData cascade{.window = {6 + random.below(20), 6 + random.below(20)}, .feature_type = kind.type};
+  if (!kind.for_opencv) cascade.min_deviation = static_cast<float>(random.below(30));
+  const FeaturePool pool(cascade.window, kind.type,
+                         {shapes_of(random.chance(0.5) ? HaarSet::kAll : HaarSet::kCore), random.chance(0.3)});
+  for (int i = 0; i < 30; ++i) cascade.features.push_back(random_feature(pool, random));
+  const bool round_outputs = random.chance(0.5);
+  const bool carries = !kind.for_opencv && random.chance(0.5);
+
+  // Each threshold is a total that some window reaches, or lies exactly the slack above one.
+  const GrayImage trial = synthetic::clutter({120, 120}, random.next());
+  std::vector<int> stages;
+  for (int count = 2 + random.below(carries ? 10 : 4); count > 0; --count) {
+    Stage stage{.threshold = -1000, .restart = stages.empty() || !carries};
+    for (int i = random.below(carries ? 2 : 6); i >= 0; --i) stage.weak.push_back(random_weak(cascade, kind, round_outputs, random));
+    stages.push_back(static_cast<int>(stages.size()));
+    cascade.stages.push_back(stage);
+    Judge judge(cascade);
+    std::vector<double> totals;
+    for (int i = 0; i < 60; ++i) {
+      judge.look_at(trial.view().crop({random.below(90), random.below(90), cascade.window.width, cascade.window.height}));
+      if (const Verdict verdict = judge.run(stages); verdict.accepted) totals.push_back(verdict.total);
+    }
+    if (totals.empty()) continue;
+    std::sort(totals.begin(), totals.end());
+    cascade.stages.back().threshold = static_cast<float>(totals[totals.size() / 3]) + (random.chance(0.5) ? 1e-5F : 0);
+  }
+  return cascade;
+}
+
+std::vector<Scene> clutter_scenes(int count, std::uint64_t seed, Size size) {
+  std::vector<Scene> scenes;
+  scenes.reserve(count);
+  for (int i = 0; i < count; ++i) scenes.push_back(Scene::of(synthetic::clutter(size, 1000 * seed + i)));
+  return scenes;
+}
+
+std::vector<Scene> sign_scenes(int count, std::uint64_t seed) {
+  std::vector<Scene> scenes(count);
+  make_scenes(std::vector{synthetic::sign(64)}, clutter_scenes(count, seed), {},
+              {.count = count, .size = {22, 22}, .max_scale = 2.5, .seed = seed},
+              [&](std::size_t i, const GrayImage& picture, const Rect& box) { scenes[i] = Scene::of(picture, {box}); });
+  return scenes;
+}
+
+TrainingData sign_data() { return {sign_scenes(40, 1), clutter_scenes(20, 2)}; }
+
+TrainOptions quick_options(Method method) {
+  TrainOptions options{.window = {14, 14}, .method = method, .positives = 800, .negatives = 800, .mining_effort = 0.1};
+  if (method != Method::kViolaJones) options.learners = 40;
+  return options;
+}
+
+InFolder::InFolder() : folder_(fs::temp_directory_path() / fmt::format("haarvest-test-{}", getpid())) {
+  fs::remove_all(folder_);
+  fs::create_directories(folder_);
+}
+
+InFolder::~InFolder() {
+  std::error_code ignored;
+  fs::remove_all(folder_, ignored);
+}
+
+fs::path InFolder::put(const std::string& name, std::string_view bytes) const {
+  write_file(folder_ / name, bytes);
+  return folder_ / name;
+}
+
+fs::path InFolder::put_picture(const std::string& name, GrayView picture) const {
+  write_picture(picture, folder_ / name);
+  return folder_ / name;
+}
+
+std::string InFolder::get(const std::string& name) const { return read_file(folder_ / name); }
+
+}  // namespace haarvest

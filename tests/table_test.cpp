@@ -1,0 +1,102 @@
+#include "base/bytes.h"
+#include "haarvest/labelled.h"
+#include "haarvest/media.h"
+#include "support/support.h"
+
+namespace haarvest {
+namespace {
+
+class Tables : public InFolder {
+ protected:
+  /// Each row as its values and its label.
+  static std::string dump(const LabelledData& data) {
+    std::ostringstream text;
+    for (std::size_t row = 0; row < data.features->sample_count(); ++row) {
+      for (const FeatureId feature : data.features->all_features()) text << data.features->value(feature, row) << ' ';
+      text << (data.labels.empty() ? -1 : data.labels[row]) << "; ";
+    }
+    return text.str();
+  }
+
+  std::string read(std::string_view text, const LabelledOptions& options = {}) const {
+    return dump(read_labelled(put("t.csv", text), options));
+  }
+
+  std::string refusal(std::string_view text, const LabelledOptions& options = {}) const {
+    return error_from([&] { read(text, options); });
+  }
+};
+
+TEST_F(Tables, ReadAlikeHoweverTheyWereSaved) {
+  for (const char* text : {
+           "size,colour,kind\n1.5,red,a\n?,blue,b\n1200,red,b\n",
+           "1.5,red,a\n,blue,b\n1200,red,b",
+           "\xEF\xBB\xBFsize,colour,kind\r\n1.5,red,a\r\nNA,blue,b\r\n1200,red,b\r\n",
+           "size,colour,kind\r1.5,red,a\rnan,blue,b\r1.2e3,red,b\r",
+           "size\tcolour\tkind\n1.5\tred\ta\n\tblue\tb\n1200\tred\tb\n",
+           "sep=;\nsize;colour;kind\n1,5;red;a\n;blue;b\n1.200,0;red;b\n",
+           "size   colour kind\n 1.5   red    a\n   ?   blue   b\n1200   red    b\n",
+           "My measurements,,\n\nsize,colour,kind\n1.5,red,a\n,,\n?,blue,b\n\n1200,red,b\n\n",
+           "Exported 3 May, by hand\nsize,colour,kind,\n1.5,red,a,\n?,blue,b,\n1200,red,b,\n",
+           "\"size\", \"colour\", \"kind\"\n\"1.5\", Red , A\n-,BLUE,b\n\"1,200\",red,B\n",
+           ",size,colour,kind\n0,1.5,red,0\n1,,blue,1.0\n2,1200,red,1\n",
+       }) {
+    EXPECT_EQ(read(text), "1.5 0 0; nan 1 1; 1200 0 1; ") << text;
+  }
+}
+
+TEST_F(Tables, ColumnsAreChosenByNameOrNumber) {
+  const std::string text = "Id,Kind of thing,x,w\n7,10,0.5,2\n8,9,0.25,3\n";
+  EXPECT_EQ(read(text, {.label = "kind_of_thing", .weight = "w", .ignore = {"id"}}), "0.5 1; 0.25 0; ");
+  EXPECT_EQ(read(text, {.label = "2", .ignore = {"1", "-1"}}), "0.5 1; 0.25 0; ");
+  EXPECT_EQ(read_labelled(put("t.csv", text), {.label = "2", .weight = "w"}).weights, (std::vector{2.0, 3.0}));
+  EXPECT_THAT(refusal(text, {.label = "nope"}), HasSubstr("t.csv: has no column 'nope'"));
+}
+
+TEST_F(Tables, FaultsAreLocated) {
+  EXPECT_THAT(refusal("a,b,c\n1,2,x\n\n3,y\n5,6,y\n"), HasSubstr("t.csv: line 4: the row has 2 values, but most have 3"));
+  EXPECT_THAT(refusal("a,b\n\"two\nlines\",x\n1,2,3\n4,y\n"), HasSubstr("line 4"));
+  EXPECT_THAT(refusal("1,x\n2,x\n"), AllOf(HasSubstr("line 1, column 2"), HasSubstr("two classes")));
+  EXPECT_THAT(refusal("a,b\n1,x\n2,y\n3,x\n4O,y\n"), HasSubstr("line 5, column 'a': '4O' is not a number"));
+  EXPECT_THAT(refusal("a,b\n1,x\n2,\n3,y\n"), HasSubstr("line 3, column 'b': the label is missing"));
+  EXPECT_THAT(refusal("a;b\n1,234;x\n5;y\n"), HasSubstr("decimals or thousands"));
+  EXPECT_THAT(refusal("a,b\n1,x\n2,y\n3,\"x\n4,y\n"), HasSubstr("line 4: a quote"));
+  EXPECT_THAT(refusal(std::string("\xFF\xFE" "a\0,\0", 6)), HasSubstr("UTF-8"));
+  EXPECT_THAT(refusal(""), HasSubstr("no rows"));
+}
+
+TEST_F(Tables, NewRowsAreReadAsTheModelsWere) {
+  const LabelledData data = read_labelled(put("t.csv", "kind,id,x,colour\na,1,1,red\nb,2,5,blue\nb,3,6,red\n"), {.label = "kind", .ignore = {"id"}});
+  FixedSamples samples(*data.features, data.labels);
+  const Classifier model = fit(samples, {.rounds = 2}, {data.classes, data.schema}).classifier;
+  const auto read_for = [&](const char* text, bool with_labels = false) {
+    return dump(read_labelled_for(model, put("new.csv", text), with_labels));
+  };
+  for (const char* text : {"kind,id,x,colour\nb,9,4,blue\n", "Colour;X\nblue;4\n", "b,9,4,blue\n", "9,4,blue\n", "4,blue\n",
+                           "kind,id,x,colour\n,9,4,blue\n"}) {
+    EXPECT_EQ(read_for(text), "4 1 -1; ") << text;
+  }
+  EXPECT_EQ(read_for("x,colour\n4,green\n"), "4 2 -1; ");
+  EXPECT_THAT(error_from([&] { read_for("x,shade\n4,1\n"); }), HasSubstr("no column 'colour'"));
+  EXPECT_THAT(error_from([&] { read_for("1,2,3,4,5\n"); }), HasSubstr("has 5 columns"));
+  EXPECT_THAT(error_from([&] { read_for("c,9,4,blue\n", true); }), HasSubstr("no class 'c'"));
+}
+
+TEST_F(Tables, IdxFilesAndClassFoldersGiveTheSameSamples) {
+  Random random(1);
+  std::string images("\0\0\x08\x03\0\0\0\x02\0\0\0\x04\0\0\0\x05", 16);
+  for (const char* name : {"by-class/3/a.png", "by-class/7/a.png"}) {
+    const GrayImage image = noise({5, 4}, random);
+    put_picture(name, image);
+    images += bytes_of(image);
+  }
+  put("x-labels-idx1-ubyte", std::string("\0\0\x08\x01\0\0\0\x02\x03\x07", 10));
+  const LabelledOptions pixels{.image_features = ImageFeatures::kPixels};
+  const LabelledData idx = read_labelled(put("x-images-idx3-ubyte", images), pixels);
+  EXPECT_EQ(idx.classes, (std::vector<std::string>{"3", "7"}));
+  EXPECT_EQ(dump(idx), dump(read_labelled(folder_ / "by-class", pixels, read_picture)));
+  EXPECT_THAT(error_from([&] { read_labelled(put("x-images-idx3-ubyte", images.substr(0, 50)), {}); }), HasSubstr("cut short"));
+}
+
+}  // namespace
+}  // namespace haarvest

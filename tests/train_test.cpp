@@ -1,0 +1,261 @@
+#include "base/names.h"
+#include "haarvest/samples.h"
+#include "image/warp.h"
+#include "model/judge.h"
+#include "model/routes.h"
+#include "support/support.h"
+#include "synthetic.h"
+#include "train/patch.h"
+
+namespace haarvest {
+namespace {
+
+using Training = InFolder;
+
+std::string text_of(const TrainResult& result) { return format_cascade(result.cascade.value(), ModelFormat::kJson); }
+
+Evaluation tested(const Cascade& cascade) { return evaluate(Detector(cascade), sign_scenes(30, 3), {}); }
+
+/// Signs so faint in their clutter that a cascade needs many learners, and makes mistakes.
+TrainingData hard_data(Size window) {
+  TrainingData data{.negatives = clutter_scenes(30, 5)};
+  for (GrayImage& crop : make_crops(std::vector{synthetic::sign(40)}, data.negatives, {}, {.count = 1200, .size = window})) {
+    const GrayImage veil = synthetic::clutter({60, 60}, data.positives.size());
+    for (int y = 0; y < window.height; ++y) {
+      for (int x = 0; x < window.width; ++x) crop.row(y)[x] = (crop.row(y)[x] + 3 * veil.row(2 * y)[2 * x]) / 4;
+    }
+    data.positives.push_back(Scene::of_crop(crop));
+  }
+  return data;
+}
+
+TEST_F(Training, EveryMethodAndAlgorithmFindsTheObjectCleanly) {
+  const TrainingData data = sign_data();
+  for (const auto& [method_name, method] : kMethodNames) {
+    for (const auto& [boost_name, algorithm] : kBoostingNames) {
+      SCOPED_TRACE(std::string(method_name) + " " + std::string(boost_name));
+      TrainOptions options = quick_options(method);
+      options.boost.algorithm = algorithm;
+      const Evaluation e = tested(train(data, options).cascade.value());
+      EXPECT_GE(e.at_score(e.threshold).found, 26);
+      EXPECT_LE(e.at_score(e.threshold).false_detections, 2);
+    }
+  }
+}
+
+TEST_F(Training, OneThreadAndTwoWriteTheSameModel) {
+  const TrainingData data = sign_data();
+  for (const auto& [name, method] : kMethodNames) {
+    TrainOptions options = quick_options(method);
+    options.threads = 1;
+    const std::string alone = text_of(train(data, options));
+    options.threads = 2;
+    EXPECT_EQ(text_of(train(data, options)), alone) << name;
+    options.seed = 2;
+    EXPECT_NE(text_of(train(data, options)), alone) << name;
+  }
+}
+
+TEST_F(Training, StagesMeetTheirTargetsAndStopAtTheOverallOne) {
+  TrainOptions options = quick_options(Method::kViolaJones);
+  options.stage = {.hit_rate = 0.98, .false_alarm_rate = 0.4};
+  options.target_false_alarm_rate = 0.01;
+  const TrainResult result = train(hard_data(options.window), options);
+  EXPECT_EQ(result.stop, StopReason::kTargetReached);
+  EXPECT_GE(result.stages.size(), 3U);
+  for (const StageReport& stage : result.stages) {
+    EXPECT_GE(stage.hit_rate, 0.98 - 1e-9);
+    EXPECT_LE(stage.false_alarm_rate, 0.4);
+  }
+  ScanCounts fresh;
+  Detector(result.cascade.value()).detect(synthetic::clutter({400, 400}, 77), {}, &fresh);
+  EXPECT_LT(static_cast<double>(fresh.survivors.back()) / static_cast<double>(fresh.contrasty_windows), 0.02);
+}
+
+TEST_F(Training, TheFastSearchIsAsGoodAsTheExactOne) {
+  TrainOptions options{.window = {12, 12}, .jitter = Jitter::none(), .stage = {0.98, 0.5, 4}, .validation_share = 0.4,
+                       .positives = 700, .negatives = 700};
+  const TrainingData data = hard_data(options.window);
+  std::array<double, 2> learners{};
+  std::array<double, 2> errors{};  // Validation misses and false alarms, added over stages and seeds.
+  for (const std::size_t exact : {0, 1}) {
+    options.learner.exact = exact == 1;
+    for (options.seed = 1; options.seed <= 2; ++options.seed) {
+      for (const StageReport& stage : train(data, options).stages) {
+        learners[exact] += stage.learners;
+        errors[exact] += 1 - stage.hit_rate + stage.false_alarm_rate;
+      }
+    }
+  }
+  EXPECT_GT(learners[1], 30);
+  EXPECT_LE(learners[0], 1.25 * learners[1]);
+  EXPECT_LE(errors[0], 1.1 * errors[1]);
+}
+
+TEST_F(Training, APrefixCascadeLosesNoTrainingPositiveAndCanBeCutAgain) {
+  TrainOptions options = quick_options(Method::kPrefix);
+  options.jitter = Jitter::none();
+  options.positives = 2000;
+  options.learners = 80;
+  options.psi = 0.7;
+  options.min_deviation = 0;
+  const TrainingData data = hard_data(options.window);
+  const Cascade fine = train(data, options).cascade.value();
+  options.psi = 0.3;
+  const Cascade coarse = recut(fine, data, options).cascade.value();
+  EXPECT_LT(coarse->stages.size(), fine->stages.size());
+  EXPECT_EQ(coarse->stages.back().weak.back(), fine->stages.back().weak.back());
+  for (const Cascade& cascade : {fine, coarse}) {
+    Judge judge(*cascade);
+    for (const Scene& scene : data.positives) {
+      judge.look_at(*scene.pixels);
+      // The last stage may have had to take the ordinary threshold.
+      ASSERT_GE(judge.run(chain_of(*cascade)).stages_passed, std::ssize(cascade->stages) - 1);
+    }
+  }
+}
+
+TEST_F(Training, WaldBoostChecksAfterEveryLearnerAndKeepsItsMissBudget) {
+  TrainOptions options = quick_options(Method::kWaldBoost);
+  options.miss_rate = 0.1;
+  const TrainResult result = train(hard_data(options.window), options);
+  const Cascade& cascade = result.cascade.value();
+  EXPECT_EQ(std::ssize(cascade->stages), cascade->weak_count());
+  EXPECT_FALSE(cascade->stages[1].restart);
+  EXPECT_GE(result.stages.back().overall_hit_rate, 0.9);
+  EXPECT_LT(result.stages.back().overall_false_alarm_rate, 0.2);
+}
+
+TEST_F(Training, AnnotatedScenesAloneAreEnoughAndObjectsAtTheEdgeAreFound) {
+  const TrainResult result = train({sign_scenes(60, 1)}, {.learners = 40, .positives = 2000, .negatives = 2000, .mining_effort = 0.2});
+  const Cascade& cascade = result.cascade.value();
+  EXPECT_NEAR(cascade->window.width, 24, 1);
+  const Detector detector(cascade);
+  int found = 0;
+  for (const Scene& scene : sign_scenes(20, 4)) {
+    Rect box = scene.objects({})[0];
+    const int cut = box.x + box.width / 8;
+    const GrayView rest = scene.pixels->view().crop({cut, 0, scene.pixels->width() - cut, scene.pixels->height()});
+    box.x -= cut;
+    const auto hits = detector.detect(rest);
+    found += hits.size() == 1 && overlap(hits[0].box, box) >= 0.5 ? 1 : 0;
+  }
+  EXPECT_GE(found, 16);
+}
+
+TEST_F(Training, DimObjectsLowerTheFlatLimitUnlessOpenCvWillRunIt) {
+  TrainingData data = sign_data();
+  for (std::vector<Scene>* scenes : {&data.positives, &data.negatives}) {
+    for (Scene& scene : *scenes) {
+      GrayImage dim = *scene.pixels;
+      for (std::int64_t i = 0; i < dim.size().area(); ++i) dim.row(0)[i] /= 12;
+      scene.pixels = std::make_shared<GrayImage>(dim);
+    }
+  }
+  TrainOptions options = quick_options(Method::kViolaJones);
+  const Cascade cascade = train(data, options).cascade.value();
+  EXPECT_LT(cascade->min_deviation, 3);
+  EXPECT_GE(evaluate(Detector(cascade), data.positives, {}).at_false_detections(2).found, 36);
+  options.format = ModelFormat::kOpenCv;
+  EXPECT_THAT(error_from([&] { train(data, options); }), HasSubstr("flat"));
+}
+
+TEST_F(Training, AlwaysEndsAndSaysWhy) {
+  const TrainOptions options = quick_options(Method::kViolaJones);
+  TrainingData easy{{Scene::of_crop(synthetic::sign(30).gray)}, clutter_scenes(1, 1, {40, 40})};
+  const TrainResult result = train(easy, options);
+  EXPECT_EQ(result.stop, StopReason::kOutOfNegatives);
+  EXPECT_THAT(result.advice, testing::Contains(HasSubstr("More backgrounds")));
+
+  easy.negatives = {Scene::of(GrayImage({100, 100}, 200))};
+  EXPECT_THAT(error_from([&] { train(easy, options); }), HasSubstr("every window is flat"));
+  easy.negatives = {Scene::of(GrayImage({5, 5}))};
+  EXPECT_THAT(error_from([&] { train(easy, options); }), HasSubstr("smaller than the 14x14 window"));
+  easy.negatives = {};
+  EXPECT_THAT(error_from([&] { train(easy, options); }), HasSubstr("--negatives"));
+
+  TrainingData alike{.negatives = clutter_scenes(20, 1)};
+  for (const Scene& scene : clutter_scenes(600, 9, {60, 60})) alike.positives.push_back(Scene::of_crop(GrayImage(scene.pixels->view().crop({20, 20, 20, 20}))));
+  TrainOptions few = options;
+  few.stage.learners = 5;
+  few.stage.hit_rate = 1;
+  EXPECT_THAT(error_from([&] { train(alike, few); }), HasSubstr("no feature tells"));
+}
+
+TEST_F(Training, ResumingFromAnyStepEqualsAnUnbrokenRun) {
+  for (const auto& [name, method] : kMethodNames) {
+    SCOPED_TRACE(name);
+    TrainOptions options = quick_options(method);
+    if (method == Method::kViolaJones) options.stage = {0.98, 0.5, 5};
+    const TrainingData data = hard_data(options.window);
+    int ticks = 0;
+    const std::string unbroken = text_of(train(data, options, {.progress = [&](const TrainProgress&) { return ++ticks > 0; }}));
+    options.checkpoint = folder_ / name;
+    options.checkpoint_seconds = 0;
+    options.resume = true;
+    int left = 0;
+    const TrainCallbacks impatient{.progress = [&](const TrainProgress&) { return left-- > 0; }};
+    int breaks = 0;
+    for (;; ++breaks) {
+      left = ticks / 2 + 5 * breaks;
+      const TrainResult result = train(data, options, impatient);
+      if (result.stop == StopReason::kCancelled) continue;
+      EXPECT_EQ(text_of(result), unbroken);
+      break;
+    }
+    EXPECT_GE(breaks, 1);
+  }
+}
+
+TEST_F(Training, RecalibrationReachesARecallOrASpeed) {
+  const Cascade cascade = train(sign_data(), quick_options(Method::kViolaJones)).cascade.value();
+  CascadeData strict = *cascade;
+  strict.min_score = 1e6;
+  const std::vector<Scene> scenes = sign_scenes(30, 3);
+  const Recalibration for_recall = recalibrate(Cascade(strict), scenes, {}, {.recall = 0.9});
+  EXPECT_EQ(for_recall.before.at_score(for_recall.before.threshold).found, 0);
+  const Evaluation again = tested(for_recall.cascade);
+  EXPECT_GE(again.at_score(again.threshold).found, 27);
+
+  const double wanted = 0.93 * tested(cascade).counts.weak_per_window();
+  EXPECT_LE(tested(recalibrate(cascade, scenes, {}, {.weak_per_window = wanted}).cascade).counts.weak_per_window(), wanted);
+  EXPECT_THAT(error_from([&] { recalibrate(cascade, scenes, {}, {.weak_per_window = 0.1}); }), HasSubstr("needs at least"));
+}
+
+TEST_F(Training, ACropIsScoredEvenWhenRejected) {
+  const Detector detector(train(sign_data(), quick_options(Method::kViolaJones)).cascade.value());
+  const Scene scene = sign_scenes(1, 8)[0];
+  const CropScore object = detector.score_crop(scene.pixels->view().crop(scene.objects({})[0]));
+  const CropScore clutter = detector.score_crop(synthetic::clutter({40, 40}, 1));
+  EXPECT_TRUE(object.accepted && object.score > 0);
+  EXPECT_TRUE(!clutter.accepted && clutter.score < 0);
+  EXPECT_TRUE(detector.score_crop(GrayImage({40, 40}, 9)).flat);
+}
+
+TEST(Window, TakesTheBoxesShapeAndNoMorePixelsThanTheyHave) {
+  EXPECT_EQ(choose_window({{100, 100}, {300, 290}, {80, 80}}), (Size{24, 24}));
+  EXPECT_EQ(choose_window({{112, 24}}), (Size{51, 11}));
+  EXPECT_EQ(choose_window({{40, 100}}), (Size{15, 38}));
+  EXPECT_EQ(choose_window({{16, 16}}), (Size{16, 16}));
+}
+
+TEST(Jitter, TakesTheRealMarginButNotANeighbouringTile) {
+  GrayImage strip({60, 40}, 200);
+  paste(GrayImage({20, 20}, 50), 20, 10, strip);
+  const Rect box{20, 10, 20, 20};
+  const Jitter shifts{.shift = 3, .scale = 0, .rotation = 0, .light = 0};
+  const auto brightest_in_middle_row = [&](const std::vector<Rect>& objects) {
+    const Patch patch = cut_patch(strip, box, objects, {20, 20}, shifts);
+    std::uint8_t brightest = 0;
+    for (int seed = 0; seed < 10; ++seed) {
+      const GrayImage sample = jittered(patch, {20, 20}, shifts, false, {}, Random(seed));
+      brightest = std::max(brightest, *std::max_element(sample.row(10), sample.row(10) + 20));
+    }
+    return brightest;
+  };
+  EXPECT_EQ(brightest_in_middle_row({box}), 200);
+  EXPECT_EQ(brightest_in_middle_row({{0, 10, 20, 20}, box, {40, 10, 20, 20}}), 50);
+}
+
+}  // namespace
+}  // namespace haarvest
