@@ -125,7 +125,7 @@ class Bench:
             for learner in ("stump", "bins"):
                 for algorithm in ALGORITHMS:
                     options: list[Word] = ["--learner", learner, "--boost", algorithm]
-                    options += ["--rounds", rounds]
+                    options += ["--rounds", rounds, "--jitter=0"]
                     row = self.compare_one(split, options, target)
                     print(f"| {task} | {learner} | {algorithm} | {row} |", flush=True)
 

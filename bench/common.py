@@ -29,7 +29,9 @@ class Cost:
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     """The options that every benchmark takes."""
-    parser = argparse.ArgumentParser(description=description, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
     parser.add_argument("shared", type=full_path, help="folder that holds data/ and tools/")
     parser.add_argument("--work", type=full_path, default=ROOT / "build" / "bench-work")
     parser.add_argument("--threads", type=int, default=2)

@@ -2,7 +2,8 @@
 //
 //   bench_detect ANNOTATIONS THREADS CASCADE.xml[=MODEL]...
 //
-// With =MODEL, that model runs with our own scan at its defaults, against OpenCV running the cascade.
+// With =MODEL, that model runs with our own scan at its defaults, against OpenCV running the
+// cascade.
 
 #include <algorithm>
 #include <cstdio>
@@ -48,7 +49,8 @@ bool compare(const std::vector<GrayImage>& pictures, int threads, const std::str
     if (own_scan) {
       detector.detect(picture, {.threads = threads});
     } else {
-      for (const auto& d : detector.detect_like_opencv(picture, {.threads = threads})) our_boxes.push_back(d.box);
+      for (const auto& d : detector.detect_like_opencv(picture, {.threads = threads}))
+        our_boxes.push_back(d.box);
     }
     our_seconds += watch.lap();
     std::vector<Rect> peer_boxes;
@@ -57,8 +59,9 @@ bool compare(const std::vector<GrayImage>& pictures, int threads, const std::str
     differing += own_scan || sorted(peer_boxes) == sorted(our_boxes) ? 0 : 1;
   }
   fmt::print("{:<40} {}  OpenCV {:6.2f} s  haarvest {:5.3f} s  {:5.1f} times as fast{}\n",
-             std::filesystem::path(ours).filename().string(), counted(threads, "thread"), peer_seconds, our_seconds,
-             peer_seconds / our_seconds, own_scan ? "" : fmt::format("  boxes differ in {}", counted(differing, "picture")));
+             std::filesystem::path(ours).filename().string(), counted(threads, "thread"),
+             peer_seconds, our_seconds, peer_seconds / our_seconds,
+             own_scan ? "" : fmt::format("  boxes differ in {}", counted(differing, "picture")));
   return differing == 0;
 }
 
@@ -67,7 +70,8 @@ bool compare(const std::vector<GrayImage>& pictures, int threads, const std::str
 int main(int argc, char** argv) try {
   if (argc < 4) fail("usage: bench_detect ANNOTATIONS THREADS CASCADE.xml[=MODEL]...");
   std::vector<GrayImage> pictures;
-  for (const Scene& scene : read_annotations(argv[1]).checked()) pictures.push_back(*scene.load(read_picture));
+  for (const Scene& scene : read_annotations(argv[1]).checked())
+    pictures.push_back(*scene.load(read_picture));
   const int threads = std::stoi(argv[2]);
   cv::setNumThreads(threads);
   bool agreed = true;

@@ -150,7 +150,9 @@ def fits_car(found: Box, car: Box, multi: bool) -> bool:
         return ((found[1] - car[1]) / 10) ** 2 + ((found[0] - car[0]) / 25) ** 2 <= 1
     down = found[1] + int(0.2 * found[2]) - car[1] - int(0.2 * car[2])
     across = found[0] + found[2] // 2 - car[0] - car[2] // 2
-    return (down / 0.1) ** 2 + (across / 0.25) ** 2 + ((found[2] - car[2]) / 0.25) ** 2 <= car[2] ** 2
+    return (down / 0.1) ** 2 + (across / 0.25) ** 2 + ((found[2] - car[2]) / 0.25) ** 2 <= car[
+        2
+    ] ** 2
 
 
 def equal_error_recall(truth: dict[Path, list[Box]], detections: Path, multi: bool) -> float:

@@ -1,4 +1,5 @@
-// Times stumps on a matrix in memory, for classifiers.py. It prints the seconds and the training error.
+// Times stumps on a matrix in memory, for classifiers.py. It prints the seconds and the training
+// error.
 //
 //   bench_fit FILE COLUMNS ROUNDS THREADS
 //
@@ -19,7 +20,8 @@ int main(int argc, char** argv) try {
   std::vector<float> values(labels.size() * columns + 1);
   std::ifstream file(argv[1], std::ios::binary);
   for (std::size_t row = 0; row < labels.size(); ++row) {
-    file.read(reinterpret_cast<char*>(&values[row * columns]), static_cast<std::streamsize>((columns + 1) * sizeof(float)));
+    file.read(reinterpret_cast<char*>(&values[row * columns]),
+              static_cast<std::streamsize>((columns + 1) * sizeof(float)));
     labels[row] = static_cast<int>(values[(row + 1) * columns]);
   }
   values.pop_back();
@@ -27,7 +29,9 @@ int main(int argc, char** argv) try {
   const Stopwatch watch;
   const FeatureMatrix features = FeatureMatrix::from_rows(values, columns);
   FixedSamples samples(features, labels);
-  const FitResult result = fit(samples, {.learner = {Learner::kStump}, .rounds = std::stoi(argv[3]), .threads = std::stoi(argv[4])});
+  const FitResult result = fit(
+      samples,
+      {.learner = {Learner::kStump}, .rounds = std::stoi(argv[3]), .threads = std::stoi(argv[4])});
   fmt::print("{} {}\n", watch.seconds(), result.classifier->history.back().training);
   return 0;
 } catch (const std::exception& error) {

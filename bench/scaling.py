@@ -29,7 +29,9 @@ def main() -> None:
 
     def train(face_stride: int, background_stride: int) -> Cost:
         write_info(work / "faces.txt", dict(faces[::face_stride]))
-        write_info(work / "backgrounds.txt", {path: [] for path in backgrounds[::background_stride]})
+        write_info(
+            work / "backgrounds.txt", {path: [] for path in backgrounds[::background_stride]}
+        )
         inputs: list[Word] = ["--positives", work / "faces.txt"]
         inputs += ["--negatives", work / "backgrounds.txt"]
         return haarvest("train", *inputs, "--memory=400", "-o", work / "model.json")

@@ -138,8 +138,7 @@ Option Command::option(const std::string& names, std::optional<double>& target,
 }
 
 Option Command::flag(const std::string& names, bool& target, const std::string& help, bool value) {
-  return finish(app_->add_flag_callback(
-      names, [&target, value] { target = value; }, help));
+  return finish(app_->add_flag_callback(names, [&target, value] { target = value; }, help));
 }
 
 Option Command::optional_value(const std::string& names, const std::string& help) {

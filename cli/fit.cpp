@@ -24,7 +24,9 @@ std::string describe(const RoundErrors& errors) {
 
 void say_what_was_read(const LabelledData& data) {
   const InputSchema& schema = data.schema;
-  say(fmt::format("Fitting {} in {}, on {}.", counted(data.labels.size(), "sample"),
+  const std::string copies =
+      data.originals > 0 ? fmt::format(" (with jittered copies of {})", data.originals) : "";
+  say(fmt::format("Fitting {}{} in {}, on {}.", counted(data.labels.size(), "sample"), copies,
                   counted(data.classes.size(), "class", "classes"),
                   counted(data.features->feature_count(), "feature")));
   if (schema.kind != InputSchema::Kind::kTable) return;
@@ -59,6 +61,10 @@ class FitAction final : public Action {
     command.choice("--features", input_.image_features, kImageFeatureNames, "[haar]");
     command.option("--size", input_.image_size,
                    "The size to bring them to [their own, up to 32 a side]");
+    command
+        .option("--jitter", input_.jitter,
+                "Slightly moved and turned copies of each to fit on [up to 8, for a small set]")
+        .automatic();
     declare_haar(command, input_.haar);
     declare_boosting(command, options_.boost, options_.learner, "trees of depth 4");
     command.choice("--partition", options_.learner.partition, kPartitionNames,
@@ -114,6 +120,7 @@ class FitAction final : public Action {
     }
     context.classes = data.classes;
     context.schema = data.schema;
+    context.originals = data.originals;
     context.on_round = [&](const FitProgress& progress) { return on_round(progress, files); };
     catch_interrupts();
     FixedSamples samples(*data.features, data.labels, data.weights);
@@ -199,7 +206,7 @@ class FitAction final : public Action {
   fs::path output_;
   fs::path report_;
   fs::path start_;
-  LabelledOptions input_;
+  LabelledOptions input_{.jitter = -1};
   FitOptions options_;
   bool resume_ = false;
   double time_limit_ = 0;

@@ -14,15 +14,15 @@ std::vector<GrayImage> write_scenes(
   require_range("the count of samples", options.count, 1, 1e7);
   std::vector<Scene> scenes(options.count);
   std::vector<GrayImage> examples(std::min(options.count, kExamples));
-  make_scenes(
-      objects, backgrounds, read_picture, options,
-      [&](std::size_t i, const GrayImage& picture, const Rect& box) {
-        scenes[i] = Scene::of({}, {box});
-        scenes[i].file = info.parent_path() / name_of(i + 1, box);
-        write_picture(picture, scenes[i].file);
-        if (i < examples.size())
-          examples[i] = crop_to(picture, box, {std::max(64 * box.width / box.height, 1), 64});
-      });
+  make_scenes(objects, backgrounds, read_picture, options,
+              [&](std::size_t i, const GrayImage& picture, const Rect& box) {
+                scenes[i] = Scene::of({}, {box});
+                scenes[i].file = info.parent_path() / name_of(i + 1, box);
+                write_picture(picture, scenes[i].file);
+                if (i < examples.size())
+                  examples[i] =
+                      crop_to(picture, box, {std::max(64 * box.width / box.height, 1), 64});
+              });
   write_info(scenes, info);
   return examples;
 }

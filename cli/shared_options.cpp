@@ -45,7 +45,9 @@ void declare_boosting(Command& command, BoostOptions& boost, LearnerOptions& lea
   command.option("--depth", learner.depth, "Depth of trees").automatic();
   command.option("--bins", learner.bins, "Count of bins").automatic();
   command.flag("--exact", learner.exact, "Search every feature and threshold; slow");
-  command.option("--learning-rate", boost.learning_rate, "Scales each new learner [1; 0.4 in a cascade of bins]");
+  command.option(
+      "--learning-rate", boost.learning_rate,
+      "Scales each new learner [1; 0.4 in a cascade of bins, 0.25 for gentle trees on images]");
   command.option("--weight-trim", boost.weight_trim,
                  "Fit on the heaviest samples that hold this share of the weight");
   command.option("--delta", boost.tcacu_delta,

@@ -105,14 +105,13 @@ class TrainAction final : public TrainingAction {
     command.choice("--features", options_.features, kFeatureTypeNames,
                    "The kind of feature [haar]");
     declare_haar(command, options_.haar);
-    command.option(
-        "--min-deviation", options_.min_deviation,
-        "Windows with no more deviation are flat, and rejected [5 with bins, else 10; less for dim objects]");
+    command.option("--min-deviation", options_.min_deviation,
+                   "Windows with no more deviation are flat, and rejected [5 with bins, else 10; "
+                   "less for dim objects]");
     declare_boosting(command, options_.boost, options_.learner, "16 bins; stumps for viola-jones");
     command.group("Cascade");
     command
-        .option("--learners", options_.learners,
-                "waldboost, prefix: the longest sequence [512 or 1024]")
+        .option("--learners", options_.learners, "waldboost, prefix: the longest sequence [1024]")
         .automatic();
     command.option("--miss-rate", options_.miss_rate,
                    "waldboost: alpha, the share of positives it may lose");

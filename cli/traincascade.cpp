@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/random.h"
 #include "console.h"
 #include "haarvest/media.h"
 #include "model_io/stage_folder.h"
@@ -34,8 +35,7 @@ class TrainCascadeAction final : public Action {
     command.option("--numStages", stages_, "The most stages");
     command.option("-w", window_.width, "Width of the samples");
     command.option("-h", window_.height, "Height of the samples");
-    command.words(
-        "--stageType", {"BOOST"}, [](const std::string&) {}, "There is only one");
+    command.words("--stageType", {"BOOST"}, [](const std::string&) {}, "There is only one");
     command.words("--featureType", {"HAAR", "LBP", "HOG"}, into(feature_type_), "[HAAR]");
     command.words("--mode", {"BASIC", "CORE", "ALL"}, into(settings_.mode), "The Haar set [BASIC]");
     command.words("--bt", {"DAB", "RAB", "LB", "GAB"}, into(settings_.boost_type),
@@ -138,7 +138,28 @@ class TrainCascadeAction final : public Action {
                       counted(data.positives.size(), "sample")));
     }
     data.negatives = accept_what_there_is(read_backgrounds(backgrounds_));
+    keep_what_is_needed(data.negatives);
     return data;
+  }
+
+  /// A short cascade needs so few windows that decoding a long list would be most of its run. Even
+  /// an uncompressed colour file has two windows for every three bytes, so the margin is over
+  /// tenfold.
+  void keep_what_is_needed(std::vector<Scene>& backgrounds) const {
+    constexpr std::size_t kEnoughForVariety = 400;
+    constexpr double kBytesPerWindow = 20;
+    double wanted = kBytesPerWindow * negatives_ / options_.target_false_alarm_rate;
+    std::vector<Scene> kept;
+    for (const std::size_t index : Random(options_.seed).permutation(backgrounds.size())) {
+      if (wanted <= 0 && kept.size() >= kEnoughForVariety) {
+        say(fmt::format("For so few stages, {} of the {} backgrounds are plenty.", kept.size(),
+                        backgrounds.size()));
+        backgrounds = std::move(kept);
+        return;
+      }
+      kept.push_back(backgrounds[index]);
+      wanted -= static_cast<double>(fs::file_size(kept.back().file));
+    }
   }
 
   fs::path folder_;

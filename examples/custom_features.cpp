@@ -18,11 +18,13 @@ class LetterPairs final : public FeatureSource {
   float value(FeatureId feature, std::size_t sample) const override {
     const std::string pair = name_of(feature);
     float count = 0;
-    for (std::size_t at = 0; (at = words_[sample].find(pair, at)) != std::string::npos; ++at) ++count;
+    for (std::size_t at = 0; (at = words_[sample].find(pair, at)) != std::string::npos; ++at)
+      ++count;
     return count;
   }
   std::string name_of(FeatureId feature) const override {
-    return {static_cast<char>('a' + feature / kLetters), static_cast<char>('a' + feature % kLetters)};
+    return {static_cast<char>('a' + feature / kLetters),
+            static_cast<char>('a' + feature % kLetters)};
   }
 
  private:
@@ -33,7 +35,8 @@ class LetterPairs final : public FeatureSource {
 }  // namespace
 
 int main() try {
-  const LetterPairs known({"quickly", "softly", "badly", "boldly", "nation", "motion", "station", "fiction"});
+  const LetterPairs known(
+      {"quickly", "softly", "badly", "boldly", "nation", "motion", "station", "fiction"});
   FixedSamples samples(known, {0, 0, 0, 0, 1, 1, 1, 1});
   const Classifier model = fit(samples, {.rounds = 5}, {.classes = {"adverb", "noun"}}).classifier;
 

@@ -1,5 +1,5 @@
-// A weak learner of one's own: "is feature a greater than feature b?". It is boosted, saved with the
-// model and loaded again, with no change to the library.
+// A weak learner of one's own: "is feature a greater than feature b?". It is boosted, saved with
+// the model and loaded again, with no change to the library.
 
 #include <array>
 #include <iostream>
@@ -14,13 +14,15 @@ using namespace haarvest;
 
 class Comparison final : public WeakModel {
  public:
-  Comparison(FeatureId a, FeatureId b, std::array<float, 2> outputs) : a_(a), b_(b), outputs_(outputs) {}
+  Comparison(FeatureId a, FeatureId b, std::array<float, 2> outputs)
+      : a_(a), b_(b), outputs_(outputs) {}
 
   static std::shared_ptr<const WeakModel> load(const std::string& saved) {
     FeatureId a = 0;
     FeatureId b = 0;
     std::array<float, 2> outputs{};
-    if (!(std::istringstream(saved) >> a >> b >> outputs[0] >> outputs[1])) throw Error("damaged comparison");
+    if (!(std::istringstream(saved) >> a >> b >> outputs[0] >> outputs[1]))
+      throw Error("damaged comparison");
     return std::make_shared<Comparison>(a, b, outputs);
   }
 
@@ -46,7 +48,8 @@ class Comparison final : public WeakModel {
 
 class ComparisonLearner final : public WeakLearner {
  public:
-  std::shared_ptr<const WeakModel> fit(const FeatureSource& source, const Round& round) const override {
+  std::shared_ptr<const WeakModel> fit(const FeatureSource& source,
+                                       const Round& round) const override {
     if (round.width != 1) throw Error("comparisons have one output, so they cannot be direct");
     const Criterion& criterion = *round.criterion;
     std::shared_ptr<const WeakModel> best;
@@ -61,7 +64,9 @@ class ComparisonLearner final : public WeakLearner {
         if (best && merit <= best_merit) continue;
         best_merit = merit;
         best = std::make_shared<Comparison>(
-            a, b, std::array{static_cast<float>(criterion.output(sides[0])), static_cast<float>(criterion.output(sides[1]))});
+            a, b,
+            std::array{static_cast<float>(criterion.output(sides[0])),
+                       static_cast<float>(criterion.output(sides[1]))});
       }
     }
     return best;
@@ -78,14 +83,17 @@ int main() try {
   std::vector<int> labels;
   for (std::size_t at = 0; at < values.size(); at += 6) {
     int in_order = 0;
-    for (const std::size_t pair : {at, at + 2, at + 4}) in_order += values[pair] < values[pair + 1] ? 1 : 0;
+    for (const std::size_t pair : {at, at + 2, at + 4})
+      in_order += values[pair] < values[pair + 1] ? 1 : 0;
     labels.push_back(in_order / 2);
   }
   const FeatureMatrix features = FeatureMatrix::from_rows(values, 6);
   FixedSamples samples(features, labels);
 
-  const FitResult result = fit(samples, {.custom_learner = std::make_shared<ComparisonLearner>(), .rounds = 10});
-  const Classifier loaded = parse_classifier(format_classifier(result.classifier), {{"comparison", Comparison::load}});
+  const FitResult result =
+      fit(samples, {.custom_learner = std::make_shared<ComparisonLearner>(), .rounds = 10});
+  const Classifier loaded =
+      parse_classifier(format_classifier(result.classifier), {{"comparison", Comparison::load}});
   const double error = evaluate(loaded, features, labels).error;
   std::cout << "error after saving and loading: " << error << '\n';
   return error < 0.01 ? 0 : 1;

@@ -32,7 +32,9 @@ class Points final : public SampleSource, private FeatureSource {
  private:
   std::size_t sample_count() const override { return points_.size(); }
   std::size_t feature_count() const override { return 2; }
-  float value(FeatureId feature, std::size_t sample) const override { return points_[sample][feature]; }
+  float value(FeatureId feature, std::size_t sample) const override {
+    return points_[sample][feature];
+  }
 
   void draw(std::size_t sample) {
     auto& [x, y] = points_[sample];
@@ -53,12 +55,15 @@ class Points final : public SampleSource, private FeatureSource {
 int main() try {
   Points training(4000, 1);
   const Classifier model =
-      fit(training, {.boost = {Boosting::kWald}, .rounds = 60, .wald_alpha = 0.01, .wald_beta = 0.01}).classifier;
+      fit(training,
+          {.boost = {Boosting::kWald}, .rounds = 60, .wald_alpha = 0.01, .wald_beta = 0.01})
+          .classifier;
 
   const Points fresh(20000, 2);
   const ClassifierEvaluation result = evaluate(model, fresh.features(), fresh.labels());
   std::cout << "drew " << training.refilled() << " more points; error " << result.error << " with "
-            << result.learners_per_sample << " of " << model->learner_count() << " learners a point\n";
+            << result.learners_per_sample << " of " << model->learner_count()
+            << " learners a point\n";
   return training.refilled() > 0 && result.error < 0.025 ? 0 : 1;
 } catch (const std::exception& error) {
   std::cerr << error.what() << '\n';

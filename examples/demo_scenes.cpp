@@ -1,5 +1,5 @@
-// Writes the pictures that `./run demo` works on: annotated scenes to train and to test on, each with
-// one sign in it, and backgrounds with none.
+// Writes the pictures that `./run demo` works on: annotated scenes to train and to test on, each
+// with one sign in it, and backgrounds with none.
 
 #include <exception>
 #include <filesystem>
@@ -19,19 +19,22 @@ using namespace haarvest;
 std::vector<Scene> backgrounds(int count, std::uint64_t first_seed) {
   std::vector<Scene> scenes;
   scenes.reserve(count);
-  for (int i = 0; i < count; ++i) scenes.push_back(Scene::of(synthetic::clutter({480, 360}, first_seed + i)));
+  for (int i = 0; i < count; ++i)
+    scenes.push_back(Scene::of(synthetic::clutter({480, 360}, first_seed + i)));
   return scenes;
 }
 
 void write_scenes(const fs::path& folder, const std::vector<Scene>& grounds, std::uint64_t seed) {
-  const SampleOptions options{.count = static_cast<int>(grounds.size()), .size = {30, 30}, .max_scale = 4, .seed = seed};
+  const SampleOptions options{
+      .count = static_cast<int>(grounds.size()), .size = {30, 30}, .max_scale = 4, .seed = seed};
   const std::vector<Cutout> objects{synthetic::sign(160)};
   std::vector<Scene> scenes(grounds.size());
-  make_scenes(objects, grounds, {}, options, [&](std::size_t i, const GrayImage& picture, const Rect& box) {
-    scenes[i] = Scene::of({}, {box});
-    scenes[i].file = folder / (std::to_string(i + 1) + ".jpg");
-    write_picture(picture, scenes[i].file);
-  });
+  make_scenes(objects, grounds, {}, options,
+              [&](std::size_t i, const GrayImage& picture, const Rect& box) {
+                scenes[i] = Scene::of({}, {box});
+                scenes[i].file = folder / (std::to_string(i + 1) + ".jpg");
+                write_picture(picture, scenes[i].file);
+              });
   write_info(scenes, folder / "annotations.txt");
 }
 

@@ -20,7 +20,8 @@ double depth_in(Kind kind, double u, double v, double thickness) {
     case Kind::kDisc: return 1 - radius;
     case Kind::kRing: return std::min(1 - radius, radius - 1 + thickness / 2);
     case Kind::kBar: return std::min(0.7 - std::abs(u), 0.7 * thickness - std::abs(v));
-    case Kind::kStripes: return std::min({0.7 - std::abs(u), 0.7 - std::abs(v), std::sin(14 * u) / 14});
+    case Kind::kStripes:
+      return std::min({0.7 - std::abs(u), 0.7 - std::abs(v), std::sin(14 * u) / 14});
     case Kind::kWedge: break;
   }
   return std::min(0.5 - v, (v + 0.9) * thickness / 2 - std::abs(u));
@@ -37,7 +38,8 @@ void add_shape(GrayImage& picture, Random& random) {
   const double gray = random.between(10, 245);
   const double slope = random.within(35);
   const int reach = static_cast<int>(radius) + 2;
-  const Rect area = intersect({static_cast<int>(centre_x) - reach, static_cast<int>(centre_y) - reach, 2 * reach, 2 * reach},
+  const Rect area = intersect({static_cast<int>(centre_x) - reach,
+                               static_cast<int>(centre_y) - reach, 2 * reach, 2 * reach},
                               picture.view().bounds());
   const double c = std::cos(angle) / radius;
   const double s = std::sin(angle) / radius;

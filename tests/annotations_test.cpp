@@ -21,7 +21,8 @@ Boxes boxes_in(const fs::path& source, const AnnotationOptions& options = {}) {
 class Annotations : public InFolder {
  protected:
   Annotations() {
-    for (const char* name : {"set/images/a b.jpg", "set/images/c.PNG"}) put_picture(name, GrayImage({200, 100}, 90));
+    for (const char* name : {"set/images/a b.jpg", "set/images/c.PNG"})
+      put_picture(name, GrayImage({200, 100}, 90));
   }
 
   const Boxes both_{{"a b.jpg", {{10, 20, 30, 40}, {-4, 50, 60, 20}}}, {"c.PNG", {}}};
@@ -31,9 +32,11 @@ class Annotations : public InFolder {
 TEST_F(Annotations, InfoFilesReadAlikeHoweverTheyWereWritten) {
   for (const std::string& text : std::vector<std::string>{
            "images/a b.jpg 2 10 20 30 40 -4 50 60 20\nimages/c.PNG 0\n",
-           "\xEF\xBB\xBF\r\nimages\\a b.jpg  2  10 20 30 40   -4 50 60 20 \r\n\r\n.\\images\\c.PNG 0",
+           "\xEF\xBB\xBF\r\nimages\\a b.jpg  2  10 20 30 40   -4 50 60 20 \r\n\r\n.\\images\\c.PNG "
+           "0",
            "# a comment\n\"images/a b.jpg\"\t2\t10\t20\t30\t40\t-4\t50\t60\t20\rIMAGES/c.png 0\r",
-           "My pictures\nfile,count,x,y,w,h\nimages/a b.jpg,2,10.0,20,30,40,-4,50,60,20\nimages/c.PNG,0,,,,\n",
+           "My pictures\nfile,count,x,y,w,h\nimages/a "
+           "b.jpg,2,10.0,20,30,40,-4,50,60,20\nimages/c.PNG,0,,,,\n",
            "images/a b.jpg\n2\n10 20 30 40\n-4 50 60 20 images/c.PNG 0",
            "set/images/a b.jpg 1 10 20 30 40\nimages/c.PNG 0\nimages/a b.jpg 1 -4 50 60 20\n",
            "E:\\old\\images\\a b.jpg 2 10 20 30 40 -4 50 60 20\n/home/gone/images/c.PNG 0\n",
@@ -45,32 +48,42 @@ TEST_F(Annotations, InfoFilesReadAlikeHoweverTheyWereWritten) {
 }
 
 TEST_F(Annotations, EveryFaultInAListIsNamedWithItsLine) {
-  const SceneSet set = read_annotations(put("set/info.txt",
-                                            "images/c.PNG 1 1 2 3 4\n\nimages/gone.jpg 1 1 2 3 4\nimages/c.PNG 1 1 2 0 4\n"
-                                            "images/c.PNG 2 1 2 3 4\nother/c.PNG 0\nimages/c.PNG\n"));
-  EXPECT_THAT(set.problems, testing::ElementsAre(AllOf(HasSubstr("info.txt: line 3"), HasSubstr("gone.jpg")),
-                                                 AllOf(HasSubstr("line 4"), HasSubstr("empty")),
-                                                 AllOf(HasSubstr("line 5"), HasSubstr("count 2 is followed by 4")),
-                                                 HasSubstr("line 6"), HasSubstr("line 7")));
+  const SceneSet set = read_annotations(
+      put("set/info.txt",
+          "images/c.PNG 1 1 2 3 4\n\nimages/gone.jpg 1 1 2 3 4\nimages/c.PNG 1 1 2 0 4\n"
+          "images/c.PNG 2 1 2 3 4\nother/c.PNG 0\nimages/c.PNG\n"));
+  EXPECT_THAT(set.problems, testing::ElementsAre(
+                                AllOf(HasSubstr("info.txt: line 3"), HasSubstr("gone.jpg")),
+                                AllOf(HasSubstr("line 4"), HasSubstr("empty")),
+                                AllOf(HasSubstr("line 5"), HasSubstr("count 2 is followed by 4")),
+                                HasSubstr("line 6"), HasSubstr("line 7")));
   EXPECT_EQ(set.scenes.size(), 1U);
-  EXPECT_THAT(error_from([&] { boxes_in(put("set/far.txt", "images/c.PNG 1 900 2 3 4")); }), HasSubstr("line 1: the box 900"));
-  EXPECT_THAT(error_from([&] { read_annotations(put("empty.txt", "\n")); }), HasSubstr("lists no pictures"));
+  EXPECT_THAT(error_from([&] { boxes_in(put("set/far.txt", "images/c.PNG 1 900 2 3 4")); }),
+              HasSubstr("line 1: the box 900"));
+  EXPECT_THAT(error_from([&] { read_annotations(put("empty.txt", "\n")); }),
+              HasSubstr("lists no pictures"));
 }
 
 TEST_F(Annotations, Voc) {
   const auto object = [](const char* name, const char* corners, int difficult) {
     const std::vector<std::string_view> v = split(corners);
-    return fmt::format("<object><name>{}</name><difficult>{}</difficult><bndbox><xmin>{}</xmin><ymin>{}</ymin>"
-                       "<xmax>{}</xmax><ymax>{}</ymax></bndbox></object>", name, difficult, v[0], v[1], v[2], v[3]);
+    return fmt::format(
+        "<object><name>{}</name><difficult>{}</difficult><bndbox><xmin>{}</xmin><ymin>{}</ymin>"
+        "<xmax>{}</xmax><ymax>{}</ymax></bndbox></object>",
+        name, difficult, v[0], v[1], v[2], v[3]);
   };
-  put("set/Annotations/a b.xml", "<annotation><filename>before renaming.jpg</filename>" + object("Cat", "10 20 40 60", 0) +
-                                     object("dog", "-4.2 50 56 70", 0) + object("cat", "100 0 150 50", 1) + "</annotation>");
+  put("set/Annotations/a b.xml",
+      "<annotation><filename>before renaming.jpg</filename>" + object("Cat", "10 20 40 60", 0) +
+          object("dog", "-4.2 50 56 70", 0) + object("cat", "100 0 150 50", 1) + "</annotation>");
   put("set/Annotations/c.xml", "<annotation><filename>c.PNG</filename></annotation>");
   EXPECT_EQ(boxes_in(folder_ / "set"), both_);
   EXPECT_EQ(boxes_in(folder_ / "set/Annotations", {{"cat"}}), cats_);
-  EXPECT_EQ(read_annotations(folder_ / "set").scenes[0].ignored({}), (std::vector<Rect>{{100, 0, 50, 50}}));
-  EXPECT_THAT(read_annotations(folder_ / "set").notes, testing::ElementsAre(HasSubstr("'cat' (1), 'dog' (1)")));
-  EXPECT_THAT(error_from([&] { boxes_in(folder_ / "set", {{"cow"}}); }), HasSubstr("no class 'cow'; it has 'cat'"));
+  EXPECT_EQ(read_annotations(folder_ / "set").scenes[0].ignored({}),
+            (std::vector<Rect>{{100, 0, 50, 50}}));
+  EXPECT_THAT(read_annotations(folder_ / "set").notes,
+              testing::ElementsAre(HasSubstr("'cat' (1), 'dog' (1)")));
+  EXPECT_THAT(error_from([&] { boxes_in(folder_ / "set", {{"cow"}}); }),
+              HasSubstr("no class 'cow'; it has 'cat'"));
 }
 
 TEST_F(Annotations, Yolo) {
@@ -93,12 +106,15 @@ TEST_F(Annotations, Coco) {
                     {"image_id": "x", "category_id": 1, "bbox": [0, 0, 90, 90], "iscrowd": 1}]})");
   EXPECT_EQ(boxes_in(file), both_);
   EXPECT_EQ(boxes_in(folder_ / "set", {{"cat"}}), cats_);
-  EXPECT_THAT(error_from([&] { boxes_in(put("bad.json", R"({"images": [], "annotations": [{"image_id": 3}]})")); }),
+  EXPECT_THAT(error_from([&] {
+                boxes_in(put("bad.json", R"({"images": [], "annotations": [{"image_id": 3}]})"));
+              }),
               HasSubstr("bad.json: annotations[0].image_id names no picture"));
 }
 
 TEST_F(Annotations, Imglab) {
-  const fs::path file = put("set/training.xml", R"(<?xml version='1.0' encoding='ISO-8859-1'?><dataset><images>
+  const fs::path file =
+      put("set/training.xml", R"(<?xml version='1.0' encoding='ISO-8859-1'?><dataset><images>
     <image file='images/a b.jpg'><box top='20' left='10' width='30' height='40'><label>cat</label></box>
       <box top='50' left='-4' width='60' height='20'><label>dog</label></box>
       <box top='1' left='1' width='9' height='9' ignore='1'/></image>
@@ -108,10 +124,14 @@ TEST_F(Annotations, Imglab) {
 }
 
 TEST_F(Annotations, AFolderOfCropsPassesOverStrayFiles) {
-  for (const char* name : {"set/Thumbs.db", "set/notes.txt", "set/images/._c.PNG"}) put(name, "no picture");
-  EXPECT_EQ(boxes_in(folder_ / "set"), (Boxes{{"a b.jpg", {{0, 0, 200, 100}}}, {"c.PNG", {{0, 0, 200, 100}}}}));
+  for (const char* name : {"set/Thumbs.db", "set/notes.txt", "set/images/._c.PNG"})
+    put(name, "no picture");
+  EXPECT_EQ(boxes_in(folder_ / "set"),
+            (Boxes{{"a b.jpg", {{0, 0, 200, 100}}}, {"c.PNG", {{0, 0, 200, 100}}}}));
   EXPECT_EQ(read_backgrounds(folder_ / "set").checked().size(), 2U);
-  EXPECT_EQ(read_backgrounds(put("set/bg.txt", "images/c.PNG\nThumbs.db\nbg.txt\n")).checked().size(), 1U);
+  EXPECT_EQ(
+      read_backgrounds(put("set/bg.txt", "images/c.PNG\nThumbs.db\nbg.txt\n")).checked().size(),
+      1U);
 }
 
 TEST_F(Annotations, VecFilesKeepTheirSamplesAndTellAStaleCount) {
@@ -123,14 +143,18 @@ TEST_F(Annotations, VecFilesKeepTheirSamplesAndTellAStaleCount) {
   EXPECT_EQ(cut.scenes.size(), 2U);
   EXPECT_THAT(cut.notes, testing::ElementsAre(HasSubstr("says 3 samples, but it holds 2")));
   EXPECT_THAT(error_from([&] { read_vec(folder_ / "a.vec"); }), HasSubstr("no square"));
-  EXPECT_THAT(error_from([&] { read_vec(folder_ / "a.vec", {5, 5}); }), HasSubstr("24 pixels, but 5x5 is 25"));
+  EXPECT_THAT(error_from([&] { read_vec(folder_ / "a.vec", {5, 5}); }),
+              HasSubstr("24 pixels, but 5x5 is 25"));
 }
 
 TEST(RealAnnotations, GiveTheBoxesOfTheirInfoFiles) {
   const fs::path formats = data_folder() / "formats";
   SKIP_WITHOUT(formats);
-  for (const auto& [folder, source] : {std::pair{"voc", "annotations"}, {"voc", "."}, {"yolo", "img"},
-                                       {"coco", "_annotations.coco.json"}, {"imglab", "training.xml"}}) {
+  for (const auto& [folder, source] : {std::pair{"voc", "annotations"},
+                                       {"voc", "."},
+                                       {"yolo", "img"},
+                                       {"coco", "_annotations.coco.json"},
+                                       {"imglab", "training.xml"}}) {
     const Boxes read = boxes_in(formats / folder / source);
     const Boxes expected = boxes_in(formats / folder / "annotations.txt");
     ASSERT_EQ(read.size(), expected.size()) << folder;
@@ -143,13 +167,18 @@ TEST(RealAnnotations, GiveTheBoxesOfTheirInfoFiles) {
       }
     }
   }
-  for (const auto& [name, count] : {std::pair{"gui-40x40", 99U}, {"gui-ball-24x24", 493U}, {"dog-24x24", 204U},
-                                    {"vehicle-24x24-short", 14U}, {"plates-24x24", 140U}}) {
+  for (const auto& [name, count] : {std::pair{"gui-40x40", 99U},
+                                    {"gui-ball-24x24", 493U},
+                                    {"dog-24x24", 204U},
+                                    {"vehicle-24x24-short", 14U},
+                                    {"plates-24x24", 140U}}) {
     EXPECT_EQ(read_vec(formats / "vec" / (std::string(name) + ".vec")).scenes.size(), count);
   }
   // The pictures of the real lists are not there, which must be all that is wrong with them.
   for (const auto& list : fs::directory_iterator(formats / "lists")) {
-    EXPECT_THAT(read_backgrounds(list.path()).problems, AllOf(testing::SizeIs(testing::Ge(99)), testing::Each(HasSubstr("there is no picture"))));
+    EXPECT_THAT(
+        read_backgrounds(list.path()).problems,
+        AllOf(testing::SizeIs(testing::Ge(99)), testing::Each(HasSubstr("there is no picture"))));
   }
 }
 

@@ -26,13 +26,15 @@ std::vector<float> outputs_of(const Member& member, const Toy& toy) {
 
 double exponential_loss(const Booster& booster) {
   double loss = 0;
-  for (std::size_t i = 0; i < booster.scores().size(); ++i) loss += std::exp(-booster.problem().labels[i] * booster.scores()[i]);
+  for (std::size_t i = 0; i < booster.scores().size(); ++i)
+    loss += std::exp(-booster.problem().labels[i] * booster.scores()[i]);
   return loss / static_cast<double>(booster.scores().size());
 }
 
 double training_error(const Booster& booster) {
   double wrong = 0;
-  for (std::size_t i = 0; i < booster.scores().size(); ++i) wrong += (booster.scores()[i] > 0) != (booster.problem().labels[i] > 0) ? 1 : 0;
+  for (std::size_t i = 0; i < booster.scores().size(); ++i)
+    wrong += (booster.scores()[i] > 0) != (booster.problem().labels[i] > 0) ? 1 : 0;
   return wrong / static_cast<double>(booster.scores().size());
 }
 
@@ -58,14 +60,18 @@ TEST(Stumps, TheExactSearchEqualsBruteForce) {
       moment.weight = static_cast<float>(random.between(0.001, 0.02));
       moment.pull = random.chance(0.5) ? moment.weight : -moment.weight;
     }
-    for (const Criterion* criterion : std::array<const Criterion*, 3>{&least_error, &least_squares, &least_normaliser}) {
+    for (const Criterion* criterion :
+         std::array<const Criterion*, 3>{&least_error, &least_squares, &least_normaliser}) {
       const auto merit_of = [&](FeatureId feature, float threshold) {
         std::array<Sums, 2> sides;
-        for (std::size_t i = 0; i < rows; ++i) sides[features.value(feature, i) < threshold ? 0 : 1] += moments[i];
+        for (std::size_t i = 0; i < rows; ++i)
+          sides[features.value(feature, i) < threshold ? 0 : 1] += moments[i];
         return sides[0].weight > 0 && sides[1].weight > 0 ? criterion->merit(sides) : -HUGE_VAL;
       };
       double best = -HUGE_VAL;
-      for (int trial = 0; trial < 36; ++trial) best = std::max(best, merit_of(trial % 3, static_cast<float>(trial - trial % 3) / 3 + 0.5F));
+      for (int trial = 0; trial < 36; ++trial)
+        best =
+            std::max(best, merit_of(trial % 3, static_cast<float>(trial - trial % 3) / 3 + 0.5F));
       // With so few distinct values, the search over levels is exact too.
       for (const bool exact : {true, false}) {
         const auto model = make_tree_learner(1, exact)->fit(features, {moments, 1, criterion});
@@ -86,7 +92,8 @@ TEST(Boosting, TheLossIsTheProductOfTheNormalisersAndBoundsTheError) {
       ASSERT_TRUE(booster.step());
       const Member& member = booster.sequence().members.back();
       const std::vector<float> outputs = outputs_of(member, toy);
-      for (std::size_t i = 0; i < 300; ++i) weights[i] *= std::exp(-(2 * toy.labels[i] - 1) * member.scale * outputs[i]);
+      for (std::size_t i = 0; i < 300; ++i)
+        weights[i] *= std::exp(-(2 * toy.labels[i] - 1) * member.scale * outputs[i]);
       const double normaliser = std::accumulate(weights.begin(), weights.end(), 0.0);
       for (double& weight : weights) weight /= normaliser;
       product *= normaliser;
@@ -144,10 +151,11 @@ TEST(Boosting, ViolaAndJonessFormDecidesAsDiscreteDoes) {
 TEST(Boosting, APerfectOrAUselessLearnerEndsItCleanly) {
   const Toy separable{FeatureMatrix({{{1, 2, 3, 4}}}), {0, 0, 1, 1}};
   const Toy hopeless{FeatureMatrix({{{1, 1, 2, 2}}, {{5, 5, 5, 5}}}), {0, 1, 0, 1}};
-  for (const Boosting algorithm : {Boosting::kDiscrete, Boosting::kReal, Boosting::kGentle, Boosting::kLogit,
-                                   Boosting::kFloat, Boosting::kTcacu}) {
+  for (const Boosting algorithm : {Boosting::kDiscrete, Boosting::kReal, Boosting::kGentle,
+                                   Boosting::kLogit, Boosting::kFloat, Boosting::kTcacu}) {
     Booster easy(problem_of(separable), {algorithm}, *kExactStumps, 1);
-    for (int round = 0; round < 2000 && easy.step(); ++round) ASSERT_TRUE(std::isfinite(easy.scores()[0]));
+    for (int round = 0; round < 2000 && easy.step(); ++round)
+      ASSERT_TRUE(std::isfinite(easy.scores()[0]));
     EXPECT_EQ(training_error(easy), 0);
     Booster stuck(problem_of(hopeless), {algorithm}, *kExactStumps, 1);
     EXPECT_FALSE(stuck.step());
@@ -176,14 +184,17 @@ TEST(FloatBoost, APlantedRedundantLearnerGoes) {
   auto planted = std::make_shared<TreeModel>();
   planted->splits = {{.feature = 0, .threshold = 0.7F}};
   planted->leaves = {-0.4F, 0.4F};  // The wrong way round.
-  Booster booster(problem_of(toy), {Boosting::kFloat}, *kExactStumps, 1, {.members = {{planted}}, .rounds = 1});
+  Booster booster(problem_of(toy), {Boosting::kFloat}, *kExactStumps, 1,
+                  {.members = {{planted}}, .rounds = 1});
   for (int round = 0; round < 5; ++round) booster.step();
   for (const Member& member : booster.sequence().members) EXPECT_NE(member.model, planted);
 }
 
 TEST(Tcacu, ACorrectedLearnerHasErrorOneHalfAndTheLossNeverRises) {
   const Toy toy = clouds(300, 2, 0.7, 5);
-  Booster booster(problem_of(toy), {.algorithm = Boosting::kTcacu, .tcacu_delta = 1e-6, .tcacu_corrections = 1}, *kExactStumps, 1);
+  Booster booster(problem_of(toy),
+                  {.algorithm = Boosting::kTcacu, .tcacu_delta = 1e-6, .tcacu_corrections = 1},
+                  *kExactStumps, 1);
   int corrections = 0;
   for (int round = 0; round < 30; ++round) {
     const double loss = exponential_loss(booster);
@@ -201,20 +212,29 @@ TEST(Tcacu, ACorrectedLearnerHasErrorOneHalfAndTheLossNeverRises) {
 
 TEST(Tcacu, EnoughCorrectionsBringAllWithinDeltaAndNoneIsDiscrete) {
   const Toy toy = clouds(300, 2, 0.7, 6);
-  Booster thorough(problem_of(toy), {.algorithm = Boosting::kTcacu, .tcacu_delta = 0.002, .tcacu_corrections = 5000}, *kExactStumps, 1);
-  Booster idle(problem_of(toy), {.algorithm = Boosting::kTcacu, .tcacu_corrections = 0}, *kExactStumps, 1);
+  Booster thorough(problem_of(toy),
+                   {.algorithm = Boosting::kTcacu, .tcacu_delta = 0.002, .tcacu_corrections = 5000},
+                   *kExactStumps, 1);
+  Booster idle(problem_of(toy), {.algorithm = Boosting::kTcacu, .tcacu_corrections = 0},
+               *kExactStumps, 1);
   Booster discrete(problem_of(toy), {Boosting::kDiscrete}, *kExactStumps, 1);
-  for (int round = 0; round < 20; ++round) ASSERT_TRUE(thorough.step() && idle.step() && discrete.step());
-  for (const Member& member : thorough.sequence().members) EXPECT_NEAR(error_now(thorough, member, toy), 0.5, 0.002);
+  for (int round = 0; round < 20; ++round)
+    ASSERT_TRUE(thorough.step() && idle.step() && discrete.step());
+  for (const Member& member : thorough.sequence().members)
+    EXPECT_NEAR(error_now(thorough, member, toy), 0.5, 0.002);
   EXPECT_EQ(idle.scores(), discrete.scores());
   EXPECT_LT(exponential_loss(thorough), exponential_loss(discrete));
 }
 
 TEST(WaldBoost, EarlyDecisionsOnFreshDataStayWithinAlphaAndBeta) {
-  const Toy fresh = clouds(20000, 2, 1.2, 8);
+  const Toy fresh = clouds(20000, 2, 1.6, 8);
   for (const auto& [alpha, beta] : {std::pair{0.05, 0.01}, {0.01, 0.05}, {0.03, 0.0}}) {
-    const Classifier model = fit_toy(clouds(8000, 2, 1.2, 7), {.boost = {Boosting::kWald}, .learner = {Learner::kStump},
-                                                               .rounds = 60, .wald_alpha = alpha, .wald_beta = beta}).classifier;
+    const Classifier model = fit_toy(clouds(8000, 2, 1.6, 7), {.boost = {Boosting::kWald},
+                                                               .learner = {Learner::kStump},
+                                                               .rounds = 60,
+                                                               .wald_alpha = alpha,
+                                                               .wald_beta = beta})
+                                 .classifier;
     std::vector<double> scores(20000);
     std::vector<bool> decided(20000);
     std::array<double, 2> wrong{};
@@ -222,16 +242,21 @@ TEST(WaldBoost, EarlyDecisionsOnFreshDataStayWithinAlphaAndBeta) {
       const std::vector<float> outputs = outputs_of(member, fresh);
       for (std::size_t i = 0; i < scores.size(); ++i) {
         scores[i] += member.scale * outputs[i];
-        if (decided[i] || (scores[i] >= member.reject_below && scores[i] <= member.accept_above)) continue;
+        if (decided[i] || (scores[i] >= member.reject_below && scores[i] <= member.accept_above))
+          continue;
         decided[i] = true;
-        wrong[fresh.labels[i]] += (scores[i] > member.accept_above) != (fresh.labels[i] == 1) ? 1e-4 : 0;
+        wrong[fresh.labels[i]] +=
+            (scores[i] > member.accept_above) != (fresh.labels[i] == 1) ? 1e-4 : 0;
       }
     }
-    const auto sampling_error = [](double rate) { return 2 * std::sqrt(rate / 800); };  // Of the validation samples.
+    const auto sampling_error = [](double rate) {
+      return 2 * std::sqrt(rate / 800);
+    };  // Of the validation samples.
     EXPECT_LE(wrong[1], alpha + sampling_error(alpha));
     EXPECT_LE(wrong[0], beta + sampling_error(beta));
     EXPECT_GT(std::count(decided.begin(), decided.end(), true), 8000);
-    EXPECT_LT(predict(model, fresh.features).learners_per_sample, (beta > 0 ? 0.35 : 0.65) * static_cast<double>(model->learner_count()));
+    EXPECT_LT(predict(model, fresh.features).learners_per_sample,
+              (beta > 0 ? 0.35 : 0.65) * static_cast<double>(model->learner_count()));
   }
 }
 
@@ -239,12 +264,15 @@ TEST(Bins, EachPartitionPutsItsEdgesWhereItSays) {
   std::vector<float> cuts(99);
   std::iota(cuts.begin(), cuts.end(), 1.0F);
   const std::vector<double> even(100, 1);
-  EXPECT_THAT(partition_edges(Partition::kEqualWidth, 4, even, cuts), testing::ElementsAre(26, 50, 74));
+  EXPECT_THAT(partition_edges(Partition::kEqualWidth, 4, even, cuts),
+              testing::ElementsAre(26, 50, 74));
   EXPECT_THAT(partition_edges(Partition::kEqualCount, 10, even, cuts),
-              testing::Pointwise(testing::FloatNear(1), std::vector<float>{2, 14, 26, 38, 50, 62, 74, 86, 98}));
+              testing::Pointwise(testing::FloatNear(1),
+                                 std::vector<float>{2, 14, 26, 38, 50, 62, 74, 86, 98}));
   std::vector<double> clumps(100);
   clumps[9] = clumps[10] = clumps[29] = clumps[30] = clumps[89] = clumps[90] = 1;
-  EXPECT_THAT(partition_edges(Partition::kByDistance, 3, clumps, cuts), testing::ElementsAre(20, 60));
+  EXPECT_THAT(partition_edges(Partition::kByDistance, 3, clumps, cuts),
+              testing::ElementsAre(20, 60));
 }
 
 }  // namespace

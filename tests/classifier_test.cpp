@@ -12,11 +12,16 @@ TEST(Fit, EveryAlgorithmLearnsWithEveryLearnerAndWayOfSeveralClasses) {
     for (const auto& [learner_name, learner] : kLearnerNames) {
       for (const auto& [way_name, multiclass] : kMulticlassNames) {
         if (algorithm == Boosting::kWald && multiclass == Multiclass::kDirect) continue;
-        SCOPED_TRACE(std::string(boost_name) + " " + std::string(learner_name) + " " + std::string(way_name));
-        const Classifier model =
-            fit_toy(training, {.boost = {algorithm}, .learner = {learner}, .multiclass = multiclass, .rounds = 40}).classifier;
+        SCOPED_TRACE(std::string(boost_name) + " " + std::string(learner_name) + " " +
+                     std::string(way_name));
+        const Classifier model = fit_toy(training, {.boost = {algorithm},
+                                                    .learner = {learner},
+                                                    .multiclass = multiclass,
+                                                    .rounds = 40})
+                                     .classifier;
         EXPECT_LT(error_on(test, model), 0.1);
-        EXPECT_EQ(predict(parse_classifier(format_classifier(model)), test.features).scores, predict(model, test.features).scores);
+        EXPECT_EQ(predict(parse_classifier(format_classifier(model)), test.features).scores,
+                  predict(model, test.features).scores);
       }
     }
   }
@@ -27,13 +32,18 @@ TEST(Fit, ResumingEqualsAnUnbrokenRunOnAnyThreads) {
   for (const auto& [name, algorithm] : kBoostingNames) {
     for (const int patience : {0, 6}) {
       SCOPED_TRACE(name);
-      FitOptions options{.boost = {algorithm}, .learner = {.depth = 2}, .rounds = 30, .patience = patience, .threads = 1};
+      FitOptions options{.boost = {algorithm},
+                         .learner = {.depth = 2},
+                         .rounds = 30,
+                         .patience = patience,
+                         .threads = 1};
       std::string last_checkpoint;
       const auto save = [&](const FitProgress& progress) {
         if (progress.round <= 12) last_checkpoint = format_classifier(progress.snapshot());
         return true;
       };
-      const std::string unbroken = format_classifier(fit_toy(toy, options, {.on_round = save}).classifier);
+      const std::string unbroken =
+          format_classifier(fit_toy(toy, options, {.on_round = save}).classifier);
       options.threads = 2;
       const FitContext resumed{.start = parse_classifier(last_checkpoint), .require_same = true};
       EXPECT_EQ(format_classifier(fit_toy(toy, options, resumed).classifier), unbroken);
@@ -44,12 +54,17 @@ TEST(Fit, ResumingEqualsAnUnbrokenRunOnAnyThreads) {
 TEST(Fit, ResumingNamesWhatChangedButContinuingTakesNewData) {
   const Classifier start = fit_toy(clouds(200, 2, 1, 4), {.rounds = 5}).classifier;
   const auto refusal = [&](std::uint64_t data_seed, const FitOptions& options, bool same) {
-    return error_from([&] { fit_toy(clouds(200, 2, 1, data_seed), options, {.start = start, .require_same = same}); });
+    return error_from([&] {
+      fit_toy(clouds(200, 2, 1, data_seed), options, {.start = start, .require_same = same});
+    });
   };
   EXPECT_THAT(refusal(5, {}, true), HasSubstr("data_checksum was"));
   EXPECT_THAT(refusal(4, {.seed = 9}, true), HasSubstr("seed was 1 and is now 9"));
-  EXPECT_THAT(refusal(4, {.boost = {Boosting::kLogit}}, false), HasSubstr("boost was gentle and is now logit"));
-  EXPECT_EQ(fit_toy(clouds(200, 2, 1, 5), {.rounds = 8}, {.start = start}).classifier->learner_count(), 8U);
+  EXPECT_THAT(refusal(4, {.boost = {Boosting::kLogit}}, false),
+              HasSubstr("boost was gentle and is now logit"));
+  EXPECT_EQ(
+      fit_toy(clouds(200, 2, 1, 5), {.rounds = 8}, {.start = start}).classifier->learner_count(),
+      8U);
 }
 
 TEST(Fit, StopsAtATargetOrWhenValidationStopsFalling) {
@@ -60,13 +75,32 @@ TEST(Fit, StopsAtATargetOrWhenValidationStopsFalling) {
   EXPECT_GT(target.classifier->history.end()[-2].training, 0.05);
 
   std::vector<double> seen;
-  const FitResult patient = fit_toy(toy, {.patience = 10}, {.on_round = [&](const FitProgress& progress) {
-                                      seen.push_back(progress.errors.validation.value());
-                                      return true;
-                                    }});
+  const FitResult patient =
+      fit_toy(toy, {.patience = 10}, {.on_round = [&](const FitProgress& progress) {
+                seen.push_back(progress.errors.validation.value());
+                return true;
+              }});
   EXPECT_EQ(patient.stop, FitStop::kPatience);
   EXPECT_EQ(patient.classifier->learner_count() + 10, seen.size());
-  EXPECT_EQ(patient.classifier->history.back().validation, *std::min_element(seen.begin(), seen.end()));
+  EXPECT_EQ(patient.classifier->history.back().validation,
+            *std::min_element(seen.begin(), seen.end()));
+}
+
+TEST(Fit, CopiesAreHeldOutWithTheirOriginals) {
+  // The labels are noise, so only a copy that leaked into training could get one right.
+  const Toy once = clouds(300, 2, 0, 1);
+  std::vector<float> values;
+  std::vector<int> labels;
+  for (std::size_t row = 0; row < 900; ++row) {
+    for (FeatureId feature = 0; feature < 6; ++feature)
+      values.push_back(once.features.value(feature, row % 300));
+    labels.push_back(once.labels[row % 300]);
+  }
+  const Toy thrice{FeatureMatrix::from_rows(values, 6), labels};
+  const FitOptions options{.rounds = 60, .validation_share = 0.3};
+  EXPECT_GT(fit_toy(thrice, options, {.originals = 300}).classifier->history.back().validation,
+            0.35);
+  EXPECT_LT(fit_toy(thrice, options).classifier->history.back().validation, 0.15);
 }
 
 TEST(Fit, WeightsAndBalancingMoveTheDecision) {
@@ -75,7 +109,8 @@ TEST(Fit, WeightsAndBalancingMoveTheDecision) {
   const std::vector labels{0, 0, 0, 0, 0, 0, 0, 0, 0, 1};
   const auto decision = [&](const std::vector<double>& weights, bool balance) {
     FixedSamples samples(features, labels, weights);
-    return predict(fit(samples, {.rounds = 10, .balance_classes = balance}).classifier, features).labels.back();
+    return predict(fit(samples, {.rounds = 10, .balance_classes = balance}).classifier, features)
+        .labels.back();
   };
   EXPECT_EQ(decision({}, false), 0);
   EXPECT_EQ(decision({}, true), 1);
@@ -87,7 +122,9 @@ TEST(Fit, MissingValuesHaveABranchOfTheirOwnAndCategoriesNoOrder) {
   const Toy missing{FeatureMatrix({{{1, 2, NAN, NAN, 3, 4}}}), {0, 0, 1, 1, 0, 0}};
   const Toy only_missing{FeatureMatrix({{{7, 7, NAN, NAN}}}), {0, 0, 1, 1}};
   const Toy categories{FeatureMatrix({{{0, 1, 2, 3, 4, 5}, 6}}), {0, 1, 0, 1, 1, 0}};
-  for (const LearnerOptions& learner : {LearnerOptions{Learner::kStump}, {Learner::kBins}, {.kind = Learner::kStump, .exact = true}}) {
+  for (const LearnerOptions& learner : {LearnerOptions{Learner::kStump},
+                                        {Learner::kBins},
+                                        {.kind = Learner::kStump, .exact = true}}) {
     for (const Toy* toy : {&missing, &only_missing, &categories}) {
       EXPECT_EQ(error_on(*toy, fit_toy(*toy, {.learner = learner, .rounds = 1}).classifier), 0);
     }
@@ -99,8 +136,11 @@ TEST(Fit, TreesLearnWhatStumpsCannot) {
   std::vector<float> values(2000);
   for (float& value : values) value = static_cast<float>(random.within(1));
   Toy quadrants{FeatureMatrix::from_rows(values, 2), {}};
-  for (std::size_t i = 0; i < values.size(); i += 2) quadrants.labels.push_back(values[i] * values[i + 1] > 0 ? 1 : 0);
-  EXPECT_GT(error_on(quadrants, fit_toy(quadrants, {.learner = {Learner::kStump}, .rounds = 30}).classifier), 0.3);
+  for (std::size_t i = 0; i < values.size(); i += 2)
+    quadrants.labels.push_back(values[i] * values[i + 1] > 0 ? 1 : 0);
+  EXPECT_GT(error_on(quadrants,
+                     fit_toy(quadrants, {.learner = {Learner::kStump}, .rounds = 30}).classifier),
+            0.3);
   EXPECT_LT(error_on(quadrants, fit_toy(quadrants, {.rounds = 30}).classifier), 0.01);
 }
 
@@ -113,14 +153,20 @@ TEST(Fit, LearnsImagesFromEachKindOfFeature) {
       GrayImage& image = images[set].emplace_back(synthetic::clutter({12, 12}, 1000 * set + i));
       labels.push_back(i % 2);
       for (int along = 1; along < 11; ++along) {
-        for (const int across : {4, 5, 6, 7}) (i % 2 == 1 ? image.row(along)[across] : image.row(across)[along]) = across % 4 < 2 ? 0 : 255;
+        for (const int across : {4, 5, 6, 7})
+          (i % 2 == 1 ? image.row(along)[across] : image.row(across)[along]) =
+              across % 4 < 2 ? 0 : 255;
       }
     }
   }
   for (const auto& [name, kind] : kImageFeatureNames) {
     const auto training = image_features(images[0], kind);
     FixedSamples samples(*training, labels);
-    EXPECT_LT(evaluate(fit(samples, {.rounds = 10}).classifier, *image_features(images[1], kind), labels).error, 0.05) << name;
+    EXPECT_LT(
+        evaluate(fit(samples, {.rounds = 10}).classifier, *image_features(images[1], kind), labels)
+            .error,
+        0.05)
+        << name;
   }
 }
 
@@ -129,7 +175,8 @@ TEST(Fit, RanksTheFeatureThatMattersFirstAndCountsConfusions) {
   std::vector<float> values(1500);
   for (float& value : values) value = static_cast<float>(random.unit());
   Toy toy{FeatureMatrix::from_rows(values, 5), {}};
-  for (std::size_t i = 0; i < values.size(); i += 5) toy.labels.push_back(static_cast<int>(values[i + 3] * 3));
+  for (std::size_t i = 0; i < values.size(); i += 5)
+    toy.labels.push_back(static_cast<int>(values[i + 3] * 3));
   const Classifier model = fit_toy(toy, {.rounds = 5}).classifier;
   EXPECT_EQ(feature_importance(model).front().feature, 3U);
   const int first = std::exchange(toy.labels[0], (toy.labels[0] + 1) % 3);
@@ -141,10 +188,18 @@ TEST(Fit, RanksTheFeatureThatMattersFirstAndCountsConfusions) {
 
 TEST(Fit, RefusesWhatItCannotLearnOrRun) {
   const Toy toy = clouds(30, 3, 1, 9);
-  EXPECT_THAT(error_from([&] { fit_toy({toy.features, std::vector<int>(30)}, {}); }), HasSubstr("one class"));
-  EXPECT_THAT(error_from([&] { fit_toy({toy.features, {0, 1}}, {}); }), HasSubstr("2 labels for 30"));
-  EXPECT_THAT(error_from([&] { fit_toy(toy, {.boost = {Boosting::kWald}, .multiclass = Multiclass::kDirect}); }), HasSubstr("one-vs-all"));
-  EXPECT_THAT(error_from([&] { predict(fit_toy(toy, {.rounds = 9}).classifier, FeatureMatrix({{{1, 2}}})); }), HasSubstr("does not have"));
+  EXPECT_THAT(error_from([&] { fit_toy({toy.features, std::vector<int>(30)}, {}); }),
+              HasSubstr("one class"));
+  EXPECT_THAT(error_from([&] { fit_toy({toy.features, {0, 1}}, {}); }),
+              HasSubstr("2 labels for 30"));
+  EXPECT_THAT(error_from([&] {
+                fit_toy(toy, {.boost = {Boosting::kWald}, .multiclass = Multiclass::kDirect});
+              }),
+              HasSubstr("one-vs-all"));
+  EXPECT_THAT(error_from([&] {
+                predict(fit_toy(toy, {.rounds = 9}).classifier, FeatureMatrix({{{1, 2}}}));
+              }),
+              HasSubstr("does not have"));
 }
 
 }  // namespace

@@ -24,7 +24,8 @@ class Cli : public WithProgram {
     std::string text = "id,length,shade,kind\n";
     Random random(1);
     for (int i = 0; i < 200; ++i) {
-      text += fmt::format("{},{:.2f},{},{}\n", i, random.bell() + i % 2 * 3, random.chance(0.5) ? "dark" : "light",
+      text += fmt::format("{},{:.2f},{},{}\n", i, random.bell() + i % 2 * 3,
+                          random.chance(0.5) ? "dark" : "light",
                           i % 2 == 1 ? "\"<b>, tall\"" : "=short");
     }
     put("table.csv", text);
@@ -33,31 +34,40 @@ class Cli : public WithProgram {
 
 TEST_F(Cli, TrainsEvaluatesDetectsAndDraws) {
   const std::string log = train_signs("--learners 40 -o models/sign.json");
-  EXPECT_THAT(log, AllOf(HasSubstr("hit rate"), HasSubstr("Training stopped because"), HasSubstr("ready to use")));
+  EXPECT_THAT(log, AllOf(HasSubstr("hit rate"), HasSubstr("Training stopped because"),
+                         HasSubstr("ready to use")));
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_ / "models"), {}), 1);
 
   const std::string evaluation = "models/sign.json test/annotations.txt";
   EXPECT_GE(measure(evaluation, "recall"), 0.9);
   EXPECT_GE(measure(evaluation, "precision"), 0.9);
   EXPECT_THAT(ok("eval " + evaluation + " --detections out/all.csv --report out/report.html").out,
-              AllOf(HasSubstr("average precision"), HasSubstr("weak classifiers per window"), HasSubstr("a picture")));
-  EXPECT_THAT(get("out/report.html"), AllOf(HasSubstr("<svg"), HasSubstr("Worst misses"), Not(HasSubstr("http"))));
+              AllOf(HasSubstr("average precision"), HasSubstr("weak classifiers per window"),
+                    HasSubstr("a picture")));
+  EXPECT_THAT(get("out/report.html"),
+              AllOf(HasSubstr("<svg"), HasSubstr("Worst misses"), Not(HasSubstr("http"))));
 
   const std::string csv = ok("detect models/sign.json test --format csv --draw drawn").out;
   EXPECT_THAT(csv, StartsWith("image,x,y,width,height,score\ntest/0.png,"));
-  for (const std::string_view row : split(csv, "\n")) EXPECT_THAT(get("out/all.csv"), HasSubstr(row));
+  for (const std::string_view row : split(csv, "\n"))
+    EXPECT_THAT(get("out/all.csv"), HasSubstr(row));
   EXPECT_NE(read_picture(folder_ / "drawn/0.png"), read_picture(folder_ / "test/0.png"));
-  const std::vector<JsonValue> json = JsonValue::parse(ok("detect models/sign.json test neg/0.png --format json").out).items(21);
+  const std::vector<JsonValue> json =
+      JsonValue::parse(ok("detect models/sign.json test neg/0.png --format json").out).items(21);
   EXPECT_GT(json[0]["detections"].items(1)[0]["score"].number(), 0);
   EXPECT_TRUE(json[20]["detections"].items().empty());
-  EXPECT_THAT(ok("detect models/sign.json neg/0.png --crops --format csv").out, HasSubstr("0,0,160,120,-"));
+  EXPECT_THAT(ok("detect models/sign.json neg/0.png --crops --format csv").out,
+              HasSubstr("0,0,160,120,-"));
 
-  EXPECT_THAT(ok("inspect models/sign.json --draw features.png").out, AllOf(HasSubstr("14x14"), HasSubstr("waldboost")));
+  EXPECT_THAT(ok("inspect models/sign.json --draw features.png").out,
+              AllOf(HasSubstr("14x14"), HasSubstr("waldboost")));
   EXPECT_GT(read_picture(folder_ / "features.png").height(), 100);
-  EXPECT_THAT(refused("export models/sign.json --to opencv -o sign.xml"), HasSubstr("--method viola-jones"));
+  EXPECT_THAT(refused("export models/sign.json --to opencv -o sign.xml"),
+              HasSubstr("--method viola-jones"));
   ok("recalibrate " + evaluation + " --recall 0.5 -o half.json");
   EXPECT_GE(measure("half.json test", "recall"), 0.5);
-  ok("recut models/sign.json --psi 0.2 --positives train --negatives neg --positive-samples 800 --negative-samples 800 "
+  ok("recut models/sign.json --psi 0.2 --positives train --negatives neg --positive-samples 800 "
+     "--negative-samples 800 "
      "--mining-effort 0.1 -o recut.json");
   EXPECT_GE(measure("recut.json test", "recall"), 0.85);
 }
@@ -67,11 +77,17 @@ TEST_F(Cli, AnXmlModelGivesOpenCvsBoxes) {
   ok("export cascade.xml --to opencv-old -o old.xml");
   std::string expected = "image,x,y,width,height,score\n";
   for (const auto& [box, neighbors, weight] :
-       OpenCvPeer(folder_ / "old.xml").detect(read_picture(folder_ / "test/1.png"), {.scale_factor = 1.2, .min_neighbors = 1})) {
-    expected += fmt::format("test/1.png,{},{},{},{},{}\n", box.x, box.y, box.width, box.height, neighbors);
+       OpenCvPeer(folder_ / "old.xml")
+           .detect(read_picture(folder_ / "test/1.png"),
+                   {.scale_factor = 1.2, .min_neighbors = 1})) {
+    expected +=
+        fmt::format("test/1.png,{},{},{},{},{}\n", box.x, box.y, box.width, box.height, neighbors);
   }
   EXPECT_THAT(expected, HasSubstr("test/1.png"));
-  EXPECT_EQ(ok("detect cascade.xml test/1.png --opencv --scale-factor 1.2 --min-neighbors 1 --format csv").out, expected);
+  EXPECT_EQ(
+      ok("detect cascade.xml test/1.png --opencv --scale-factor 1.2 --min-neighbors 1 --format csv")
+          .out,
+      expected);
 }
 
 TEST_F(Cli, OneLogoAndAFolderOfBackgroundsGiveAWorkingDetector) {
@@ -79,7 +95,8 @@ TEST_F(Cli, OneLogoAndAFolderOfBackgroundsGiveAWorkingDetector) {
   put_picture("logo.png", synthetic::sign(64).gray.view().crop({9, 9, 46, 46}));
   ok("samples logo.png --backgrounds neg --count 80 -o scenes --sheet sheet.png");
   ok("samples logo.png --backgrounds neg --count 20 --seed 5 -o fresh");
-  ok("train --positives scenes --negatives neg --window 14x14 --learners 40 --positive-samples 1500 --negative-samples 1500 "
+  ok("train --positives scenes --negatives neg --window 14x14 --learners 40 --positive-samples "
+     "1500 --negative-samples 1500 "
      "--mining-effort 0.1 -o logo.json");
   EXPECT_GE(measure("logo.json fresh", "recall"), 0.85);
   EXPECT_GT(read_picture(folder_ / "sheet.png").width(), 500);
@@ -97,29 +114,41 @@ TEST_F(Cli, BadInputIsLocatedBeforeTrainingAndHarmsNoModel) {
     EXPECT_THAT(message, Not(HasSubstr("hit rate")));
     return message;
   };
-  EXPECT_THAT(refusal("--positives train/bad.txt --negatives neg"), AllOf(HasSubstr("bad.txt: line 2"), HasSubstr("bad.txt: line 3")));
-  EXPECT_THAT(refusal("--positives nowhere.txt --negatives neg"), HasSubstr("nowhere.txt: cannot open"));
+  EXPECT_THAT(refusal("--positives train/bad.txt --negatives neg"),
+              AllOf(HasSubstr("bad.txt: line 2"), HasSubstr("bad.txt: line 3")));
+  EXPECT_THAT(refusal("--positives nowhere.txt --negatives neg"),
+              HasSubstr("nowhere.txt: cannot open"));
   EXPECT_THAT(refusal("--positives empty --negatives neg"), HasSubstr("empty: holds no pictures"));
-  EXPECT_THAT(refusal("--positives train/annotations.txt --negatives neg broken"), HasSubstr("broken/a.png: is no picture"));
-  EXPECT_THAT(refusal("--positives train/annotations.txt --window 900x24", 2), HasSubstr("from 4 to 256"));
-  EXPECT_THAT(refusal("--positives train/annotations.txt --psi 0.2 --stages 3", 2), HasSubstr("--stages belongs to"));
-  EXPECT_THAT(refusal("--postives train/annotations.txt", 2), HasSubstr("did you mean --positives?"));
+  EXPECT_THAT(refusal("--positives train/annotations.txt --negatives neg broken"),
+              HasSubstr("broken/a.png: is no picture"));
+  EXPECT_THAT(refusal("--positives train/annotations.txt --window 900x24", 2),
+              HasSubstr("from 4 to 256"));
+  EXPECT_THAT(refusal("--positives train/annotations.txt --psi 0.2 --stages 3", 2),
+              HasSubstr("--stages belongs to"));
+  EXPECT_THAT(refusal("--postives train/annotations.txt", 2),
+              HasSubstr("did you mean --positives?"));
   EXPECT_EQ(get("kept.json"), "my model");
-  EXPECT_THAT(refused("train --positives train/annotations.txt --method waldboost -o m.xml", 2), HasSubstr("--method viola-jones"));
-  EXPECT_THAT(refused("train --positives train/annotations.txt -o kept.json/m.json"), HasSubstr("cannot create its folder"));
+  EXPECT_THAT(refused("train --positives train/annotations.txt --method waldboost -o m.xml", 2),
+              HasSubstr("--method viola-jones"));
+  EXPECT_THAT(refused("train --positives train/annotations.txt -o kept.json/m.json"),
+              HasSubstr("cannot create its folder"));
   EXPECT_THAT(refused("detect kept.json test"), HasSubstr("kept.json: is no model"));
 }
 
 TEST_F(Cli, UsageErrorsHaveStatusTwoAndHelpHasExamples) {
-  for (const char* arguments : {"", "dance", "detect", "detect face x.png --format yaml", "detect face x.png --min-size big",
-                                "detect face x.png --scale-factor 0.9", "detect face x.png --min-neighbors 2"}) {
+  for (const char* arguments :
+       {"", "dance", "detect", "detect face x.png --format yaml",
+        "detect face x.png --min-size big", "detect face x.png --scale-factor 0.9",
+        "detect face x.png --min-neighbors 2"}) {
     EXPECT_NE(refused(arguments, 2), "");
   }
   EXPECT_THAT(ok("--version").out, StartsWith("haarvest 0."));
-  for (const char* command : {"train", "detect", "eval", "check", "samples", "recalibrate", "recut", "inspect", "export",
-                              "fit", "predict", "traincascade", "createsamples"}) {
+  for (const char* command :
+       {"train", "detect", "eval", "check", "samples", "recalibrate", "recut", "inspect", "export",
+        "fit", "predict", "traincascade", "createsamples"}) {
     EXPECT_THAT(ok("--help").out, HasSubstr(command));
-    EXPECT_THAT(ok(command + std::string(" --help")).out, HasSubstr(fmt::format("Examples:\n  haarvest {} ", command)));
+    EXPECT_THAT(ok(command + std::string(" --help")).out,
+                HasSubstr(fmt::format("Examples:\n  haarvest {} ", command)));
   }
 }
 
@@ -141,35 +170,45 @@ TEST_F(Cli, ABatchGoesOnPastAnUnreadablePictureAndNeverDrawsOverOne) {
 TEST_F(Cli, CheckSummarisesAndListsEveryProblem) {
   put_sign_data();
   EXPECT_THAT(ok("check --positives train/annotations.txt --negatives neg --sheet sheet.png").out,
-              AllOf(HasSubstr("40 objects in 40 pictures"), HasSubstr("(proposed)"), HasSubstr("Problems: none")));
+              AllOf(HasSubstr("40 objects in 40 pictures"), HasSubstr("(proposed)"),
+                    HasSubstr("Problems: none")));
   EXPECT_TRUE(fs::exists(folder_ / "sheet.png"));
   put("neg/copy.png", get("train/0.png"));
   put("train/junk.png", "junk");
   put("train/bad.txt", "0.png 1 -5 2 30 30\ngone.png 1 1 2 30 30\njunk.png 0\n");
   const ProgramRun check = run("check train/bad.txt --negatives neg");
   EXPECT_EQ(check.status, 1);
-  EXPECT_THAT(check.out, AllOf(HasSubstr("line 1: 0.png: the box -5 2 30 30 overhangs"), HasSubstr("line 2: there is no picture"),
-                               HasSubstr("line 3: train/junk.png"), HasSubstr("this background shows the object")));
+  EXPECT_THAT(check.out,
+              AllOf(HasSubstr("line 1: 0.png: the box -5 2 30 30 overhangs"),
+                    HasSubstr("line 2: there is no picture"), HasSubstr("line 3: train/junk.png"),
+                    HasSubstr("this background shows the object")));
 }
 
 TEST_F(Cli, FitsPredictsAndKeepsUsersTextAsText) {
   put_table();
-  EXPECT_THAT(ok("fit table.csv --ignore id --rounds 10 --validation 0.2 -o m.json --report fit.html").err,
-              HasSubstr("the label is kind; read as categories: shade"));
+  EXPECT_THAT(
+      ok("fit table.csv --ignore id --rounds 10 --validation 0.2 -o m.json --report fit.html").err,
+      HasSubstr("the label is kind; read as categories: shade"));
   EXPECT_LT(measure("m.json table.csv --report eval.html", "error"), 0.1);
   EXPECT_THAT(ok("eval m.json table.csv").out, HasSubstr("Confusion matrix"));
-  EXPECT_THAT(get("eval.html"), AllOf(HasSubstr("validation"), HasSubstr("length"), HasSubstr("&#60;b&#62;, tall")));
+  EXPECT_THAT(get("eval.html"),
+              AllOf(HasSubstr("validation"), HasSubstr("length"), HasSubstr("&#60;b&#62;, tall")));
   put("new.tsv", "length\tshade\n-1\tdark\n4.5\t\n");
-  EXPECT_THAT(ok("predict m.json new.tsv --format csv").out,
-              AllOf(StartsWith("row,prediction,score\n1,'=short,"), HasSubstr("\n2,\"<b>, tall\",")));
-  EXPECT_EQ(JsonValue::parse(ok("predict m.json new.tsv --format json --scores").out).items(2)[0]["prediction"].text(), "=short");
+  EXPECT_THAT(
+      ok("predict m.json new.tsv --format csv").out,
+      AllOf(StartsWith("row,prediction,score\n1,'=short,"), HasSubstr("\n2,\"<b>, tall\",")));
+  EXPECT_EQ(JsonValue::parse(ok("predict m.json new.tsv --format json --scores").out)
+                .items(2)[0]["prediction"]
+                .text(),
+            "=short");
   EXPECT_THAT(ok("inspect m.json").out, HasSubstr("the label is kind"));
   EXPECT_THAT(refused("detect m.json x.png"), HasSubstr("`predict`"));
 }
 
 TEST_F(Cli, ContinuingAModelEqualsFittingAllItsRoundsAtOnce) {
   put_table();
-  const std::string options = " --ignore id --boost tcacu --learner bins --partition count --seed 4 --balance ";
+  const std::string options =
+      " --ignore id --boost tcacu --learner bins --partition count --seed 4 --balance ";
   ok("fit table.csv" + options + "--rounds 20 -o whole.json");
   ok("fit table.csv" + options + "--rounds 8 -o part.json");
   ok("fit table.csv --continue part.json --rounds 20 -o part.json");
@@ -180,13 +219,15 @@ TEST_F(Cli, FitsFoldersOfImagesAndPredictsAPlainFolderInNameOrder) {
   for (int i = 0; i < 30; ++i) {
     put_picture(fmt::format("classes/clutter/{}.png", i), synthetic::clutter({40, 40}, i));
     const Scene scene = sign_scenes(1, i)[0];
-    put_picture(fmt::format("classes/sign/{}.png", i), scene.pixels->view().crop(scene.objects({})[0]));
+    put_picture(fmt::format("classes/sign/{}.png", i),
+                scene.pixels->view().crop(scene.objects({})[0]));
   }
   put("plain/b.png", get("classes/clutter/0.png"));
   put("plain/a.png", get("classes/sign/0.png"));
   ok("fit classes --rounds 5 -o m.json");
   EXPECT_THAT(ok("predict m.json plain --format csv").out,
-              AllOf(StartsWith("image,prediction,score\nplain/a.png,sign,"), HasSubstr("\nplain/b.png,clutter,")));
+              AllOf(StartsWith("image,prediction,score\nplain/a.png,sign,"),
+                    HasSubstr("\nplain/b.png,clutter,")));
   EXPECT_THAT(refused("fit plain -o m.json"), HasSubstr("no class's folder"));
 }
 

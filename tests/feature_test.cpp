@@ -21,8 +21,9 @@ TEST(FeaturePool, HasThePublishedCountsAt24x24) {
 }
 
 TEST(FeaturePool, CountsNumbersAndDrawsWhatItLists) {
-  for (const FeaturePool& pool : {pool_of({7, 6}, HaarSet::kAll, true), pool_of({5, 8}, HaarSet::kAll),
-                                  FeaturePool({9, 7}, FeatureType::kLbp)}) {
+  for (const FeaturePool& pool :
+       {pool_of({7, 6}, HaarSet::kAll, true), pool_of({5, 8}, HaarSet::kAll),
+        FeaturePool({9, 7}, FeatureType::kLbp)}) {
     const std::vector<FeatureId> all = pool.all();
     ASSERT_EQ(all.size(), pool.size());
     Random random(1);
@@ -31,8 +32,9 @@ TEST(FeaturePool, CountsNumbersAndDrawsWhatItLists) {
     EXPECT_EQ(draws.size(), all.size());
     for (std::size_t i = 0; i < all.size(); ++i) {
       ASSERT_EQ(pool.at(i), all[i]);
-      ASSERT_EQ(pool.geometry(pool.at(pool.index_of(pool.geometry(all[i]).feature()).value())).feature(),
-                pool.geometry(all[i]).feature());
+      ASSERT_EQ(
+          pool.geometry(pool.at(pool.index_of(pool.geometry(all[i]).feature()).value())).feature(),
+          pool.geometry(all[i]).feature());
       ASSERT_NEAR(draws[all[i]], 60, 40);
       for (const FeatureId near : pool.neighbours(all[i])) ASSERT_TRUE(pool.contains(near));
     }
@@ -50,7 +52,8 @@ TEST(FeaturePool, FeaturesFitAndIgnoreBrightness) {
   in_bright.assign(bright, true);
   for (const FeatureId id : pool.all()) {
     const Feature feature = pool.geometry(id).feature();
-    for (const WeightedRect& part : feature.rects) ASSERT_TRUE(fits(part.rect, feature.tilted, pool.window()));
+    for (const WeightedRect& part : feature.rects)
+      ASSERT_TRUE(fits(part.rect, feature.tilted, pool.window()));
     ASSERT_NEAR(in_dark.haar(feature), in_bright.haar(feature), 1e-5) << pool.describe(id);
   }
 }
@@ -65,7 +68,8 @@ TEST(WindowSource, EqualsThePlainEvaluatorOnEveryTarget) {
   on_every_target([] {
     for_all_seeds(12, [](Random& random) {
       const bool lbp = random.chance(0.3);
-      const FeaturePool pool({6 + random.below(20), 6 + random.below(20)}, lbp ? FeatureType::kLbp : FeatureType::kHaar,
+      const FeaturePool pool({6 + random.below(20), 6 + random.below(20)},
+                             lbp ? FeatureType::kLbp : FeatureType::kHaar,
                              {shapes_of(HaarSet::kAll), true});
       std::vector<GrayImage> windows;
       for (int i = random.below(70); i >= 0; --i) windows.push_back(noise(pool.window(), random));
@@ -78,7 +82,8 @@ TEST(WindowSource, EqualsThePlainEvaluatorOnEveryTarget) {
         source.compute(id, values);
         for (std::size_t i = 0; i < windows.size(); ++i) {
           sums.assign(windows[i], true);
-          ASSERT_EQ(values[i], lbp ? static_cast<float>(sums.lbp(feature.rects[0].rect)) : sums.haar(feature));
+          ASSERT_EQ(values[i],
+                    lbp ? static_cast<float>(sums.lbp(feature.rects[0].rect)) : sums.haar(feature));
           ASSERT_EQ(values[i], source.value(id, i));
         }
       }
@@ -95,7 +100,8 @@ TEST(WindowTable, ProjectsAlikeOnEveryTarget) {
   for (int i = 0; i < 77; ++i) {
     sums.assign(windows.emplace_back(noise({8, 7}, random)), false);
     factors.push_back(static_cast<float>(random.within(1)));
-    for (std::size_t c = 0; c < expected.size(); ++c) expected[c] += 1.0 * factors.back() * sums.normaliser() * sums.entries()[c];
+    for (std::size_t c = 0; c < expected.size(); ++c)
+      expected[c] += 1.0 * factors.back() * sums.normaliser() * sums.entries()[c];
   }
   const WindowTable table(std::vector<GrayView>(windows.begin(), windows.end()), false);
   const std::vector<float> first = table.project(factors);
@@ -107,7 +113,8 @@ TEST(Levels, PutEachValueBetweenItsCutsOnEveryTarget) {
   on_every_target([] {
     for_all_seeds(20, [](Random& random) {
       std::vector<float> values(2 + random.below(100));
-      for (float& value : values) value = random.chance(0.1) ? NAN : static_cast<float>(random.within(5));
+      for (float& value : values)
+        value = random.chance(0.1) ? NAN : static_cast<float>(random.within(5));
       LevelBuffer buffer;
       const Levels levels = equal_width_levels(values, buffer);
       ASSERT_EQ(levels.codes.size(), values.size());

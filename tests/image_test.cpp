@@ -20,8 +20,10 @@ TEST(Resize, EqualsOpenCvOnEveryTarget) {
       const GrayImage source = noise({1 + random.below(200), 1 + random.below(40)}, random);
       const Size target{1 + random.below(source.width() * 3 / 2), 1 + random.below(50)};
       cv::Mat expected;
-      cv::resize(mat_of(source), expected, {target.width, target.height}, 0, 0, cv::INTER_LINEAR_EXACT);
-      EXPECT_EQ(resize_part(source, target, {0, 0, target.width, target.height}), image_of(expected));
+      cv::resize(mat_of(source), expected, {target.width, target.height}, 0, 0,
+                 cv::INTER_LINEAR_EXACT);
+      EXPECT_EQ(resize_part(source, target, {0, 0, target.width, target.height}),
+                image_of(expected));
     });
   });
 }
@@ -30,7 +32,8 @@ TEST(Resize, APartOutsideRepeatsTheEdge) {
   Random random(1);
   const GrayImage source = noise({50, 40}, random);
   cv::Mat expected;
-  cv::copyMakeBorder(mat_of(resize_part(source, {31, 23}, {0, 0, 31, 23})), expected, 2, 5, 4, 3, cv::BORDER_REPLICATE);
+  cv::copyMakeBorder(mat_of(resize_part(source, {31, 23}, {0, 0, 31, 23})), expected, 2, 5, 4, 3,
+                     cv::BORDER_REPLICATE);
   EXPECT_EQ(resize_part(source, {31, 23}, {-4, -2, 38, 30}), image_of(expected));
 }
 
@@ -65,16 +68,21 @@ TEST(IntegralTile, GivesEveryRectanglesSumOnEveryTarget) {
       tile.reset({layout, size.width, true, true});
       for (int y = 0; y < size.height; ++y) tile.append(padded.row(y));
       cv::Mat sums, squares, tilted;
-      cv::integral(mat_of(padded.view().crop({0, 0, size.width, size.height})), sums, squares, tilted, CV_32S, CV_32S);
+      cv::integral(mat_of(padded.view().crop({0, 0, size.width, size.height})), sums, squares,
+                   tilted, CV_32S, CV_32S);
 
-      const auto at = [&](int x, int y, Plane plane) { return tile.row(0)[layout.offset(x, y, plane)]; };
+      const auto at = [&](int x, int y, Plane plane) {
+        return tile.row(0)[layout.offset(x, y, plane)];
+      };
       for (int y = 0; y <= size.height; ++y) {
         for (int x = 0; x <= size.width; ++x) {
           ASSERT_EQ(at(x, y, Plane::kSums), sums.at<std::uint32_t>(y, x));
           ASSERT_EQ(at(x, y, Plane::kSquares), squares.at<std::uint32_t>(y, x));
           // Every tilted rectangle is made of these smallest ones.
           if (x == 0 || x == size.width || y + 2 > size.height) continue;
-          const auto diamond = [&](const auto& t) { return t(x, y) - t(x - 1, y + 1) - t(x + 1, y + 1) + t(x, y + 2); };
+          const auto diamond = [&](const auto& t) {
+            return t(x, y) - t(x - 1, y + 1) - t(x + 1, y + 1) + t(x, y + 2);
+          };
           ASSERT_EQ(diamond([&](int u, int v) { return at(u, v, Plane::kTilted); }),
                     diamond([&](int u, int v) { return tilted.at<std::uint32_t>(v, u); }));
         }
@@ -88,8 +96,10 @@ TEST(Warp, ReorientingMovesBoxesWithTheirPixels) {
   const GrayImage picture = noise({30, 20}, random);
   const Rect box{3, 5, 11, 7};
   for (unsigned orientation = 0; orientation < 8; ++orientation) {
-    EXPECT_EQ(GrayImage(reorient(picture, orientation).view().crop(reorient(box, picture.size(), orientation))),
-              reorient(picture.view().crop(box), orientation));
+    EXPECT_EQ(
+        GrayImage(
+            reorient(picture, orientation).view().crop(reorient(box, picture.size(), orientation))),
+        reorient(picture.view().crop(box), orientation));
   }
 }
 

@@ -21,22 +21,29 @@ std::string big_endian_bytes(std::uint32_t value) {
 }
 
 std::string png_chunk(const std::string& type, const std::string& content) {
-  return big_endian_bytes(content.size()) + type + content + big_endian_bytes(checksum(type + content));
+  return big_endian_bytes(content.size()) + type + content +
+         big_endian_bytes(checksum(type + content));
 }
 
 std::string png_start(std::uint32_t width, std::uint32_t height, char colour_type) {
   return "\x89PNG\r\n\x1A\n" +
-         png_chunk("IHDR", big_endian_bytes(width) + big_endian_bytes(height) + '\x08' + colour_type + std::string(3, '\0'));
+         png_chunk("IHDR", big_endian_bytes(width) + big_endian_bytes(height) + '\x08' +
+                               colour_type + std::string(3, '\0'));
 }
 
 /// One row of the bytes 0 and 1, stored without compression.
-const std::string kTwoPixels = png_chunk("IDAT", std::string("\x78\x01\x01\x03\x00\xFC\xFF\x00\x00\x01\x00\x04\x00\x02", 14)) + png_chunk("IEND", "");
+const std::string kTwoPixels =
+    png_chunk("IDAT", std::string("\x78\x01\x01\x03\x00\xFC\xFF\x00\x00\x01\x00\x04\x00\x02", 14)) +
+    png_chunk("IEND", "");
 
 TEST_F(Pictures, AreTurnedByTheirExifTag) {
   GrayImage stored({32, 16}, 0);
   for (int y = 0; y < 16; ++y) std::fill_n(stored.row(y), 8, 255);
   std::string jpeg = encode_picture(stored, ".jpg");
-  jpeg.insert(2, std::string("\xFF\xE1\x00\x22" "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0", 36));
+  jpeg.insert(
+      2, std::string("\xFF\xE1\x00\x22"
+                     "Exif\0\0MM\0\x2A\0\0\0\x08\0\x01\x01\x12\0\x03\0\0\0\x01\0\x06\0\0\0\0\0\0",
+                     36));
   const GrayImage shown = read_picture(put("turned.JPG", jpeg));
   EXPECT_EQ(shown.size(), (Size{16, 32}));
   EXPECT_GT(shown.row(2)[8], 240);
@@ -47,7 +54,9 @@ TEST_F(Pictures, AreTurnedByTheirExifTag) {
 TEST_F(Pictures, PaletteDepthAndAlphaGiveWhatAViewerShows) {
   const std::string palette = png_start(2, 1, 3) + png_chunk("PLTE", "\x10\x10\x10\xC8\xC8\xC8");
   EXPECT_EQ(bytes_of(read_picture(put("palette.png", palette + kTwoPixels))), "\x10\xC8");
-  EXPECT_EQ(bytes_of(read_picture(put("clear.png", palette + png_chunk("tRNS", std::string(1, '\0')) + kTwoPixels))), "\xFF\xC8");
+  EXPECT_EQ(bytes_of(read_picture(
+                put("clear.png", palette + png_chunk("tRNS", std::string(1, '\0')) + kTwoPixels))),
+            "\xFF\xC8");
 
   const auto gray_of = [&](const char* name, int type, const cv::Scalar& value) {
     cv::imwrite((folder_ / name).string(), cv::Mat(4, 4, type, value));
@@ -63,24 +72,32 @@ TEST_F(Pictures, PaletteDepthAndAlphaGiveWhatAViewerShows) {
 
 TEST_F(Pictures, CmykGivesItsGray) {
   // A pure red, which Pillow wrote as a four-channel Adobe JPEG.
-  EXPECT_NEAR(read_picture(fs::path(HAARVEST_SOURCE_DIR) / "tests/data/red-cmyk.jpg").row(4)[4], 76, 3);
+  EXPECT_NEAR(read_picture(fs::path(HAARVEST_SOURCE_DIR) / "tests/data/red-cmyk.jpg").row(4)[4], 76,
+              3);
 }
 
 TEST_F(Pictures, UnreadableAndOversizedOnesAreNamed) {
-  EXPECT_THAT(error_from([&] { read_picture(folder_ / "gone.png"); }), HasSubstr("gone.png: cannot open"));
-  EXPECT_THAT(error_from([&] { read_picture(put("text.jpg", "hello")); }), HasSubstr("text.jpg: is no picture"));
-  EXPECT_THAT(error_from([&] { read_picture(put("vast.png", png_start(60000, 60000, 0) + kTwoPixels)); }), HasSubstr("over the limit"));
+  EXPECT_THAT(error_from([&] { read_picture(folder_ / "gone.png"); }),
+              HasSubstr("gone.png: cannot open"));
+  EXPECT_THAT(error_from([&] { read_picture(put("text.jpg", "hello")); }),
+              HasSubstr("text.jpg: is no picture"));
+  EXPECT_THAT(
+      error_from([&] { read_picture(put("vast.png", png_start(60000, 60000, 0) + kTwoPixels)); }),
+      HasSubstr("over the limit"));
 }
 
 TEST(Samples, EveryPastedBoxLiesInsideItsPictureWhateverItsSize) {
-  const std::vector backgrounds{Scene::of(GrayImage({2000, 2000}, 128)), Scene::of(GrayImage({60, 60}, 128)),
+  const std::vector backgrounds{Scene::of(GrayImage({2000, 2000}, 128)),
+                                Scene::of(GrayImage({60, 60}, 128)),
                                 Scene::of(GrayImage({9, 200}, 128))};
   std::atomic<int> made = 0;
-  make_scenes(std::vector{synthetic::sign(50)}, backgrounds, {}, {.count = 9, .size = {24, 24}, .tilt = 60, .rotation = 90},
+  make_scenes(std::vector{synthetic::sign(50)}, backgrounds, {},
+              {.count = 9, .size = {24, 24}, .tilt = 60, .rotation = 90},
               [&](std::size_t, const GrayImage& picture, const Rect& box) {
                 ASSERT_EQ(intersect(box, picture.view().bounds()), box);
                 const cv::Mat changed = mat_of(picture) != 128;
-                const int inside = cv::countNonZero(changed(cv::Rect(box.x, box.y, box.width, box.height)));
+                const int inside =
+                    cv::countNonZero(changed(cv::Rect(box.x, box.y, box.width, box.height)));
                 EXPECT_EQ(cv::countNonZero(changed), inside);
                 EXPECT_GT(inside, box.area() / 8);
                 ++made;
@@ -90,12 +107,14 @@ TEST(Samples, EveryPastedBoxLiesInsideItsPictureWhateverItsSize) {
 
 TEST(Samples, TransparencyShowsTheBackgroundAndASeedRepeats) {
   const std::vector objects{synthetic::sign(64)};
-  const SampleOptions still{.count = 1, .size = {32, 32}, .tilt = 0, .swing = 0, .rotation = 0, .light = 0, .fill = 150};
+  const SampleOptions still{
+      .count = 1, .size = {32, 32}, .tilt = 0, .swing = 0, .rotation = 0, .light = 0, .fill = 150};
   const GrayImage crop = make_crops(objects, {}, {}, still)[0];
   EXPECT_EQ(crop.row(0)[0], 150);
   EXPECT_NEAR(crop.row(16)[16], 25, 1);
   const auto made = [&](std::uint64_t seed, int threads) {
-    return make_crops(objects, clutter_scenes(3, 1), {}, {.count = 20, .seed = seed, .threads = threads});
+    return make_crops(objects, clutter_scenes(3, 1), {},
+                      {.count = 20, .seed = seed, .threads = threads});
   };
   EXPECT_EQ(made(1, 1), made(1, 2));
   EXPECT_NE(made(1, 1), made(2, 1));

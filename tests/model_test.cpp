@@ -28,7 +28,8 @@ std::string refusal_of(const std::string& text) {
 
 TEST_F(Models, SurviveJsonExactly) {
   for_all_seeds(20, [](Random& random) {
-    CascadeData cascade = random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
+    CascadeData cascade =
+        random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
     cascade.provenance = {{"z", "a \"quoted\" <note>"}, {"a", "é"}};
     cascade.stages.back().parent = 0;
     EXPECT_EQ(*parse_cascade(format_cascade(Cascade(cascade), ModelFormat::kJson)), cascade);
@@ -51,7 +52,8 @@ TEST_F(Models, AStageTreeSurvivesTheOldLayoutOnly) {
   tree.stages[2].parent = 0;
   const Cascade read = parse_cascade(format_cascade(Cascade(tree), ModelFormat::kOpenCvOld));
   EXPECT_EQ(read->stages[2].parent, 0);
-  EXPECT_THAT(error_from([&] { format_cascade(read, ModelFormat::kOpenCv); }), HasSubstr("opencv-old"));
+  EXPECT_THAT(error_from([&] { format_cascade(read, ModelFormat::kOpenCv); }),
+              HasSubstr("opencv-old"));
 }
 
 TEST_F(Models, WhatOpenCvCannotHoldIsRefusedWithTheOptionThatFits) {
@@ -65,14 +67,16 @@ TEST_F(Models, WhatOpenCvCannotHoldIsRefusedWithTheOptionThatFits) {
   Random random(1);
   EXPECT_THAT(refusal(dim, ModelFormat::kOpenCv), HasSubstr("--min-deviation 10"));
   EXPECT_THAT(refusal(binned, ModelFormat::kOpenCv), HasSubstr("--method viola-jones"));
-  EXPECT_THAT(refusal(random_cascade({FeatureType::kLbp, true}, random), ModelFormat::kOpenCvOld), HasSubstr("--features haar"));
+  EXPECT_THAT(refusal(random_cascade({FeatureType::kLbp, true}, random), ModelFormat::kOpenCvOld),
+              HasSubstr("--features haar"));
 }
 
 TEST_F(Models, LoadHoweverTheyWereSaved) {
   const CascadeData expected = *parse_cascade(kSmallXml);
   EXPECT_EQ(expected.stages[0].weak[0].outputs, (std::vector{1.0F, -2.5F}));
   EXPECT_EQ(*parse_cascade("\xEF\xBB\xBF" + replaced(kSmallXml, "\n", "\r\n")), expected);
-  EXPECT_EQ(*parse_cascade(replaced(kSmallXml, "0 -1 0 1e-3", "7 9 0 1e-3")), expected);  // As in OpenCV.
+  EXPECT_EQ(*parse_cascade(replaced(kSmallXml, "0 -1 0 1e-3", "7 9 0 1e-3")),
+            expected);  // As in OpenCV.
   ASSERT_EQ(std::system(("gzip " + put("m.xml", kSmallXml).string()).c_str()), 0);
   EXPECT_EQ(*load_cascade(folder_ / "m.xml.gz"), expected);
 }
@@ -82,24 +86,32 @@ TEST_F(Models, StockCascadesAreFoundByName) {
   EXPECT_EQ(load_cascade("haarcascade_frontalface_alt2.xml")->window, (Size{20, 20}));
   EXPECT_EQ(load_cascade("frontalface_default")->stages.size(), 25U);
   EXPECT_EQ(load_cascade("lbpcascade_frontalface.xml")->feature_type, FeatureType::kLbp);
-  EXPECT_THAT(error_from([] { load_cascade("haarcascade_unicorn.xml"); }), HasSubstr("no such model"));
+  EXPECT_THAT(error_from([] { load_cascade("haarcascade_unicorn.xml"); }),
+              HasSubstr("no such model"));
 }
 
 TEST_F(Models, DamageIsLocated) {
   EXPECT_THAT(refusal_of(""), HasSubstr("m: is empty"));
   EXPECT_THAT(refusal_of(kSmallXml.substr(0, 300)), HasSubstr("m: line 6: damaged XML"));
-  EXPECT_THAT(refusal_of(replaced(kSmallXml, "1e-3", "1,5")), AllOf(HasSubstr("line 6"), HasSubstr("'1,5'")));
-  EXPECT_THAT(refusal_of(replaced(kSmallXml, "0 -1 0 1e", "0 -1 4 1e")), HasSubstr("stage 0, weak classifier 0: uses feature 4"));
-  EXPECT_THAT(refusal_of(replaced(kSmallXml, "0 -1 0 1e-3", "1 -1 0 0 1 -2 0 0")), HasSubstr("weak classifier 0"));
-  EXPECT_THAT(refusal_of(replaced(kSmallXml, "</rects>", "</rects><tilted>1</tilted>")), HasSubstr("feature 0 reaches outside"));
-  EXPECT_THAT(refusal_of(replaced(kSmallXml, ">HAAR<", ">HOG<")), AllOf(HasSubstr("HOG"), HasSubstr("Haar or LBP")));
+  EXPECT_THAT(refusal_of(replaced(kSmallXml, "1e-3", "1,5")),
+              AllOf(HasSubstr("line 6"), HasSubstr("'1,5'")));
+  EXPECT_THAT(refusal_of(replaced(kSmallXml, "0 -1 0 1e", "0 -1 4 1e")),
+              HasSubstr("stage 0, weak classifier 0: uses feature 4"));
+  EXPECT_THAT(refusal_of(replaced(kSmallXml, "0 -1 0 1e-3", "1 -1 0 0 1 -2 0 0")),
+              HasSubstr("weak classifier 0"));
+  EXPECT_THAT(refusal_of(replaced(kSmallXml, "</rects>", "</rects><tilted>1</tilted>")),
+              HasSubstr("feature 0 reaches outside"));
+  EXPECT_THAT(refusal_of(replaced(kSmallXml, ">HAAR<", ">HOG<")),
+              AllOf(HasSubstr("HOG"), HasSubstr("Haar or LBP")));
   EXPECT_THAT(refusal_of(replaced(kSmallXml, ">20</height><width>12", ">12</height><width>20")),
               AllOf(HasSubstr("feature 0"), HasSubstr("fits 12x20, so swap")));
 
   const std::string json = format_cascade(parse_cascade(kSmallXml), ModelFormat::kJson);
-  EXPECT_THAT(refusal_of(json.substr(0, json.size() / 2)), HasSubstr("damaged JSON: parse error at line"));
+  EXPECT_THAT(refusal_of(json.substr(0, json.size() / 2)),
+              HasSubstr("damaged JSON: parse error at line"));
   EXPECT_THAT(refusal_of(replaced(json, "\"version\": 1", "\"version\": 2")), HasSubstr("upgrade"));
-  EXPECT_THAT(refusal_of(replaced(json, "\"left\":0", "\"left\":[]")), HasSubstr("stages[0].weak[0].nodes[0].left must be a number"));
+  EXPECT_THAT(refusal_of(replaced(json, "\"left\":0", "\"left\":[]")),
+              HasSubstr("stages[0].weak[0].nodes[0].left must be a number"));
   EXPECT_THAT(error_from([&] { parse_classifier(json); }), HasSubstr("`train` makes cascades"));
 }
 
@@ -107,7 +119,8 @@ TEST_F(Models, LimitsAreRefusedByName) {
   EXPECT_THAT(refusal_of("{\"a\":" + std::string(100000, '[')), HasSubstr("limit of 64"));
   EXPECT_THAT(refusal_of(replaced(kSmallXml, ">20<", ">20000<")), HasSubstr("from 3 to 1024"));
   fs::resize_file(put("huge.json", "{"), std::uintmax_t{1} << 30U);
-  EXPECT_THAT(error_from([&] { load_cascade(folder_ / "huge.json"); }), HasSubstr("limit of 256 MB"));
+  EXPECT_THAT(error_from([&] { load_cascade(folder_ / "huge.json"); }),
+              HasSubstr("limit of 256 MB"));
 }
 
 TEST_F(Models, AFailedSaveLeavesTheOldFileAndNoLitter) {

@@ -31,15 +31,19 @@ class LikeOpenCv : public InFolder {
   }
 
   /// As it is, and cut to its first stages so that many windows pass.
-  void expect_same_whole_and_cut(const fs::path& file, const std::vector<GrayImage>& pictures) const {
-    const std::vector<OpenCvOptions> settings{{.scale_factor = 1.2},
-                                              {.scale_factor = 1.07, .min_size = {40, 30}, .max_size = {90, 90}},
-                                              {.scale_factor = 2, .min_size = {33, 33}, .max_size = {33, 33}}};
+  void expect_same_whole_and_cut(const fs::path& file,
+                                 const std::vector<GrayImage>& pictures) const {
+    const std::vector<OpenCvOptions> settings{
+        {.scale_factor = 1.2},
+        {.scale_factor = 1.07, .min_size = {40, 30}, .max_size = {90, 90}},
+        {.scale_factor = 2, .min_size = {33, 33}, .max_size = {33, 33}}};
     expect_same(file, pictures, settings);
     CascadeData cut = *load_cascade(file);
     cut.stages.resize(std::min<std::size_t>(cut.stages.size(), 3));
     save_cascade(Cascade(cut), folder_ / "cut.xml");
-    EXPECT_GT(expect_same(folder_ / "cut.xml", pictures, {{.scale_factor = 1.3, .weights = true}}), 0U) << file;
+    EXPECT_GT(expect_same(folder_ / "cut.xml", pictures, {{.scale_factor = 1.3, .weights = true}}),
+              0U)
+        << file;
   }
 
   static std::vector<fs::path> cascades_in(const fs::path& folder) {
@@ -86,26 +90,33 @@ TEST_F(LikeOpenCv, OnRandomCascadesAndSizesOnEveryTarget) {
   on_every_target([&] {
     for_all_seeds(40, [&](Random& random) {
       const bool lbp = random.chance(0.3);
-      const Cascade cascade(random_cascade({lbp ? FeatureType::kLbp : FeatureType::kHaar, true}, random));
-      save_cascade(cascade, folder_ / "random.xml", lbp || random.chance(0.6) ? ModelFormat::kOpenCv : ModelFormat::kOpenCvOld);
+      const Cascade cascade(
+          random_cascade({lbp ? FeatureType::kLbp : FeatureType::kHaar, true}, random));
+      save_cascade(cascade, folder_ / "random.xml",
+                   lbp || random.chance(0.6) ? ModelFormat::kOpenCv : ModelFormat::kOpenCvOld);
       const Size size = random.chance(0.2) ? Size{515 + random.below(600), 26 + random.below(8)}
                                            : Size{1 + random.below(100), 1 + random.below(100)};
-      OpenCvOptions options{.scale_factor = random.between(1.15, 2.2), .weights = random.chance(0.5)};
+      OpenCvOptions options{.scale_factor = random.between(1.15, 2.2),
+                            .weights = random.chance(0.5)};
       if (random.chance(0.4)) options.min_size = {random.below(60), random.below(60)};
       if (random.chance(0.4)) options.max_size = {random.below(80), random.below(80)};
-      compared += expect_same(folder_ / "random.xml", {synthetic::clutter(size, random.next())}, {options});
+      compared +=
+          expect_same(folder_ / "random.xml", {synthetic::clutter(size, random.next())}, {options});
     });
   });
   EXPECT_GT(compared, 10000U);
 }
 
 TEST_F(LikeOpenCv, WhereSumsAreTooLargeForFloats) {
-  CascadeData cascade{.window = {300, 260}, .features = {{{{{0, 0, 300, 258}, -1}, {{100, 0, 100, 258}, 3}}}}};
+  CascadeData cascade{.window = {300, 260},
+                      .features = {{{{{0, 0, 300, 258}, -1}, {{100, 0, 100, 258}, 3}}}}};
   cascade.stages.resize(2, {.weak = {{.nodes = {{.threshold = 0.01F}}, .outputs = {1, -1}}}});
   save_cascade(Cascade(cascade), folder_ / "large.xml");
   GrayImage bright = synthetic::clutter({340, 290}, 4);
-  for (std::int64_t i = 0; i < bright.size().area(); ++i) bright.row(0)[i] = 135 + bright.row(0)[i] * 120 / 255;
-  EXPECT_GT(expect_same(folder_ / "large.xml", {bright, synthetic::clutter({340, 290}, 5)}, {{}}), 0U);
+  for (std::int64_t i = 0; i < bright.size().area(); ++i)
+    bright.row(0)[i] = 135 + bright.row(0)[i] * 120 / 255;
+  EXPECT_GT(expect_same(folder_ / "large.xml", {bright, synthetic::clutter({340, 290}, 5)}, {{}}),
+            0U);
 }
 
 struct TrainedKind {
@@ -122,8 +133,10 @@ TEST_F(LikeOpenCv, OnEachKindThatWeTrainWithTheRecallOfTraining) {
       {"lbp trees", [](TrainOptions& o) { o.features = FeatureType::kLbp, o.learner.depth = 2; }},
       {"tilted", [](TrainOptions& o) { o.haar.shapes = shapes_of(HaarSet::kAll); }},
       {"free middle", [](TrainOptions& o) { o.haar.free_middle = true; }},
-      {"logit trees", [](TrainOptions& o) { o.boost.algorithm = Boosting::kLogit, o.learner.depth = 3; }},
-      {"old layout", [](TrainOptions& o) { o.format = ModelFormat::kOpenCvOld, o.learner.depth = 2; }},
+      {"logit trees",
+       [](TrainOptions& o) { o.boost.algorithm = Boosting::kLogit, o.learner.depth = 3; }},
+      {"old layout",
+       [](TrainOptions& o) { o.format = ModelFormat::kOpenCvOld, o.learner.depth = 2; }},
       {"prefix", [](TrainOptions& o) { o.method = Method::kPrefix, o.learners = 30; }}};
   for (const auto& [name, choose] : kinds) {
     SCOPED_TRACE(name);
@@ -138,7 +151,9 @@ TEST_F(LikeOpenCv, OnEachKindThatWeTrainWithTheRecallOfTraining) {
     const Detector from_xml(load_cascade(folder_ / "trained.xml"));
     EXPECT_GE(in_memory.at_false_detections(2).found, 18);
     EXPECT_GE(evaluate(from_xml, test, {}).at_score(0).found, in_memory.at_score(0).found);
-    EXPECT_GE(evaluate(from_xml, test, {}, {.like_opencv = OpenCvOptions{}}).at_false_detections(4).found, 17);
+    EXPECT_GE(
+        evaluate(from_xml, test, {}, {.like_opencv = OpenCvOptions{}}).at_false_detections(4).found,
+        17);
   }
 }
 

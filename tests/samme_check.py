@@ -44,7 +44,9 @@ def our_scores(program, values, labels, weights, rounds):
         options = ["--boost=discrete", "--learner=stump", "--exact", "--weight=-2"]
         fit = [program, "fit", table, "-o", model, f"--rounds={rounds}", *options]
         subprocess.run(fit, check=True, capture_output=True)
-        text = subprocess.check_output([program, "predict", model, table, "--format=csv"], text=True)
+        text = subprocess.check_output(
+            [program, "predict", model, table, "--format=csv"], text=True
+        )
     return np.array([float(row["score"]) for row in csv.DictReader(io.StringIO(text))])
 
 

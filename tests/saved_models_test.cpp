@@ -14,7 +14,8 @@ TEST(Version1, CascadesOpenWholeAndStillDetect) {
   for (const char* name : {"v1-waldboost.json", "v1-lbp-trees.json"}) {
     const Cascade cascade = load_cascade(kSaved / name);
     EXPECT_EQ(format_cascade(cascade, ModelFormat::kJson), read_file(kSaved / name));
-    EXPECT_GE(evaluate(Detector(cascade), sign_scenes(20, 3), {}).at_false_detections(3).found, 17) << name;
+    EXPECT_GE(evaluate(Detector(cascade), sign_scenes(20, 3), {}).at_false_detections(3).found, 17)
+        << name;
   }
 }
 

@@ -23,7 +23,8 @@ std::vector<Place> judged_one_by_one(const CascadeData& cascade, const Pyramid& 
     for (int y = level.positions.y; y < level.positions.bottom(); y += level.step) {
       for (int x = level.positions.x; x < level.positions.right(); x += level.step) {
         judge.look_at(level.cut(x, y, cascade.window));
-        if (std::any_of(routes.begin(), routes.end(), [&](const Route& r) { return judge.run(r).accepted; })) {
+        if (std::any_of(routes.begin(), routes.end(),
+                        [&](const Route& r) { return judge.run(r).accepted; })) {
           accepted.emplace_back(index, x, y);
         }
       }
@@ -41,11 +42,15 @@ CascadeData passing_everything(Size window) {
 TEST(Scan, AgreesWithMiningWindowByWindowOnEveryTarget) {
   std::size_t accepted = 0;
   for_all_seeds(40, [&](Random& random) {
-    CascadeData cascade = random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
-    if (random.chance(0.25)) cascade.stages.back().parent = random.below(static_cast<int>(cascade.stages.size())) - 1;
-    const Size size = random.chance(0.2) ? Size{530 + random.below(600), 28} : Size{5 + random.below(80), 5 + random.below(80)};
+    CascadeData cascade =
+        random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
+    if (random.chance(0.25))
+      cascade.stages.back().parent = random.below(static_cast<int>(cascade.stages.size())) - 1;
+    const Size size = random.chance(0.2) ? Size{530 + random.below(600), 28}
+                                         : Size{5 + random.below(80), 5 + random.below(80)};
     const GrayImage picture = synthetic::clutter(size, random.next());
-    const Pyramid pyramid(picture, cascade.window, DetectOptions{.scale_factor = 1.5, .step = random.below(3)});
+    const Pyramid pyramid(picture, cascade.window,
+                          DetectOptions{.scale_factor = 1.5, .step = random.below(3)});
     const std::vector<Place> expected = judged_one_by_one(cascade, pyramid);
     accepted += expected.size();
     const Scanner scanner(cascade, routes_of(cascade));
@@ -55,7 +60,9 @@ TEST(Scan, AgreesWithMiningWindowByWindowOnEveryTarget) {
     for (const Hit& hit : first) places.emplace_back(hit.level, hit.x, hit.y);
     EXPECT_EQ(places, expected);
     // Strengths too are the same, however the rows are banded.
-    on_every_target([&] { EXPECT_EQ(scanner.scan(pyramid, bands_of(pyramid, 1 + random.below(40))).hits, first); });
+    on_every_target([&] {
+      EXPECT_EQ(scanner.scan(pyramid, bands_of(pyramid, 1 + random.below(40))).hits, first);
+    });
   });
   EXPECT_GT(accepted, 2000U);
 }
@@ -63,7 +70,8 @@ TEST(Scan, AgreesWithMiningWindowByWindowOnEveryTarget) {
 TEST(Scan, CountsTheWeakClassifiersThatEachWindowMeets) {
   for_all_seeds(10, [](Random& random) {
     CascadeData cascade = random_cascade({}, random);
-    for (Stage& stage : cascade.stages) stage.threshold -= 1e-3F;  // Counts within a pass leave ties unsettled.
+    for (Stage& stage : cascade.stages)
+      stage.threshold -= 1e-3F;  // Counts within a pass leave ties unsettled.
     const GrayImage picture = synthetic::clutter({70, 60}, random.next());
     const DetectOptions options{.max_size = cascade.window, .step = 1, .overhang = 0};
     ScanCounts counts;
@@ -75,7 +83,8 @@ TEST(Scan, CountsTheWeakClassifiersThatEachWindowMeets) {
       for (int x = 0; x + cascade.window.width <= 70; ++x, ++expected.windows) {
         judge.look_at(picture.view().crop({x, y, cascade.window.width, cascade.window.height}));
         const Verdict verdict = judge.run(chain_of(cascade));
-        for (int i = 0; !verdict.flat && i <= verdict.stages_passed && i < std::ssize(cascade.stages); ++i) {
+        for (int i = 0;
+             !verdict.flat && i <= verdict.stages_passed && i < std::ssize(cascade.stages); ++i) {
           expected.weak_evaluations += cascade.stages[i].weak.size();
           expected.survivors[i] += i < verdict.stages_passed ? 1 : 0;
         }
@@ -90,7 +99,8 @@ TEST(Scan, CountsTheWeakClassifiersThatEachWindowMeets) {
 TEST(Detector, FindsNothingInFlatEmptyOrTinyPictures) {
   const Detector detector(Cascade(passing_everything({8, 8})));
   Random random(1);
-  for (const GrayImage& picture : {GrayImage({60, 60}, 255), GrayImage(), noise({1, 1}, random), noise({300, 2}, random)}) {
+  for (const GrayImage& picture :
+       {GrayImage({60, 60}, 255), GrayImage(), noise({1, 1}, random), noise({300, 2}, random)}) {
     EXPECT_TRUE(detector.detect(picture, {.min_score = 0}).empty());
     EXPECT_TRUE(detector.detect_like_opencv(picture, {.min_neighbors = 0}).empty());
   }
@@ -100,15 +110,18 @@ TEST(Detector, ObeysSizeLimitsExactlyAndKeepsBoxesInside) {
   const Detector detector(Cascade(passing_everything({24, 24})));
   const GrayImage picture = synthetic::clutter({120, 90}, 1);
   for (const int side : {12, 30}) {
-    const auto found = detector.detect(picture, {.min_size = {side, side}, .max_size = {side, side}, .min_score = 0});
+    const auto found = detector.detect(
+        picture, {.min_size = {side, side}, .max_size = {side, side}, .min_score = 0});
     ASSERT_FALSE(found.empty());
     for (const Detection& detection : found) {
       EXPECT_EQ(detection.box.size(), (Size{side, side}));
       EXPECT_EQ(intersect(detection.box, picture.view().bounds()), detection.box);
     }
   }
-  EXPECT_THAT(error_from([&] { detector.detect(picture, {.max_size = {20, 20}}); }), HasSubstr("under the smallest box"));
-  EXPECT_THAT(error_from([&] { detector.detect(picture, {.scale_factor = 1}); }), HasSubstr("scale factor"));
+  EXPECT_THAT(error_from([&] { detector.detect(picture, {.max_size = {20, 20}}); }),
+              HasSubstr("under the smallest box"));
+  EXPECT_THAT(error_from([&] { detector.detect(picture, {.scale_factor = 1}); }),
+              HasSubstr("scale factor"));
 }
 
 TEST(Detector, GivesTheSameBoxesOnAnyThreadsAndStride) {
@@ -133,11 +146,12 @@ TEST(Detector, FollowsAStageTreeWhereOpenCvChainsIt) {
 }
 
 TEST(Merge, GivesOneBoxForEachObjectBestFirst) {
-  const std::vector<Detection> merged = merge_votes({{{10, 10, 20, 20}, 1},
-                                                     {{12, 10, 20, 20}, 1},
-                                                     {{200, 50, 40, 40}, 3},
-                                                     {{205, 55, 12, 12}, 1},     // Inside the last.
-                                                     {{31, 10, 20, 20}, 0.5}});  // Beside the first.
+  const std::vector<Detection> merged =
+      merge_votes({{{10, 10, 20, 20}, 1},
+                   {{12, 10, 20, 20}, 1},
+                   {{200, 50, 40, 40}, 3},
+                   {{205, 55, 12, 12}, 1},     // Inside the last.
+                   {{31, 10, 20, 20}, 0.5}});  // Beside the first.
   ASSERT_EQ(merged.size(), 3U);
   EXPECT_EQ(merged[0].box, (Rect{200, 50, 40, 40}));
   EXPECT_EQ(merged[1].box, (Rect{11, 10, 20, 20}));

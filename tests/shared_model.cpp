@@ -15,7 +15,8 @@ int main() try {
   shortened.stages.resize(12);  // So that clutter passes too.
   const Detector detector((Cascade(shortened)));
   const auto detect = [&](int i) {
-    return detector.detect(synthetic::clutter({200 + 67 * i, 400 - 31 * i}, i), {.min_score = 0, .threads = 1});
+    return detector.detect(synthetic::clutter({200 + 67 * i, 400 - 31 * i}, i),
+                           {.min_score = 0, .threads = 1});
   };
 
   std::vector<std::vector<Detection>> together(kThreads);
@@ -25,7 +26,8 @@ int main() try {
     for (int i = 0; i < kThreads; ++i) threads.emplace_back([&, i] { together[i] = detect(i); });
   }
   for (int i = 0; i < kThreads; ++i) {
-    if (together[i].empty() || together[i] != detect(i)) throw Error("a shared run differs from a lone one");
+    if (together[i].empty() || together[i] != detect(i))
+      throw Error("a shared run differs from a lone one");
   }
   return 0;
 } catch (const std::exception& error) {

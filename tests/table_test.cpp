@@ -12,7 +12,8 @@ class Tables : public InFolder {
   static std::string dump(const LabelledData& data) {
     std::ostringstream text;
     for (std::size_t row = 0; row < data.features->sample_count(); ++row) {
-      for (const FeatureId feature : data.features->all_features()) text << data.features->value(feature, row) << ' ';
+      for (const FeatureId feature : data.features->all_features())
+        text << data.features->value(feature, row) << ' ';
       text << (data.labels.empty() ? -1 : data.labels[row]) << "; ";
     }
     return text.str();
@@ -47,33 +48,44 @@ TEST_F(Tables, ReadAlikeHoweverTheyWereSaved) {
 
 TEST_F(Tables, ColumnsAreChosenByNameOrNumber) {
   const std::string text = "Id,Kind of thing,x,w\n7,10,0.5,2\n8,9,0.25,3\n";
-  EXPECT_EQ(read(text, {.label = "kind_of_thing", .weight = "w", .ignore = {"id"}}), "0.5 1; 0.25 0; ");
+  EXPECT_EQ(read(text, {.label = "kind_of_thing", .weight = "w", .ignore = {"id"}}),
+            "0.5 1; 0.25 0; ");
   EXPECT_EQ(read(text, {.label = "2", .ignore = {"1", "-1"}}), "0.5 1; 0.25 0; ");
-  EXPECT_EQ(read_labelled(put("t.csv", text), {.label = "2", .weight = "w"}).weights, (std::vector{2.0, 3.0}));
+  EXPECT_EQ(read_labelled(put("t.csv", text), {.label = "2", .weight = "w"}).weights,
+            (std::vector{2.0, 3.0}));
   EXPECT_THAT(refusal(text, {.label = "nope"}), HasSubstr("t.csv: has no column 'nope'"));
 }
 
 TEST_F(Tables, FaultsAreLocated) {
-  EXPECT_THAT(refusal("a,b,c\n1,2,x\n\n3,y\n5,6,y\n"), HasSubstr("t.csv: line 4: the row has 2 values, but most have 3"));
+  EXPECT_THAT(refusal("a,b,c\n1,2,x\n\n3,y\n5,6,y\n"),
+              HasSubstr("t.csv: line 4: the row has 2 values, but most have 3"));
   EXPECT_THAT(refusal("a,b\n\"two\nlines\",x\n1,2,3\n4,y\n"), HasSubstr("line 4"));
-  EXPECT_THAT(refusal("1,x\n2,x\n"), AllOf(HasSubstr("line 1, column 2"), HasSubstr("two classes")));
-  EXPECT_THAT(refusal("a,b\n1,x\n2,y\n3,x\n4O,y\n"), HasSubstr("line 5, column 'a': '4O' is not a number"));
-  EXPECT_THAT(refusal("a,b\n1,x\n2,\n3,y\n"), HasSubstr("line 3, column 'b': the label is missing"));
+  EXPECT_THAT(refusal("1,x\n2,x\n"),
+              AllOf(HasSubstr("line 1, column 2"), HasSubstr("two classes")));
+  EXPECT_THAT(refusal("a,b\n1,x\n2,y\n3,x\n4O,y\n"),
+              HasSubstr("line 5, column 'a': '4O' is not a number"));
+  EXPECT_THAT(refusal("a,b\n1,x\n2,\n3,y\n"),
+              HasSubstr("line 3, column 'b': the label is missing"));
   EXPECT_THAT(refusal("a;b\n1,234;x\n5;y\n"), HasSubstr("decimals or thousands"));
   EXPECT_THAT(refusal("a,b\n1,x\n2,y\n3,\"x\n4,y\n"), HasSubstr("line 4: a quote"));
-  EXPECT_THAT(refusal(std::string("\xFF\xFE" "a\0,\0", 6)), HasSubstr("UTF-8"));
+  EXPECT_THAT(refusal(std::string("\xFF\xFE"
+                                  "a\0,\0",
+                                  6)),
+              HasSubstr("UTF-8"));
   EXPECT_THAT(refusal(""), HasSubstr("no rows"));
 }
 
 TEST_F(Tables, NewRowsAreReadAsTheModelsWere) {
-  const LabelledData data = read_labelled(put("t.csv", "kind,id,x,colour\na,1,1,red\nb,2,5,blue\nb,3,6,red\n"), {.label = "kind", .ignore = {"id"}});
+  const LabelledData data =
+      read_labelled(put("t.csv", "kind,id,x,colour\na,1,1,red\nb,2,5,blue\nb,3,6,red\n"),
+                    {.label = "kind", .ignore = {"id"}});
   FixedSamples samples(*data.features, data.labels);
   const Classifier model = fit(samples, {.rounds = 2}, {data.classes, data.schema}).classifier;
   const auto read_for = [&](const char* text, bool with_labels = false) {
     return dump(read_labelled_for(model, put("new.csv", text), with_labels));
   };
-  for (const char* text : {"kind,id,x,colour\nb,9,4,blue\n", "Colour;X\nblue;4\n", "b,9,4,blue\n", "9,4,blue\n", "4,blue\n",
-                           "kind,id,x,colour\n,9,4,blue\n"}) {
+  for (const char* text : {"kind,id,x,colour\nb,9,4,blue\n", "Colour;X\nblue;4\n", "b,9,4,blue\n",
+                           "9,4,blue\n", "4,blue\n", "kind,id,x,colour\n,9,4,blue\n"}) {
     EXPECT_EQ(read_for(text), "4 1 -1; ") << text;
   }
   EXPECT_EQ(read_for("x,colour\n4,green\n"), "4 2 -1; ");
@@ -95,7 +107,9 @@ TEST_F(Tables, IdxFilesAndClassFoldersGiveTheSameSamples) {
   const LabelledData idx = read_labelled(put("x-images-idx3-ubyte", images), pixels);
   EXPECT_EQ(idx.classes, (std::vector<std::string>{"3", "7"}));
   EXPECT_EQ(dump(idx), dump(read_labelled(folder_ / "by-class", pixels, read_picture)));
-  EXPECT_THAT(error_from([&] { read_labelled(put("x-images-idx3-ubyte", images.substr(0, 50)), {}); }), HasSubstr("cut short"));
+  EXPECT_THAT(
+      error_from([&] { read_labelled(put("x-images-idx3-ubyte", images.substr(0, 50)), {}); }),
+      HasSubstr("cut short"));
 }
 
 }  // namespace

@@ -29,8 +29,9 @@ enum class Boosting {
 
 struct BoostOptions {
   Boosting algorithm = Boosting::kGentle;
-  /// Scales each new learner. Less learns slower and overfits less. Unset: 1, or 0.4 in a cascade of bins.
- std::optional<double> learning_rate;
+  /// Scales each new learner. Less learns slower and overfits less. Unset: 1; but 0.4 in a cascade
+  /// of bins, and 0.25 for Gentle trees on images.
+  std::optional<double> learning_rate;
   /// Learners are fitted on the heaviest samples, which together hold this share of the weight.
   double weight_trim = 1;
   double tcacu_delta = 0.01;   ///< Learners whose error is this near 1/2 need no correction.

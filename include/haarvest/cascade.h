@@ -21,7 +21,7 @@ inline constexpr int kMaxBins = 256;
 /// OpenCV's detector rejects windows whose standard deviation does not exceed this.
 inline constexpr float kOpenCvMinDeviation = 10;
 /// The default threshold of a model that states none; about as strict as OpenCV's three neighbours.
-inline constexpr float kDefaultMinScore = 8;
+inline constexpr float kDefaultMinScore = 20;
 
 enum class FeatureType { kHaar, kLbp };
 

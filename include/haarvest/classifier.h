@@ -115,6 +115,9 @@ struct FitProgress {
 struct FitContext {
   std::vector<std::string> classes;  ///< Names for the labels. Empty: their numbers.
   InputSchema schema;
+  /// If set, only so many first samples are real. Each later one is a varied copy of the sample
+  /// that many places before it: it is held out with its original, and counts in no error.
+  std::size_t originals = 0;
   std::optional<Classifier> start;  ///< A model to go on from.
   /// With `start`: refuse unless the data and the options, rounds aside, are what it was fitted on.
   bool require_same = false;

@@ -23,6 +23,9 @@ struct LabelledOptions {
   Size image_size;                   ///< Empty: the images' own, shrunk to at most 32 a side.
   ImageFeatures image_features = ImageFeatures::kHaar;
   HaarOptions haar;
+  /// Slightly moved, turned and resized copies of each image to fit on. -1: up to 8, for a small
+  /// set.
+  int jitter = 0;
 };
 
 /// Samples read from a file or a folder.
@@ -30,6 +33,7 @@ struct LabelledData {
   std::unique_ptr<FeatureSource> features;
   std::vector<int> labels;  ///< Empty if they were not read.
   std::vector<double> weights;
+  std::size_t originals = 0;  ///< For FitContext, if jittered copies follow the samples.
   std::vector<std::string> classes;
   std::vector<std::string> names;  ///< Of pictures. Empty for rows.
   InputSchema schema;

@@ -37,9 +37,9 @@ struct Jitter {
 
 /// Viola and Jones's targets.
 struct StageTargets {
-  double hit_rate = 0.99;        ///< d: the least share of positives that each stage keeps.
+  double hit_rate = 0.995;        ///< d: the least share of positives that each stage keeps.
   double false_alarm_rate = 0.5;  ///< f: the greatest share of negatives that it passes.
-  int stages = 40;
+  int stages = 24;
   int learners = 200;  ///< The most in one stage.
   bool operator==(const StageTargets&) const = default;
 };
@@ -59,9 +59,9 @@ struct TrainOptions {
   LearnerOptions learner;  ///< By default, stumps for Viola-Jones and 16 bins for the others.
   Jitter jitter;
 
-  StageTargets stage;       ///< Viola-Jones.
-  int learners = 0;         ///< Prefix and WaldBoost: the longest sequence. 0: chosen.
-  double psi = 0.3;         ///< Prefix: a stage closes when it passes at most this.
+  StageTargets stage;      ///< Viola-Jones.
+  int learners = 0;        ///< Prefix and WaldBoost: the longest sequence. 0: chosen.
+  double psi = 0.3;        ///< Prefix: a stage closes when it passes at most this.
   double miss_rate = 0.2;  ///< WaldBoost's alpha: the most positives it may lose.
   double target_false_alarm_rate = 1e-9;  ///< F: stop once the cascade passes at most this share.
 
@@ -69,7 +69,8 @@ struct TrainOptions {
   double validation_share = 0.12;
   int positives = 0;  ///< Samples to learn from at a time. 0: chosen.
   int negatives = 0;
-  /// The limit of the flat-window rule. Unset: 5 with bins and otherwise OpenCV's 10, or lower for dim objects.
+  /// The limit of the flat-window rule. Unset: 5 with bins and otherwise OpenCV's 10, or lower for
+  /// dim objects.
   std::optional<double> min_deviation;
   bool scene_negatives = true;  ///< Also take negatives from the unlabelled parts of scenes.
   double mining_effort = 1;     ///< Scales how many windows may be searched for negatives.

@@ -74,8 +74,7 @@ void add_up(const Levels& levels, const Round& round, const Rows& rows, std::vec
   const std::size_t width = round.width;
   sums.assign((levels.count + 1) * width, {});
   if (width == 1 && rows.size() == levels.codes.size()) {
-    add_up_single(
-        levels, round.moments.data(), rows.size(), [](std::size_t i) { return i; }, sums);
+    add_up_single(levels, round.moments.data(), rows.size(), [](std::size_t i) { return i; }, sums);
   } else if (width == 1 && rows.size() > kCopies * sums.size()) {
     add_up_single(
         levels, round.moments.data(), rows.size(),

@@ -105,7 +105,7 @@ class Fitter {
     const std::span<const int> labels = samples_.labels();
     Sums training;  // The pull is the weight that is wrong.
     Sums validation;
-    for (std::size_t row = 0; row < labels.size(); ++row) {
+    for (std::size_t row = 0; row < plan_.originals; ++row) {
       const double weight = plan_.weights[row];
       const Sums outcome{weight, weight * static_cast<double>(predicted[row] != labels[row])};
       if (plan_.held_out[row]) {

@@ -20,7 +20,14 @@ namespace {
 constexpr LearnerOptions kDefaultLearner{.kind = Learner::kTree, .depth = 4, .bins = 10};
 constexpr double kMostQuestions = 5e8;
 
-FitOptions resolved(FitOptions options) {
+FitOptions resolved(FitOptions options, const InputSchema& schema) {
+  // Among an image's many features, a tree finds some that fit by chance; smaller steps average
+  // that out.
+  const bool has_trees = resolve(options.learner, kDefaultLearner).kind == Learner::kTree;
+  if (schema.kind == InputSchema::Kind::kImages && has_trees &&
+      options.boost.algorithm == Boosting::kGentle) {
+    options.boost.learning_rate = options.boost.learning_rate.value_or(0.25);
+  }
   validate(options.boost);
   options.learner = resolve(options.learner, kDefaultLearner);
   const bool wald = options.boost.algorithm == Boosting::kWald;
@@ -78,11 +85,13 @@ std::vector<bool> hold_out(std::span<const int> labels, const FitPlan& plan) {
   std::vector<bool> held_out(labels.size());
   if (share == 0) return held_out;
   std::vector<int> seen(plan.classes.size());
-  for (const std::size_t row : Random(plan.options.seed).permutation(labels.size())) {
+  for (const std::size_t row : Random(plan.options.seed).permutation(plan.originals)) {
     if (plan.weights[row] == 0) continue;
     const int before = seen[labels[row]]++;
     held_out[row] = std::floor((before + 1) * share) > std::floor(before * share);
   }
+  for (std::size_t row = plan.originals; row < labels.size(); ++row)
+    held_out[row] = held_out[row % plan.originals];
   if (std::count(held_out.begin(), held_out.end(), true) == 0) {
     fail("{} are too few to hold {:g}% out for validation", counted(labels.size(), "sample"),
          100 * share);
@@ -172,7 +181,7 @@ FitOptions options_of(const ClassifierData& model) {
 
 FitPlan plan_fit(const SampleSource& samples, const FitOptions& options,
                  const FitContext& context) {
-  FitPlan plan{.options = resolved(options)};
+  FitPlan plan{.options = resolved(options, context.schema)};
   const std::span<const int> labels = samples.labels();
   const FeatureSource& features = samples.features();
   if (labels.empty() || labels.size() != features.sample_count()) {
@@ -189,6 +198,8 @@ FitPlan plan_fit(const SampleSource& samples, const FitOptions& options,
                  "{} samples in {} classes make {:.0f} decisions, over the limit of {:.0f}",
                  labels.size(), plan.classes.size(), questions, kMostQuestions);
   plan.weights = weights_of(samples, plan.classes.size(), plan.options.balance_classes);
+  plan.originals =
+      context.originals > 0 ? std::min(context.originals, labels.size()) : labels.size();
   plan.held_out = hold_out(labels, plan);
   plan.provenance = provenance_of(samples, plan);
   if (context.start) {

@@ -12,6 +12,7 @@ struct FitPlan {
   FitOptions options;
   std::vector<std::string> classes;
   std::vector<double> weights;  ///< With any balancing.
+  std::size_t originals = 0;    ///< The samples that are no copies.
   std::vector<bool> held_out;
   Provenance provenance;
 };

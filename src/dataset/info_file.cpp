@@ -30,13 +30,19 @@ Word end_of_path(Word word, Word end) {
   return after_text;
 }
 
+bool lacks_numbers(const Record& record) {
+  return !record.numbers.empty() &&
+         static_cast<double>(record.numbers.size()) < 1 + 4 * record.numbers[0];
+}
+
 /// Line breaks mean nothing to OpenCV, so numbers may run on, and one line may hold many records.
 std::vector<Record> records_of(std::string_view text) {
   std::vector<Record> records;
   for (const Line& line : lines_of(text)) {
     const std::vector<std::string_view> words = split(line.text, " \t,;\"");
     for (auto word = words.begin(); word != words.end();) {
-      const auto path_end = end_of_path(word, words.end());
+      const bool runs_on = !records.empty() && lacks_numbers(records.back()) && parse_number(*word);
+      const auto path_end = runs_on ? word : end_of_path(word, words.end());
       if (path_end != word) {
         const std::string_view last = *(path_end - 1);
         records.push_back({line.number, {word->data(), last.data() + last.size()}});

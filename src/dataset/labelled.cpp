@@ -7,11 +7,13 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/parallel.h"
+#include "base/random.h"
 #include "base/text.h"
 #include "dataset/cells.h"
 #include "dataset/labelled_readers.h"
 #include "dataset/paths.h"
 #include "image/resize.h"
+#include "image/warp.h"
 
 namespace haarvest {
 namespace {
@@ -36,6 +38,45 @@ InputSchema image_schema(const LabelledRequest& request, Size typical) {
           .image_size = size,
           .image_features = options.image_features,
           .haar = options.haar};
+}
+
+GrayImage jittered(const GrayImage& image, Random random) {
+  const double x = image.width() / 2.0;
+  const double y = image.height() / 2.0;
+  const double scale = random.ratio(1.06);
+  const double angle = random.within(radians(8));
+  const double shift_x = random.within(0.08 * x);
+  const double shift_y = random.within(0.08 * y);
+  return warp(image,
+              Homography::shift(-x, -y)
+                  .then(Homography::scale(scale, scale))
+                  .then(Homography::view(0, 0, angle, 1))
+                  .then(Homography::shift(x + shift_x, y + shift_y)),
+              image.size());
+}
+
+void take_features(std::vector<GrayImage> images, const LabelledOptions& options,
+                   LabelledData& data) {
+  // Enough to help a small set, within about 200 MB of integral images.
+  constexpr std::int64_t kMostPixels = 40'000'000;
+  constexpr std::int64_t kMostSamples = 40'000;
+  const std::size_t count = images.size();
+  const std::int64_t room =
+      std::min(kMostSamples, kMostPixels / data.schema.image_size.area()) / std::ssize(images);
+  const bool on_demand = data.schema.image_features != ImageFeatures::kGabor;
+  require_range("the count of jittered copies", options.jitter, -1, 100);
+  const std::size_t copies = options.jitter >= 0 ? options.jitter
+                             : on_demand         ? std::clamp<std::int64_t>(room - 1, 0, 8)
+                                                 : 0;
+  if (copies > 0 && !data.labels.empty()) {
+    data.originals = count;
+    images.resize(count * (1 + copies));
+    parallel_for(count * copies, [&](std::size_t i) {
+      images[count + i] = jittered(images[i % count], Random(1).fork(i));
+    });
+    for (std::size_t i = 0; i < count * copies; ++i) data.labels.push_back(int{data.labels[i]});
+  }
+  data.features = image_features(images, data.schema.image_features, data.schema.haar);
 }
 
 fs::path idx_labels_for(const fs::path& images, const LabelledOptions& options) {
@@ -73,7 +114,7 @@ LabelledData read_idx(const std::string& bytes, const fs::path& file,
         data);
   }
   for (GrayImage& image : images) image = resize_smooth(image, data.schema.image_size);
-  data.features = image_features(images, data.schema.image_features, data.schema.haar);
+  take_features(std::move(images), request.options, data);
   return data;
 }
 
@@ -127,7 +168,7 @@ LabelledData read_pictures(const fs::path& source, const LabelledRequest& reques
         [&](std::size_t i, const std::string& problem) { fail("{}: {}", data.names[i], problem); },
         data);
   }
-  data.features = image_features(images, data.schema.image_features, data.schema.haar);
+  take_features(std::move(images), request.options, data);
   return data;
 }
 

@@ -100,12 +100,19 @@ void Table::square_up() {
   for (const Row& row : rows_) {
     if (row.cells == cells) width_ = std::max<std::size_t>(width_, row.filled);
   }
+  const auto has_number = [&](std::size_t row) {
+    for (std::size_t column = 0; row < height() && column < rows_[row].cells; ++column) {
+      if (parse_number(cell(row, column))) return true;
+    }
+    return false;
+  };
   const auto is_title = [&](const Row& row) {
-    const std::string_view first = cell(&row - rows_.data(), 0);
-    if (first.starts_with('#') && row.cells != cells) return true;
-    // A few words fill far fewer cells than a row does.
-    const bool sparse = row.filled == 1 || (row.cells != cells && 2 * row.filled < width_);
-    return width_ > 1 && sparse && !parse_number(first);
+    const auto index = static_cast<std::size_t>(&row - rows_.data());
+    if (width_ < 2 || (row.cells == cells && row.filled > 1)) return false;
+    const bool sparse = row.filled == 1 || 2 * row.filled < width_;
+    const bool above_header = !has_number(index + 1) && has_number(height() - 1);
+    return cell(index, 0).starts_with('#') ||
+           ((sparse || above_header) && !parse_number(cell(index, 0)));
   };
   rows_.erase(rows_.begin(), std::find_if_not(rows_.begin(), rows_.end(), is_title));
   if (rows_.empty()) fail("holds no rows");

@@ -104,7 +104,8 @@ void validate(const DetectOptions& options, Size window) {
 
 struct Detector::Compiled {
   explicit Compiled(const Cascade& model) : cascade(model), own(*cascade, routes_of(*cascade)) {
-    if (cascade->has_stage_tree()) chained.emplace(*cascade, std::vector<Route>{chain_of(*cascade)});
+    if (cascade->has_stage_tree())
+      chained.emplace(*cascade, std::vector<Route>{chain_of(*cascade)});
   }
 
   Cascade cascade;

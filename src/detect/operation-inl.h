@@ -80,7 +80,8 @@ HWY_INLINE Ints goes_left(const Operation& op, const std::int32_t* tables, const
   if constexpr (kShape == Shape::kLbp) {
     const std::int32_t* c = op.corners.data();
     const std::uint32_t* rows[4] = {at + c[4], at + c[5], at + c[6], at + c[7]};
-    const Ints complement = lbp_complement([&](int x, int y) HWY_ATTR { return load(rows[y] + c[x]); });
+    const Ints complement =
+        lbp_complement([&](int x, int y) HWY_ATTR { return load(rows[y] + c[x]); });
     const Ints word = look_up(tables + op.table, 8, hn::ShiftRight<5>(complement));
     return hn::ShiftRight<31>(as_ints(as_words(word) << as_words(complement & splat(31))));
   } else {
@@ -107,7 +108,8 @@ HWY_INLINE Ints output_of(const Operation& op, const std::int32_t* tables, const
   } else {
     const Floats value = haar_value<kShape>(op, at) * normalisers;
     const Floats bin = (value - splat(op.threshold)) * splat(op.per_unit);
-    return look_up(tables + op.table, op.right + 1, truncate_within(bin, splat(static_cast<float>(op.right))));
+    return look_up(tables + op.table, op.right + 1,
+                   truncate_within(bin, splat(static_cast<float>(op.right))));
   }
 }
 
@@ -118,10 +120,11 @@ HWY_INLINE const Operation* apply_alike(const Operation* op, const std::int32_t*
   do {
     // Keeps the compiler from hoisting loads out of the switch, and spilling them.
     HWY_FENCE;
-    
+
     HWY_UNROLL(4)
     for (int i = 0; i < kBlocks; ++i) {
-      group.totals[i] += output_of<kShape, kRule>(*op, tables, group.integrals[i], group.normalisers[i], reach + i * kLanes);
+      group.totals[i] += output_of<kShape, kRule>(*op, tables, group.integrals[i],
+                                                  group.normalisers[i], reach + i * kLanes);
     }
   } while (++op != end);
   return end;
@@ -135,7 +138,7 @@ constexpr int kind_of(Shape shape, Rule rule) {
 template <int kBlocks>
 HWY_INLINE const Operation* apply_run(const Operation* op, const std::int32_t* tables,
                                       std::int32_t* reach, Group<kBlocks>& group) {
-#define HAARVEST_CASE(shape, rule)         \
+#define HAARVEST_CASE(shape, rule)        \
   case kind_of(Shape::shape, Rule::rule): \
     return apply_alike<Shape::shape, Rule::rule>(op, tables, reach, group)
 #define HAARVEST_HAAR_CASES(shape) \

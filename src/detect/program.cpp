@@ -21,7 +21,8 @@ bool is_exact_in_integers(const Feature& feature) {
   return reach * (feature.tilted ? 2 : 1) <= 0x1p24;
 }
 
-/// Rectangles that touch share corners. Where that gives one of the kernel's patterns, it saves loads.
+/// Rectangles that touch share corners. Where that gives one of the kernel's patterns, it saves
+/// loads.
 void fold_corners(Operation& op, std::size_t rect_count) {
   constexpr std::array<int, 4> kSigns{1, -1, -1, 1};
   std::vector<std::pair<int, std::int32_t>> terms;  // Coefficient and offset.
@@ -40,7 +41,8 @@ void fold_corners(Operation& op, std::size_t rect_count) {
     Operation folded = op;
     auto left = terms;
     for (std::size_t i = 0; i < pattern.size(); ++i) {
-      const auto term = std::find_if(left.begin(), left.end(), [&](const auto& t) { return t.first == sign * pattern[i]; });
+      const auto term = std::find_if(left.begin(), left.end(),
+                                     [&](const auto& t) { return t.first == sign * pattern[i]; });
       if (term == left.end()) return;
       folded.corners[i] = term->second;
       left.erase(term);
@@ -133,8 +135,8 @@ class SegmentCompiler {
   void add_stage(int index) {
     const Stage& stage = cascade_.stages[index];
     std::vector<Operation>& operations = program_.operations;
- const std::size_t first = operations.size();
- std::vector<Operation> stumps;
+    const std::size_t first = operations.size();
+    std::vector<Operation> stumps;
     for (const WeakClassifier& weak : stage.weak) {
       const std::vector<std::int32_t> outputs = to_fixed(weak.outputs);
       if (weak.bins) {
@@ -154,7 +156,8 @@ class SegmentCompiler {
     operations.insert(operations.end(), stumps.begin(), stumps.end());
     for (std::size_t i = operations.size() - 1; i > first; --i) {
       Operation& op = operations[i - 1];
-      if (op.shape == operations[i].shape && op.rule == operations[i].rule) op.run += operations[i].run;
+      if (op.shape == operations[i].shape && op.rule == operations[i].rule)
+        op.run += operations[i].run;
     }
     const double limit = fixed_limit(stage);
     program_.checkpoints.push_back({index, static_cast<int>(program_.operations.size()),
@@ -229,11 +232,13 @@ class SegmentCompiler {
 }  // namespace
 
 Program compile(const CascadeData& cascade, const Route& route, int step) {
-  Program program{.window = cascade.window,
-                  .layout = IntegralLayout({kTileColumns + cascade.window.width, kTileRows * step + cascade.window.height}, step),
-                  .normalised = cascade.feature_type == FeatureType::kHaar,
-                  .tilted = cascade.has_tilted_features(),
-                  .largest_normaliser = largest_normaliser(cascade.window, cascade.min_deviation)};
+  Program program{
+      .window = cascade.window,
+      .layout = IntegralLayout(
+          {kTileColumns + cascade.window.width, kTileRows * step + cascade.window.height}, step),
+      .normalised = cascade.feature_type == FeatureType::kHaar,
+      .tilted = cascade.has_tilted_features(),
+      .largest_normaliser = largest_normaliser(cascade.window, cascade.min_deviation)};
   int segment_count = 0;
   for_each_segment(cascade, route, [&](std::span<const int>) { ++segment_count; });
   for_each_segment(cascade, route, [&](std::span<const int> stages) {

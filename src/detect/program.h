@@ -20,7 +20,7 @@ inline constexpr int kTileRows = 128;
 enum class Shape : std::uint8_t {
   kEdge,        ///< Six corners: c0 + c1 - c2 - c3 + 2 (c4 - c5).
   kTwoRects,    ///< weight 1 times rectangle 1, less rectangle 0.
-  kChecker,  ///< Nine corners: c0 + .. + c3 - 2 (c4 + .. + c7) + 4 c8, times weight 0.
+  kChecker,     ///< Nine corners: c0 + .. + c3 - 2 (c4 + .. + c7) + 4 c8, times weight 0.
   kThreeRects,  ///< The same, and weight 2 times rectangle 2.
   kRealWeights,
   kLbp,  ///< The corners are four column offsets, then four row offsets.
@@ -41,10 +41,10 @@ struct Operation {
   std::int32_t run = 1;
   float threshold = 0;  ///< For bins, their start.
   float per_unit = 0;
-  std::int32_t left = 0;  ///< For a stump, what going left adds over going right.
+  std::int32_t left = 0;   ///< For a stump, what going left adds over going right.
   std::int32_t right = 0;  ///< For bins, the last one's number.
   std::int32_t table = 0;  ///< Where its bin outputs or LBP subset start in Program::tables.
-  
+
   std::array<std::int32_t, 12> corners{};
   std::array<std::int32_t, 3> weights{};  ///< For kRealWeights, the bits of floats.
 };

@@ -17,7 +17,9 @@ struct IntegralLayout {
   IntegralLayout() = default;
   /// For tiles of up to this many pixels.
   IntegralLayout(Size largest, int window_step)
-      : step(window_step), pitch((largest.width + 36 + 15) / 16 * 16 | 16), rows(largest.height + 2) {}
+      : step(window_step),
+        pitch((largest.width + 36 + 15) / 16 * 16 | 16),
+        rows(largest.height + 2) {}
 
   int step = 1;
   int pitch = 0;  ///< Entries in a row; an odd number of cache lines, to use every cache set.
@@ -49,9 +51,7 @@ class IntegralTile {
   const std::uint32_t* row(int y) const { return entries_.data() + index_of(y); }
 
  private:
-  std::ptrdiff_t index_of(int y) const {
-    return kGuard + std::ptrdiff_t{y} * shape_.layout.pitch;
-  }
+  std::ptrdiff_t index_of(int y) const { return kGuard + std::ptrdiff_t{y} * shape_.layout.pitch; }
 
   static constexpr int kGuard = 16;
   Shape shape_;

@@ -20,8 +20,8 @@ constexpr std::array<const char*, 3> kColours{"#2f6fde", "#e5484d", "#1a9e6e"};
 /// Maps values to a length, between round numbers.
 class Scale {
  public:
-  Scale(const Axis& axis, const std::vector<Series>& series, double Point::*coordinate, double from,
-        double to)
+  Scale(const Axis& axis, const std::vector<Series>& series, double Point::* coordinate,
+        double from, double to)
       : logarithmic_(axis.logarithmic), from_(from), to_(to) {
     double low = axis.from_zero && !logarithmic_ ? 0 : HUGE_VAL;
     double high = -HUGE_VAL;

@@ -53,8 +53,10 @@ std::vector<std::string> advise(StopReason stop, const Session& session) {
   }
   if (stop == StopReason::kTimeLimit)
     advice.emplace_back("More time would remove more false detections.");
+  // Our scores sort out many more passing windows than OpenCV's count of neighbours does.
+  const double too_many = session.options.format == ModelFormat::kJson ? 1e-3 : 2e-5;
   if (stop != StopReason::kTimeLimit && stop != StopReason::kOutOfNegatives &&
-      state.mining.acceptance > 1e-5) {
+      state.mining.acceptance > too_many) {
     advice.emplace_back(
         "A photograph has about a million windows, so expect false detections: train a longer "
         "cascade.");

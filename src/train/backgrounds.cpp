@@ -31,6 +31,12 @@ GrayImage rotated(const GrayImage& picture, double angle) {
               picture.size());
 }
 
+bool is_blank(const GrayImage& picture) {
+  const int first = picture.row(0)[0];
+  return std::all_of(picture.row(0), picture.row(0) + picture.size().area(),
+                     [&](int gray) { return std::abs(gray - first) <= 2; });
+}
+
 }  // namespace
 
 bool View::is_background(const Rect& box) const {
@@ -59,7 +65,7 @@ Backgrounds::Backgrounds(const std::vector<const Scene*>& scenes, const PictureR
       auto picture = scenes[i]->load(read);
       const std::string_view bytes = bytes_of(*picture);
       checksums[i] = haarvest::checksum(bytes);
-      entries_[i] = {scenes[i], picture->size()};
+      entries_[i] = {scenes[i], picture->size(), is_blank(*picture)};
       // Which are kept depends on timing, but changes nothing but the speed.
       if ((cached += bytes.size()) <= cache_bytes) entries_[i].kept = std::move(picture);
     } catch (const Error& error) {
@@ -70,6 +76,8 @@ Backgrounds::Backgrounds(const std::vector<const Scene*>& scenes, const PictureR
   for (const std::uint32_t sum : checksums)
     checksum_ = haarvest::checksum(std::to_string(sum), checksum_);
 
+  std::erase_if(entries_, [](const Entry& entry) { return entry.blank; });
+  if (entries_.empty()) fail("every background is blank; add pictures with something in them");
   const Size window = options.window;
   const std::size_t small = std::erase_if(entries_, [&](const Entry& entry) {
     return entry.size.width < window.width || entry.size.height < window.height;
@@ -107,8 +115,10 @@ View Backgrounds::view(std::uint64_t index) const {
   view.first_scale = random.between(1, 1.1);
   if (pass >= kPlainPasses) {
     view.first_scale = random.between(0.7, 1.1);
-    if (entry.scene->annotations.empty()) picture = rotated(picture, random.within(radians(25)));
-    degrade(picture, 0.7, random);
+    // Either costs more than the scan that follows, so most views do without.
+    if (entry.scene->annotations.empty() && random.chance(0.3))
+      picture = rotated(picture, random.within(radians(25)));
+    if (random.chance(0.3)) degrade(picture, 0.7, random);
   }
   view.picture = std::make_shared<const GrayImage>(std::move(picture));
   return view;

@@ -31,6 +31,7 @@ class Backgrounds {
               const TrainOptions& options, std::size_t cache_bytes, Watch& watch);
 
   View view(std::uint64_t index) const;
+  bool is_held_out(std::uint64_t index) const;
   /// The pixels of that view's picture, which is known without reading it.
   std::int64_t pixels_in(std::uint64_t index) const { return entry_of(index).size.area(); }
   /// The views that suit a last check of the model: upright, and never learnt from.
@@ -44,11 +45,11 @@ class Backgrounds {
   struct Entry {
     const Scene* scene = nullptr;
     Size size;
+    bool blank = false;
     std::shared_ptr<const GrayImage> kept;
   };
 
   const Entry& entry_of(std::uint64_t index) const { return entries_[index % entries_.size()]; }
-  bool is_held_out(std::uint64_t index) const;
 
   const PictureReader& read_;
   Random random_;

@@ -8,12 +8,13 @@
 namespace haarvest {
 namespace {
 
-/// Belykh: just under the least positive, once that passes at most psi of the stage's negatives.
+/// Belykh: just under the least training positive, once that passes at most psi of the stage's
+/// negatives.
 class PrefixRule final : public CutRule {
  public:
   explicit PrefixRule(double psi) : psi_(psi) {}
 
-  bool needs_all_positives() const override { return true; }
+  bool needs_training_positives() const override { return true; }
 
   std::optional<double> threshold(const Standing& standing) const override {
     const double limit =
@@ -41,12 +42,13 @@ class WaldRule final : public CutRule {
 
   std::optional<double> threshold(const Standing& standing) const override {
     constexpr double kLinearPart = 0.07;
-    constexpr double kPartPerLog = 0.015;
-    const double pace = 1 / (1 + std::pow(standing.learners / 3.0, 2.5));
+    constexpr double kPartPerLog = 0.012;
+    constexpr double kFastEnough = 3e-5;  // Rejecting more would lose objects and save no time.
+    const double pace = kFastEnough + 1 / (1 + std::pow(standing.learners / 3.0, 2.5));
     const double lag = std::max(standing.negative_share / pace, 1.0);
     const double unspent = std::max(standing.positive_share - (1 - alpha_), 1e-9);
-    const double price = std::min(
-        alpha_ * (kLinearPart * standing.negative_share + kPartPerLog) * lag, unspent / 4);
+    const double price =
+        std::min(alpha_ * (kLinearPart * standing.negative_share + kPartPerLog) * lag, unspent / 4);
     const std::vector<double>& positives = standing.validation_positives;
     const double threshold =
         wald_threshold(positives, standing.validation_negatives, standing.positive_share / price);

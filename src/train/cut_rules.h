@@ -10,7 +10,7 @@ namespace haarvest {
 
 /// The running totals, after some learner, of the samples that have got that far.
 struct Standing {
-  std::vector<double> positives;  ///< All of them.
+  std::vector<double> positives;  ///< Those trained on.
   std::vector<double> validation_positives;
   std::vector<double> validation_negatives;
   double positive_share = 1;  ///< P+: the share of all positives that have got this far.
@@ -25,7 +25,7 @@ class CutRule {
   /// The rejection threshold to put here, or none to leave the stage open.
   virtual std::optional<double> threshold(const Standing& standing) const = 0;
   /// Whether the rule looks at `Standing::positives`.
-  virtual bool needs_all_positives() const { return false; }
+  virtual bool needs_training_positives() const { return false; }
 };
 
 std::unique_ptr<CutRule> make_cut_rule(const TrainOptions& options);

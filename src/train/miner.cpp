@@ -11,7 +11,7 @@ namespace haarvest {
 namespace {
 
 constexpr double kWindowsPerPixel = 2.2;
-constexpr double kMostPasses = 24;
+constexpr double kMostPasses = 18;
 constexpr double kLeastBudget = 2e8;
 constexpr double kMostBudget = 8e9;
 /// A view costs at least this many windows, so that tiny pictures too use up the budget.
@@ -52,8 +52,8 @@ Miner::Miner(const Backgrounds& backgrounds, const TrainOptions& options)
       random_(Random(options.seed).fork(3)),
       budget_(budget_for(backgrounds, options.mining_effort)) {}
 
-Miner::Haul Miner::search(const Scanner& scanner, std::uint64_t index, double acceptance,
-                          double quota) const {
+Miner::Haul Miner::search(const Scanner& scanner, std::uint64_t index, const Order& order) const {
+  if (backgrounds_.is_held_out(index) && !order.wants_held_out) return {};
   Random random = random_.fork(index);
   const View view = backgrounds_.view(index);
   const auto scaled = [&](int side) {
@@ -66,14 +66,18 @@ Miner::Haul Miner::search(const Scanner& scanner, std::uint64_t index, double ac
                     OpenCvOptions{.scale_factor = random.between(1.09, 1.12)})
           : Pyramid(*view.picture, window_,
                     DetectOptions{.min_size = {scaled(window_.width), scaled(window_.height)}});
-  ScanResult scan = scanner.scan(pyramid, sample_bands(pyramid, quota / acceptance, random));
+  const bool choosy = order.least_strength > 0 && !view.held_out;
+  ScanResult scan = scanner.scan(
+      pyramid, sample_bands(pyramid, choosy ? HUGE_VAL : order.quota / order.acceptance, random));
   std::erase_if(scan.hits, [&](const Hit& hit) {
     return !view.is_background(pyramid.box_of(hit.level, hit.x, hit.y));
   });
 
   Haul haul{.hits = scan.hits.size(), .counts = scan.counts};
+  if (choosy)
+    std::erase_if(scan.hits, [&](const Hit& hit) { return hit.strength < order.least_strength; });
   // Busy pictures do give more false detections, but must not crowd out the rest.
-  random.keep(scan.hits, static_cast<std::size_t>(3 * quota));
+  random.keep(scan.hits, static_cast<std::size_t>(3 * order.quota));
   for (const Hit& hit : scan.hits) {
     haul.negatives.push_back(
         {pyramid.levels()[hit.level].cut(hit.x, hit.y, window_), view.held_out});
@@ -82,7 +86,7 @@ Miner::Haul Miner::search(const Scanner& scanner, std::uint64_t index, double ac
 }
 
 void Miner::top_up(MiningState& state, const CascadeData& cascade, std::size_t wanted,
-                   std::uint64_t limit, Watch& watch) const {
+                   std::uint64_t limit, Watch& watch, double least_strength) const {
   constexpr double kBatchWindows = 3e7;
   const Scanner scanner(cascade, {chain_of(cascade)});
   const double quota =
@@ -106,10 +110,11 @@ void Miner::top_up(MiningState& state, const CascadeData& cascade, std::size_t w
       windows +=
           kWindowsPerPixel * static_cast<double>(backgrounds_.pixels_in(state.next_view + views));
     }
+    const Order order{state.acceptance, quota, least_strength,
+                      4 * (state.negatives.size() - have) < wanted};
     std::vector<Haul> hauls(views);
-    parallel_for(views, [&](std::size_t i) {
-      hauls[i] = search(scanner, state.next_view + i, state.acceptance, quota);
-    });
+    parallel_for(views,
+                 [&](std::size_t i) { hauls[i] = search(scanner, state.next_view + i, order); });
     state.next_view += views;
 
     Samples found;

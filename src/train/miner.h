@@ -29,8 +29,9 @@ class Miner {
   std::uint64_t budget() const { return budget_; }
 
   /// Mines until there are `wanted` negatives to train on, or `state.windows` reaches `limit`.
+  /// Those to train on must have at least `least_strength`; held-out ones are always a fair sample.
   void top_up(MiningState& state, const CascadeData& cascade, std::size_t wanted,
-              std::uint64_t limit, Watch& watch) const;
+              std::uint64_t limit, Watch& watch, double least_strength = 0) const;
 
   /// Window-sized pieces of the backgrounds, at random.
   std::vector<GrayImage> fillers(std::size_t count) const;
@@ -42,7 +43,14 @@ class Miner {
     ScanCounts counts;
   };
 
-  Haul search(const Scanner& scanner, std::uint64_t index, double acceptance, double quota) const;
+  struct Order {
+    double acceptance = 1;
+    double quota = 0;  ///< Negatives to aim for in a view.
+    double least_strength = 0;
+    bool wants_held_out = true;
+  };
+
+  Haul search(const Scanner& scanner, std::uint64_t index, const Order& order) const;
 
   const Backgrounds& backgrounds_;
   Size window_;

@@ -88,8 +88,7 @@ Positives::Positives(const TrainingData& data, const TrainOptions& options, Watc
     roomy[i] =
         (options.scene_negatives ? 2 * covered < picture.size().area() : covered == 0) ? 1 : 0;
   };
-  read_scenes(
-      data, watch, [](const Scene&) { return true; }, cut);
+  read_scenes(data, watch, [](const Scene&) { return true; }, cut);
   for (std::size_t i = 0; i < by_scene_.size(); ++i) {
     if (roomy[i] != 0) roomy_scenes_.push_back(i);
     object_count_ += by_scene_[i].size();

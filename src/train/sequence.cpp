@@ -15,7 +15,7 @@ namespace {
 
 enum Purpose : std::uint8_t { kValidation, kPositives, kWorkingSet, kFeatures, kBoosting };
 
-/// The pool of positives is renewed a part at each step, so that none is learnt by heart.
+/// WaldBoost's pool of positives is renewed a part at each step, so that none is learnt by heart.
 constexpr int kCohorts = 8;
 
 /// A pool's outputs for a batch of new learners, applied one learner at a time.
@@ -84,7 +84,9 @@ class SequenceBuilder {
         state_(session.state),
         cascade_(session.state.cascade),
         rule_(make_cut_rule(session.options)),
-        cohorts_(session.positives.is_endless() ? kCohorts : 1),
+        cohorts_(session.positives.is_endless() && session.options.method == Method::kWaldBoost
+                     ? kCohorts
+                     : 1),
         length_(trained != nullptr ? trained->weak_count()
                                    : static_cast<int>(session.sizes.learners)) {
     if (trained == nullptr) return;
@@ -112,8 +114,7 @@ class SequenceBuilder {
 
   /// Makes a cohort what it is at this step, which depends on the step alone.
   void renew(int cohort) {
-    const int generation =
-        cohorts_.size() > 1 && trained_.empty() ? (state_.step + cohort) / kCohorts : 0;
+    const int generation = cohorts_.size() > 1 ? (state_.step + cohort) / kCohorts : 0;
     cohorts_[cohort] =
         draw(false, (session_.sizes.positives + cohorts_.size() - 1) / cohorts_.size(),
              session_.random(kPositives, generation * kCohorts + cohort));
@@ -125,9 +126,10 @@ class SequenceBuilder {
     const int count = std::min(std::clamp(done / 4, 1, 32), length_ - done);
     // The budget is spread over the sequence, so that fresh negatives keep coming.
     const double allowed = 0.1 + 0.9 * (done + count) / length_;
-    mine(allowed);
-    if (select(state_.mining.negatives, false).size() < 4 * least_negatives(session_))
-      mine(std::min(2 * allowed, 1.0));
+    mine(allowed, drop_easy_negatives());
+    if (select(state_.mining.negatives, false).size() < 4 * least_negatives(session_)) {
+      mine(std::min(2 * allowed, 1.0), 0);
+    }
     const std::vector<const Sample*> negatives = select(state_.mining.negatives, false);
     if (done > 0 && state_.mining.acceptance <= session_.options.target_false_alarm_rate)
       return StopReason::kTargetReached;
@@ -151,15 +153,35 @@ class SequenceBuilder {
     if (due) report();
     session_.watch.reach(std::pow(static_cast<double>(cascade_.weak_count()) / length_, 0.6));
     session_.end_step();
-    if (cohorts_.size() > 1 && trained_.empty())
-      renew((kCohorts - state_.step % kCohorts) % kCohorts);
+    if (cohorts_.size() > 1) renew((kCohorts - state_.step % kCohorts) % kCohorts);
     return std::nullopt;
   }
 
-  void mine(double budget_share) {
+  /// Thresholds that spare the positives let many negatives through, nearly all too light to teach
+  /// anything. So once WaldBoost's early learners have done the bulk, only the harder half of the
+  /// pool is kept. Returns the strength that new negatives need to join it.
+  double drop_easy_negatives() {
+    constexpr double kBulkDone = 2e-3;
+    std::vector<const Sample*> pool = select(state_.mining.negatives, false);
+    const std::size_t kept = session_.sizes.negatives / 2;
+    if (session_.options.method != Method::kWaldBoost || state_.mining.acceptance > kBulkDone ||
+        pool.size() <= kept) {
+      return 0;
+    }
+    const auto last = pool.begin() + static_cast<std::ptrdiff_t>(kept);
+    std::nth_element(pool.begin(), last, pool.end(),
+                     [](const Sample* a, const Sample* b) { return a->total > b->total; });
+    const double bar = (*last)->total;
+    std::erase_if(state_.mining.negatives,
+                  [&](const Sample& s) { return !s.held_out && s.total < bar; });
+    return (bar - cascade_.stages.back().limit()) / spread_of(cascade_, chain_of(cascade_));
+  }
+
+  void mine(double budget_share, double least_strength) {
     const auto limit =
         static_cast<std::uint64_t>(budget_share * static_cast<double>(session_.miner.budget()));
-    session_.miner.top_up(state_.mining, cascade_, session_.sizes.negatives, limit, session_.watch);
+    session_.miner.top_up(state_.mining, cascade_, session_.sizes.negatives, limit, session_.watch,
+                          least_strength);
   }
 
   std::vector<WeakClassifier> boost(const std::vector<const Sample*>& positives,
@@ -190,11 +212,11 @@ class SequenceBuilder {
   Standing standing_of(const std::vector<Track>& cohorts, const Track& validation,
                        const Track& negatives) const {
     Standing standing{.positive_share = state_.hit_rate,
-                      .negative_share = state_.mining.acceptance, .learners = cascade_.weak_count()};
+                      .negative_share = state_.mining.acceptance,
+                      .learners = cascade_.weak_count()};
     validation.append_totals(true, standing.validation_positives);
     const bool validating = standing.validation_positives.size() >= kLeastValidating;
-    if (!validating || rule_->needs_all_positives()) {
-      standing.positives = standing.validation_positives;
+    if (!validating || rule_->needs_training_positives()) {
       for (const Track& cohort : cohorts) cohort.append_totals(false, standing.positives);
       if (!validating) standing.validation_positives = standing.positives;
     }

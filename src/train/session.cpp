@@ -31,8 +31,8 @@ std::vector<const Scene*> background_scenes(const TrainingData& data, const Posi
   return scenes;
 }
 
-/// OpenCV's limit keeps a model fit for export; one of bins never is, and finds more with half of it.
-/// Either gives way if it would cost more than the odd object, even in poorer light.
+/// OpenCV's limit keeps a model fit for export; one of bins never is, and finds more with half of
+/// it. Either gives way if it would cost more than the odd object, even in poorer light.
 double choose_min_deviation(const Positives& positives, const TrainOptions& options) {
   const double usual = kOpenCvMinDeviation / (options.learner.kind == Learner::kBins ? 2 : 1);
   const double dim = positives.deviation_quantile(0.02);
@@ -82,6 +82,12 @@ void Session::describe() const {
         counted(scenes, "annotated picture")));
   }
   if (options.features != FeatureType::kHaar) return;
+  if (positives.deviation_quantile(0.5) <= state.cascade.min_deviation) {
+    fail(
+        "most of the objects count as flat: their deviation is at most {} gray levels. Check the "
+        "boxes, or train a .json model, which lowers that limit to suit them",
+        state.cascade.min_deviation);
+  }
   if (positives.deviation_quantile(0.1) <= state.cascade.min_deviation) {
     watch.note(fmt::format(
         "Over a tenth of the objects have a deviation of at most {}, and count as flat. A "

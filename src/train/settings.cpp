@@ -13,6 +13,7 @@
 namespace haarvest {
 namespace {
 
+constexpr int kUsualLearners = 1024;
 constexpr double kMegabyte = 1 << 20;
 /// The program itself, scan buffers, the feature screen and a batch of backgrounds.
 constexpr double kBaseMegabytes = 130;
@@ -96,7 +97,7 @@ Sizes sizes_at(const TrainOptions& options, std::size_t objects, double share) {
     sizes.working_set = scaled(std::clamp<std::size_t>(count / 8, 4000, 10000));
   }
   if (options.validation_share == 0) sizes.validation_positives = 0;
-  sizes.learners = options.learners > 0 ? options.learners : objects > 3000 ? 1024 : 512;
+  sizes.learners = options.learners > 0 ? options.learners : kUsualLearners;
   return sizes;
 }
 

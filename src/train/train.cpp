@@ -69,8 +69,12 @@ TrainResult run(Session& session, const Basis& basis) {
   CascadeData model = session.model(explain(result.stop, session));
   try {
     session.watch.begin_finishing();
-    if (result.stop != StopReason::kCancelled)
+    // Made as OpenCV's trainer makes them, with nothing held out, it takes their threshold too.
+    const bool like_opencv =
+        session.options.format != ModelFormat::kJson && session.options.validation_share == 0;
+    if (result.stop != StopReason::kCancelled && !like_opencv) {
       model.min_score = default_threshold(session, Cascade(model));
+    }
   } catch (const Interrupted& interrupted) {
     if (interrupted.reason == StopReason::kCancelled) result.stop = interrupted.reason;
   }

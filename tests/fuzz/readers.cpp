@@ -1,5 +1,5 @@
-// libFuzzer targets for the readers. HAARVEST_FUZZ names the one to run. An Error is a right answer to
-// bad input; any other exception, a crash or a hang is a finding. What loads is then used.
+// libFuzzer targets for the readers. HAARVEST_FUZZ names the one to run. An Error is a right answer
+// to bad input; any other exception, a crash or a hang is a finding. What loads is then used.
 
 #include <cstdlib>
 #include <map>
@@ -17,7 +17,8 @@ using namespace haarvest;
 GrayImage noise(Size size) {
   Random random(1);
   GrayImage picture(size);
-  for (std::int64_t i = 0; i < size.area(); ++i) picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
+  for (std::int64_t i = 0; i < size.area(); ++i)
+    picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
   return picture;
 }
 
@@ -34,9 +35,11 @@ void run_cascade(std::string_view text) {
   const Detector detector(cascade);
   const GrayImage picture = noise({cascade->window.width + 11, cascade->window.height + 3});
   detector.detect(picture, {.scale_factor = 1.5, .overhang = 0, .threads = 1});
-  detector.detect_like_opencv(picture, {.scale_factor = 1.5, .min_neighbors = 1, .weights = true, .threads = 1});
+  detector.detect_like_opencv(
+      picture, {.scale_factor = 1.5, .min_neighbors = 1, .weights = true, .threads = 1});
   detector.score_crop(picture);
-  for (const ModelFormat format : {ModelFormat::kJson, ModelFormat::kOpenCv, ModelFormat::kOpenCvOld}) {
+  for (const ModelFormat format :
+       {ModelFormat::kJson, ModelFormat::kOpenCv, ModelFormat::kOpenCvOld}) {
     std::string saved;
     allowing_errors([&] { saved = format_cascade(cascade, format); });
     try {
@@ -52,9 +55,13 @@ void run_classifier(std::string_view text) {
   const InputSchema& schema = model->schema;
   feature_importance(model);
   if (schema.kind == InputSchema::Kind::kImages && schema.image_size.area() <= 400) {
-    predict(model, *image_features(std::vector{noise(schema.image_size)}, schema.image_features, schema.haar), 1);
+    predict(
+        model,
+        *image_features(std::vector{noise(schema.image_size)}, schema.image_features, schema.haar),
+        1);
   }
-  predict(model, FeatureMatrix::from_rows(std::vector<float>{1, 2, NAN, -4, 300, 0, 1e30F, 8}, 4), 1);
+  predict(model, FeatureMatrix::from_rows(std::vector<float>{1, 2, NAN, -4, 300, 0, 1e30F, 8}, 4),
+          1);
   if (schema.kind == InputSchema::Kind::kTable) {
     predict(model, *parse_labelled_table("1,2,red\n3,,blue\n", {{}, &*model, false}).features, 1);
   }
@@ -77,7 +84,9 @@ void run_table(std::string_view text) {
   const LabelledData data = parse_labelled_table(text, {{}});
   FixedSamples samples(*data.features, data.labels);
   const Learner learner = text.size() % 2 == 0 ? Learner::kTree : Learner::kBins;
-  const Classifier model = fit(samples, {.learner = {learner}, .rounds = 2, .threads = 1}, {data.classes, data.schema}).classifier;
+  const Classifier model =
+      fit(samples, {.learner = {learner}, .rounds = 2, .threads = 1}, {data.classes, data.schema})
+          .classifier;
   const std::string saved = format_classifier(model);
   try {
     parse_classifier(saved);
@@ -94,7 +103,10 @@ const std::map<std::string, void (*)(std::string_view)> kTargets{
        run_classifier(text);
      }},
     {"xml", run_cascade},
-    {"vec", [](std::string_view bytes) { use(parse_vec(bytes, "a.vec", bytes.size() % 2 == 0 ? Size{} : Size{3, 2})); }},
+    {"vec",
+     [](std::string_view bytes) {
+       use(parse_vec(bytes, "a.vec", bytes.size() % 2 == 0 ? Size{} : Size{3, 2}));
+     }},
     {"idx",
      [](std::string_view bytes) {
        allowing_errors([&] { parse_idx_labels(bytes); });

@@ -15,8 +15,9 @@ namespace haarvest {
 
 pid_t WithProgram::start(const std::string& arguments, const std::string& preparation) const {
   const char* other_build = std::getenv("HAARVEST_PROGRAM");
-  const std::string script = fmt::format("cd '{}' && exec >.out 2>.err && {} && exec '{}' {}", folder_.string(),
-                                         preparation, other_build != nullptr ? other_build : HAARVEST_PROGRAM, arguments);
+  const std::string script =
+      fmt::format("cd '{}' && exec >.out 2>.err && {} && exec '{}' {}", folder_.string(),
+                  preparation, other_build != nullptr ? other_build : HAARVEST_PROGRAM, arguments);
   const pid_t process = fork();
   if (process == 0) {
     execl("/bin/sh", "sh", "-c", script.c_str(), nullptr);
@@ -29,12 +30,13 @@ ProgramRun WithProgram::wait_for(pid_t process) const {
   int status = 0;
   rusage usage{};
   wait4(process, &status, 0, &usage);
-  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), get(".out"), get(".err"),
-          static_cast<double>(usage.ru_maxrss) / 1024};
+  return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), get(".out"),
+          get(".err"), static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
 void WithProgram::wait_until_exists(const std::string& name) const {
-  for (const Stopwatch watch; !fs::exists(folder_ / name); std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
+  for (const Stopwatch watch; !fs::exists(folder_ / name);
+       std::this_thread::sleep_for(std::chrono::milliseconds(1))) {
     if (watch.seconds() > 300) fail("{} never appeared", name);
   }
 }
@@ -67,7 +69,8 @@ void WithProgram::put_sign_data() const {
   std::string list;
   int number = 0;
   for (const Scene& scene : clutter_scenes(20, 2)) {
-    list += put_picture(fmt::format("neg/{}.png", number++), *scene.pixels).filename().string() + "\n";
+    list +=
+        put_picture(fmt::format("neg/{}.png", number++), *scene.pixels).filename().string() + "\n";
   }
   put("neg/bg.txt", list);
 }

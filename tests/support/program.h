@@ -31,7 +31,8 @@ class WithProgram : public InFolder {
   void put_sign_data() const;
   /// With put_sign_data: options that train in a second or so, all but the output.
   static constexpr const char* kQuickTraining =
-      "train --positives train/annotations.txt --negatives neg --window 14x14 --positive-samples 800 "
+      "train --positives train/annotations.txt --negatives neg --window 14x14 --positive-samples "
+      "800 "
       "--negative-samples 800 --mining-effort 0.1 ";
 
   /// A number from the output of `eval --format json`.

@@ -20,12 +20,14 @@ namespace {
 Feature random_feature(const FeaturePool& pool, Random& random) {
   Feature feature = pool.geometry(pool.draw(random)).feature();
   if (pool.type() == FeatureType::kHaar && random.chance(0.15)) {
-    for (WeightedRect& part : feature.rects) part.weight *= static_cast<float>(random.between(0.98, 1.02));
+    for (WeightedRect& part : feature.rects)
+      part.weight *= static_cast<float>(random.between(0.98, 1.02));
   }
   return feature;
 }
 
-WeakClassifier random_weak(const CascadeData& cascade, const CascadeKind& kind, bool round_outputs, Random& random) {
+WeakClassifier random_weak(const CascadeData& cascade, const CascadeKind& kind, bool round_outputs,
+                           Random& random) {
   const int features = static_cast<int>(cascade.features.size());
   WeakClassifier weak;
   if (!kind.for_opencv && kind.type == FeatureType::kHaar && random.chance(0.3)) {
@@ -37,8 +39,10 @@ WeakClassifier random_weak(const CascadeData& cascade, const CascadeKind& kind, 
     for (std::size_t i = 0; i < weak.nodes.size(); ++i) {
       Node& node = weak.nodes[i];
       node.feature = random.below(features);
-      if (kind.type == FeatureType::kHaar) node.threshold = random.chance(0.2) ? 0 : static_cast<float>(random.within(0.03));
-      for (std::uint32_t& word : node.subset) word = kind.type == FeatureType::kLbp ? static_cast<std::uint32_t>(random.next()) : 0;
+      if (kind.type == FeatureType::kHaar)
+        node.threshold = random.chance(0.2) ? 0 : static_cast<float>(random.within(0.03));
+      for (std::uint32_t& word : node.subset)
+        word = kind.type == FeatureType::kLbp ? static_cast<std::uint32_t>(random.next()) : 0;
       if (i > 0) {
         std::swap(open[random.below(open.size())], open.back());
         *open.back() = static_cast<int>(i);
@@ -50,7 +54,8 @@ WeakClassifier random_weak(const CascadeData& cascade, const CascadeKind& kind, 
     weak.outputs.resize(open.size());
   }
   for (float& output : weak.outputs) {
-    output = static_cast<float>(round_outputs ? std::round(random.within(10)) / 10 : random.within(1));
+    output =
+        static_cast<float>(round_outputs ? std::round(random.within(10)) / 10 : random.within(1));
   }
   return weak;
 }
@@ -106,15 +111,18 @@ void for_all_seeds(int count, const std::function<void(Random&)>& check) {
 
 GrayImage noise(Size size, Random& random) {
   GrayImage picture(size);
-  for (std::int64_t i = 0; i < size.area(); ++i) picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
+  for (std::int64_t i = 0; i < size.area(); ++i)
+    picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
   return picture;
 }
 
 CascadeData random_cascade(const CascadeKind& kind, Random& random) {
-  CascadeData cascade{.window = {6 + random.below(20), 6 + random.below(20)}, .feature_type = kind.type};
+  CascadeData cascade{.window = {6 + random.below(20), 6 + random.below(20)},
+                      .feature_type = kind.type};
   if (!kind.for_opencv) cascade.min_deviation = static_cast<float>(random.below(30));
-  const FeaturePool pool(cascade.window, kind.type,
-                         {shapes_of(random.chance(0.5) ? HaarSet::kAll : HaarSet::kCore), random.chance(0.3)});
+  const FeaturePool pool(
+      cascade.window, kind.type,
+      {shapes_of(random.chance(0.5) ? HaarSet::kAll : HaarSet::kCore), random.chance(0.3)});
   for (int i = 0; i < 30; ++i) cascade.features.push_back(random_feature(pool, random));
   const bool round_outputs = random.chance(0.5);
   const bool carries = !kind.for_opencv && random.chance(0.5);
@@ -124,18 +132,22 @@ CascadeData random_cascade(const CascadeKind& kind, Random& random) {
   std::vector<int> stages;
   for (int count = 2 + random.below(carries ? 10 : 4); count > 0; --count) {
     Stage stage{.threshold = -1000, .restart = stages.empty() || !carries};
-    for (int i = random.below(carries ? 2 : 6); i >= 0; --i) stage.weak.push_back(random_weak(cascade, kind, round_outputs, random));
+    for (int i = random.below(carries ? 2 : 6); i >= 0; --i)
+      stage.weak.push_back(random_weak(cascade, kind, round_outputs, random));
     stages.push_back(static_cast<int>(stages.size()));
     cascade.stages.push_back(stage);
     Judge judge(cascade);
     std::vector<double> totals;
     for (int i = 0; i < 60; ++i) {
-      judge.look_at(trial.view().crop({random.below(90), random.below(90), cascade.window.width, cascade.window.height}));
-      if (const Verdict verdict = judge.run(stages); verdict.accepted) totals.push_back(verdict.total);
+      judge.look_at(trial.view().crop(
+          {random.below(90), random.below(90), cascade.window.width, cascade.window.height}));
+      if (const Verdict verdict = judge.run(stages); verdict.accepted)
+        totals.push_back(verdict.total);
     }
     if (totals.empty()) continue;
     std::sort(totals.begin(), totals.end());
-    cascade.stages.back().threshold = static_cast<float>(totals[totals.size() / 3]) + (random.chance(0.5) ? 1e-5F : 0);
+    cascade.stages.back().threshold =
+        static_cast<float>(totals[totals.size() / 3]) + (random.chance(0.5) ? 1e-5F : 0);
   }
   return cascade;
 }
@@ -143,7 +155,8 @@ CascadeData random_cascade(const CascadeKind& kind, Random& random) {
 std::vector<Scene> clutter_scenes(int count, std::uint64_t seed, Size size) {
   std::vector<Scene> scenes;
   scenes.reserve(count);
-  for (int i = 0; i < count; ++i) scenes.push_back(Scene::of(synthetic::clutter(size, 1000 * seed + i)));
+  for (int i = 0; i < count; ++i)
+    scenes.push_back(Scene::of(synthetic::clutter(size, 1000 * seed + i)));
   return scenes;
 }
 
@@ -151,19 +164,26 @@ std::vector<Scene> sign_scenes(int count, std::uint64_t seed) {
   std::vector<Scene> scenes(count);
   make_scenes(std::vector{synthetic::sign(64)}, clutter_scenes(count, seed), {},
               {.count = count, .size = {22, 22}, .max_scale = 2.5, .seed = seed},
-              [&](std::size_t i, const GrayImage& picture, const Rect& box) { scenes[i] = Scene::of(picture, {box}); });
+              [&](std::size_t i, const GrayImage& picture, const Rect& box) {
+                scenes[i] = Scene::of(picture, {box});
+              });
   return scenes;
 }
 
 TrainingData sign_data() { return {sign_scenes(40, 1), clutter_scenes(20, 2)}; }
 
 TrainOptions quick_options(Method method) {
-  TrainOptions options{.window = {14, 14}, .method = method, .positives = 800, .negatives = 800, .mining_effort = 0.1};
+  TrainOptions options{.window = {14, 14},
+                       .method = method,
+                       .positives = 800,
+                       .negatives = 800,
+                       .mining_effort = 0.1};
   if (method != Method::kViolaJones) options.learners = 40;
   return options;
 }
 
-InFolder::InFolder() : folder_(fs::temp_directory_path() / fmt::format("haarvest-test-{}", getpid())) {
+InFolder::InFolder()
+    : folder_(fs::temp_directory_path() / fmt::format("haarvest-test-{}", getpid())) {
   fs::remove_all(folder_);
   fs::create_directories(folder_);
 }

@@ -26,11 +26,14 @@ inline Toy clouds(std::size_t rows, int classes, double gap, std::uint64_t seed)
   return {FeatureMatrix::from_rows(values, kColumns), labels};
 }
 
-inline FitResult fit_toy(const Toy& toy, const FitOptions& options, const FitContext& context = {}) {
+inline FitResult fit_toy(const Toy& toy, const FitOptions& options,
+                         const FitContext& context = {}) {
   FixedSamples samples(toy.features, toy.labels);
   return fit(samples, options, context);
 }
 
-inline double error_on(const Toy& toy, const Classifier& model) { return evaluate(model, toy.features, toy.labels).error; }
+inline double error_on(const Toy& toy, const Classifier& model) {
+  return evaluate(model, toy.features, toy.labels).error;
+}
 
 }  // namespace haarvest
