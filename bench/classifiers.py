@@ -145,8 +145,9 @@ class Bench:
         def average(key: str) -> float:
             return float(mean(result[key] for result in runs))
 
+        to_target = f"{mean(needed):.0f}" if len(needed) == len(runs) else "-"
         return (
-            f"{100 * average('error'):.1f} | {f'{mean(needed):.0f}' if len(needed) == 3 else '-'} | "
+            f"{100 * average('error'):.1f} | {to_target} | "
             f"{average('learners_per_sample'):.0f} of {average('learners'):.0f} | "
             f"{average('seconds'):.1f}"
         )

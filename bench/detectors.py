@@ -69,7 +69,8 @@ class Bench:
     def evaluate(self, model: Word, truth: Path, *options: Word) -> tuple[dict[str, Any], Path]:
         self.work.mkdir(parents=True, exist_ok=True)
         detections = self.work / "detections.csv"
-        command = [HAARVEST, "eval", model, truth, "--format=json", "--detections", detections]
+        command: list[Word] = [HAARVEST, "eval", model, truth, "--format=json"]
+        command += ["--detections", detections]
         return json.loads(output_of([*command, *options])), detections
 
     def score(self, model: Word, test: Word, at: list[int], *options: Word) -> None:

@@ -24,10 +24,13 @@ std::string describe(const RoundErrors& errors) {
 
 void say_what_was_read(const LabelledData& data) {
   const InputSchema& schema = data.schema;
-  const std::string copies =
-      data.originals > 0 ? fmt::format(" (with jittered copies of {})", data.originals) : "";
-  say(fmt::format("Fitting {}{} in {}, on {}.", counted(data.labels.size(), "sample"), copies,
-                  counted(data.classes.size(), "class", "classes"),
+  const std::string copies = data.originals > 0
+                                 ? " and " + counted(data.labels.size() - data.originals,
+                                                     "jittered copy", "jittered copies")
+                                 : "";
+  say(fmt::format("Fitting {}{} in {}, on {}.",
+                  counted(data.originals > 0 ? data.originals : data.labels.size(), "sample"),
+                  copies, counted(data.classes.size(), "class", "classes"),
                   counted(data.features->feature_count(), "feature")));
   if (schema.kind != InputSchema::Kind::kTable) return;
   std::string text;

@@ -1,7 +1,7 @@
 """Discrete AdaBoost with the exact search against scikit-learn's SAMME.
 
 Its trees split by Gini impurity and ours by weighted error, so the two agree only up to the first
-round in which those pick different stumps. Given a stump that minimises the error, they agree always.
+round in which those pick different stumps. With a least-error stump it always agrees.
 """
 
 import csv

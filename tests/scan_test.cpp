@@ -118,6 +118,10 @@ TEST(Detector, ObeysSizeLimitsExactlyAndKeepsBoxesInside) {
       EXPECT_EQ(intersect(detection.box, picture.view().bounds()), detection.box);
     }
   }
+  EXPECT_EQ(detector.detect(picture, {.min_size = {30, 31}, .max_size = {30, 31}, .min_score = 0})
+                .at(0)
+                .box.size(),
+            (Size{30, 30}));
   EXPECT_THAT(error_from([&] { detector.detect(picture, {.max_size = {20, 20}}); }),
               HasSubstr("under the smallest box"));
   EXPECT_THAT(error_from([&] { detector.detect(picture, {.scale_factor = 1}); }),

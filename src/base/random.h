@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstddef>
 #include <cstdint>
+#include <numbers>
 #include <numeric>
 #include <utility>
 #include <vector>
@@ -45,7 +46,7 @@ class Random {
     const std::uint64_t bits = next();
     const std::uint64_t sum =
         (bits & 0xFFFFU) + ((bits >> 16U) & 0xFFFFU) + ((bits >> 32U) & 0xFFFFU) + (bits >> 48U);
-    return (static_cast<double>(sum) / 65535 - 2) * 1.7320508075688772;
+    return (static_cast<double>(sum) / 65535 - 2) * std::numbers::sqrt3;
   }
 
   /// Keeps `count` of the items, or all if there are fewer, in random order.

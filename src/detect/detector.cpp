@@ -87,19 +87,7 @@ void validate(const DetectOptions& options, Size window) {
   require_range("the step", options.step, 0, 2);
   require_range("the overhang", options.overhang, 0, 0.5);
   require_option(!std::isnan(options.min_score.value_or(0)), "the least score is not a number");
-  const Size least = options.min_size.empty() ? window : options.min_size;
-  require_option(4.0 * least.width >= window.width || 4.0 * least.height >= window.height,
-                 "the least size {} is under a quarter of the model's {} window", to_text(least),
-                 to_text(window));
-  const double scale = std::max(static_cast<double>(least.width) / window.width,
-                                static_cast<double>(least.height) / window.height);
-  const double width = std::rint(window.width * scale);
-  const double height = std::rint(window.height * scale);
-  require_option(
-      options.max_size.empty() ||
-          (width <= options.max_size.width && height <= options.max_size.height),
-      "the greatest size {} is under the smallest box, {}x{}; raise it or lower the least size",
-      to_text(options.max_size), width, height);
+  first_scale(window, options);
 }
 
 struct Detector::Compiled {

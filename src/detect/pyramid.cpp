@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/errors.h"
 #include "image/resize.h"
 
 namespace haarvest {
@@ -49,6 +50,25 @@ std::vector<float> opencv_scales(Size picture, Size window, const OpenCvOptions&
 
 }  // namespace
 
+double first_scale(Size window, const DetectOptions& options) {
+  const auto scales_to = [&](Size size) {
+    return std::minmax({static_cast<double>(size.width) / window.width,
+                        static_cast<double>(size.height) / window.height});
+  };
+  const double least = options.min_size.empty() ? 1 : scales_to(options.min_size).second;
+  require_option(least >= 0.25, "the least size {} is under a quarter of the model's {} window",
+                 to_text(options.min_size), to_text(window));
+  const Size box{rounded(window.width * least), rounded(window.height * least)};
+  if (options.max_size.empty() || within(box, options.max_size)) return least;
+  // One size was asked for, and the window's shape is not quite that.
+  const double fitting = scales_to(options.max_size).first;
+  require_option(
+      options.min_size == options.max_size && fitting >= 0.9 * least,
+      "the greatest size {} is under the smallest box, {}; raise it or lower the least size",
+      to_text(options.max_size), to_text(box));
+  return fitting;
+}
+
 GrayImage Level::cut(int x, int y, Size window) const {
   return resize_part(source, size, {x, y, window.width, window.height});
 }
@@ -57,11 +77,7 @@ Pyramid::Pyramid(GrayView picture, Size window, const DetectOptions& options)
     : like_opencv_(false) {
   const int margin_x = static_cast<int>(options.overhang * window.width);
   const int margin_y = static_cast<int>(options.overhang * window.height);
-  double scale = 1;
-  if (!options.min_size.empty()) {
-    scale = std::max(static_cast<double>(options.min_size.width) / window.width,
-                     static_cast<double>(options.min_size.height) / window.height);
-  }
+  double scale = first_scale(window, options);
   GrayView source = picture;
   double shrunk = 1;
   for (; !picture.size().empty(); scale *= options.scale_factor) {

@@ -21,6 +21,10 @@ struct Level {
   GrayImage cut(int x, int y, Size window) const;
 };
 
+/// The scale of our own scan's smallest box. Throws OptionError if no box is within the size
+/// limits.
+double first_scale(Size window, const DetectOptions& options);
+
 /// A plan of levels, smallest box first. Their pixels are made tile by tile during the scan.
 /// It borrows the picture.
 class Pyramid {
