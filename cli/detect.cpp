@@ -143,7 +143,8 @@ class DetectAction final : public Action {
     std::error_code ignored;
     fs::path folder = input;
     for (const fs::path& part : file.lexically_relative(input).parent_path()) {
-      if (fs::equivalent(folder /= part, drawings_, ignored)) return true;
+      folder /= part;
+      if (fs::equivalent(folder, drawings_, ignored)) return true;
     }
     return false;
   }

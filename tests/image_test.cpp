@@ -76,15 +76,15 @@ TEST(IntegralTile, GivesEveryRectanglesSumOnEveryTarget) {
       };
       for (int y = 0; y <= size.height; ++y) {
         for (int x = 0; x <= size.width; ++x) {
-          ASSERT_EQ(at(x, y, Plane::kSums), sums.at<std::uint32_t>(y, x));
-          ASSERT_EQ(at(x, y, Plane::kSquares), squares.at<std::uint32_t>(y, x));
+          ASSERT_EQ(at(x, y, Plane::kSums), sums.ptr<std::uint32_t>(y)[x]);
+          ASSERT_EQ(at(x, y, Plane::kSquares), squares.ptr<std::uint32_t>(y)[x]);
           // Every tilted rectangle is made of these smallest ones.
           if (x == 0 || x == size.width || y + 2 > size.height) continue;
           const auto diamond = [&](const auto& t) {
             return t(x, y) - t(x - 1, y + 1) - t(x + 1, y + 1) + t(x, y + 2);
           };
           ASSERT_EQ(diamond([&](int u, int v) { return at(u, v, Plane::kTilted); }),
-                    diamond([&](int u, int v) { return tilted.at<std::uint32_t>(v, u); }));
+                    diamond([&](int u, int v) { return tilted.ptr<std::uint32_t>(v)[u]; }));
         }
       }
     });

@@ -34,7 +34,8 @@ std::string lower_case(std::string_view text) {
 std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
   std::vector<std::string_view> words;
   std::size_t end = 0;
-  for (std::size_t at = 0; (at = text.find_first_not_of(separators, end)) != text.npos;) {
+  for (std::size_t at = 0;
+       (at = text.find_first_not_of(separators, end)) != std::string_view::npos;) {
     end = text.find_first_of(separators, at);
     words.push_back(text.substr(at, end - at));
   }

@@ -13,7 +13,7 @@ namespace fs = std::filesystem;
 /// COCO names a picture without its folder. Exports keep them beside the file or in images/, and
 /// COCO's own layout keeps annotations/instances_SET.json beside SET/.
 fs::path picture_folder(const fs::path& file, const std::string& first_name) {
-  const fs::path home = file.parent_path();
+  fs::path home = file.parent_path();
   const std::string stem = file.stem().string();
   const std::string set = stem.substr(stem.rfind('_') + 1);
   for (const fs::path& folder :

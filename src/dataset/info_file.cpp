@@ -22,7 +22,7 @@ struct Record {
 /// A path may hold spaces, commas and numbers. It ends with the first picture's name, or else with
 /// the last word that is no number.
 Word end_of_path(Word word, Word end) {
-  Word after_text = word;
+  auto after_text = word;
   for (; word != end; ++word) {
     if (is_picture_name(*word)) return word + 1;
     if (!parse_number(*word)) after_text = word + 1;

@@ -91,7 +91,7 @@ void validate(const DetectOptions& options, Size window) {
 }
 
 struct Detector::Compiled {
-  explicit Compiled(const Cascade& model) : cascade(model), own(*cascade, routes_of(*cascade)) {
+  explicit Compiled(Cascade model) : cascade(std::move(model)), own(*cascade, routes_of(*cascade)) {
     if (cascade->has_stage_tree())
       chained.emplace(*cascade, std::vector<Route>{chain_of(*cascade)});
   }

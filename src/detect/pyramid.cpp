@@ -26,10 +26,10 @@ bool within(Size size, Size limit) {
 
 std::vector<float> opencv_scales(Size picture, Size window, const OpenCvOptions& options) {
   std::vector<float> all;
-  for (double factor = 1;
-       within({rounded(window.width * factor), rounded(window.height * factor)}, picture);
-       factor *= options.scale_factor) {
+  double factor = 1;
+  while (within({rounded(window.width * factor), rounded(window.height * factor)}, picture)) {
     all.push_back(static_cast<float>(factor));
+    factor *= options.scale_factor;
   }
   const Size largest = options.max_size.empty() ? picture : options.max_size;
   std::vector<float> kept = all;

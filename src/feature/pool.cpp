@@ -271,7 +271,7 @@ Geometry FeaturePool::geometry(const Placement& p) const {
 std::string FeaturePool::describe(FeatureId id) const {
   const Placement p = Placement::of(id);
   const std::string shape =
-      p.shape == kLbp ? "lbp" : name_in(kShapeNames, static_cast<HaarShape>(p.shape));
+      type_ == FeatureType::kLbp ? "lbp" : name_in(kShapeNames, static_cast<HaarShape>(p.shape));
   return fmt::format("{} {} at {},{}", shape, to_text(p.whole()), p.x, p.y);
 }
 

@@ -22,6 +22,7 @@ constexpr std::size_t kMostExactFeatures = 20'000'000;
 std::vector<GrayView> spread_over(std::span<const GrayView> windows) {
   std::vector<GrayView> few;
   const std::size_t count = std::min(kSpreadWindows, windows.size());
+  few.reserve(count);
   for (std::size_t i = 0; i < count; ++i) few.push_back(windows[i * windows.size() / count]);
   return few;
 }

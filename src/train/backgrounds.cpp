@@ -67,7 +67,8 @@ Backgrounds::Backgrounds(const std::vector<const Scene*>& scenes, const PictureR
       checksums[i] = haarvest::checksum(bytes);
       entries_[i] = {scenes[i], picture->size(), is_blank(*picture)};
       // Which are kept depends on timing, but changes nothing but the speed.
-      if ((cached += bytes.size()) <= cache_bytes) entries_[i].kept = std::move(picture);
+      if (cached.fetch_add(bytes.size()) + bytes.size() <= cache_bytes)
+        entries_[i].kept = std::move(picture);
     } catch (const Error& error) {
       problems[i] = error.what();
     }

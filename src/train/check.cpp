@@ -29,6 +29,7 @@ std::string name_of(const Scene& scene) {
 std::vector<Reading> read_all(const TrainingData& data, const ProgressCallback& progress) {
   constexpr std::size_t kBatch = 64;
   std::vector<Reading> readings;
+  readings.reserve(data.positives.size() + data.negatives.size());
   for (const Scene& scene : data.positives) readings.push_back({&scene, true});
   for (const Scene& scene : data.negatives) readings.push_back({&scene, false});
   for (std::size_t first = 0; first < readings.size(); first += kBatch) {

@@ -20,7 +20,7 @@ class Session {
   Random random(std::uint64_t purpose, std::uint64_t number) const;
 
   /// Records a finished stage or stretch that learnt from so many samples, and tells the caller.
-  void report(std::size_t positives, std::size_t negatives);
+  void report(std::size_t positive_count, std::size_t negative_count);
   /// Ends a step, and saves a checkpoint if one is due.
   void end_step();
 

@@ -123,9 +123,9 @@ class ViolaJonesBuilder {
     if (drawn.empty()) return StopReason::kOutOfPositives;
 
     const std::vector<const Sample*> positives = select(drawn, false);
-    const auto or_training = [](std::vector<const Sample*> held,
+    const auto or_training = [](const std::vector<const Sample*>& held,
                                 const std::vector<const Sample*>& training) {
-      return held.size() >= kLeastValidating ? std::move(held) : training;
+      return held.size() >= kLeastValidating ? held : training;
     };
     const auto judged_positives = or_training(select(validation_, true), positives);
     const auto judged_negatives = or_training(select(mining.negatives, true), negatives);
