@@ -32,6 +32,7 @@ TEST_F(Models, SurviveJsonExactly) {
         random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
     cascade.provenance = {{"z", "a \"quoted\" <note>"}, {"a", "é"}};
     cascade.stages.back().parent = 0;
+    cascade.extent = random.chance(0.5) ? cascade.window : Size{};
     EXPECT_EQ(*parse_cascade(format_cascade(Cascade(cascade), ModelFormat::kJson)), cascade);
   });
 }

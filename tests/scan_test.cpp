@@ -149,6 +149,16 @@ TEST(Detector, FollowsAStageTreeWhereOpenCvChainsIt) {
   EXPECT_TRUE(detector.detect_like_opencv(picture, {.min_neighbors = 0}).empty());
 }
 
+TEST(Merge, WindowsAlongATurnedLongObjectBecomeOneBoxAtItsCentre) {
+  std::vector<Vote> votes;
+  for (int along = -3; along <= 3; ++along)
+    votes.push_back({{100 + 4 * along, 50 + 2 * along, 56, 12}, 1});
+  EXPECT_GT(merge_votes(votes).size(), 1U);
+  const std::vector<Detection> merged = merge_votes(votes, {56, 12}, {56, 40});
+  ASSERT_EQ(merged.size(), 1U);
+  EXPECT_EQ(merged[0].box, (Rect{100, 50, 56, 12}));
+}
+
 TEST(Merge, GivesOneBoxForEachObjectBestFirst) {
   const std::vector<Detection> merged =
       merge_votes({{{10, 10, 20, 20}, 1},

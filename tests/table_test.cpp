@@ -36,6 +36,7 @@ TEST_F(Tables, ReadAlikeHoweverTheyWereSaved) {
            "size,colour,kind\r1.5,red,a\rnan,blue,b\r1.2e3,red,b\r",
            "size\tcolour\tkind\n1.5\tred\ta\n\tblue\tb\n1200\tred\tb\n",
            "sep=;\nsize;colour;kind\n1,5;red;a\n;blue;b\n1.200,0;red;b\n",
+           "size;colour;kind\n1,5;red;a\n;blue;b\n1\u202F200;red;b\n",
            "size   colour kind\n 1.5   red    a\n   ?   blue   b\n1200   red    b\n",
            "My measurements,,\n\nsize,colour,kind\n1.5,red,a\n,,\n?,blue,b\n\n1200,red,b\n\n",
            "Exported 3 May, by hand\nsize,colour,kind,\n1.5,red,a,\n?,blue,b,\n1200,red,b,\n",

@@ -90,6 +90,10 @@ struct CascadeData {
   /// Haar only: windows whose deviation, in gray levels, does not exceed this are rejected.
   float min_deviation = kOpenCvMinDeviation;
   float min_score = kDefaultMinScore;  ///< The default threshold on a detection's score.
+  /// For a long object that was trained turned out of its window: the size that it then covers.
+  /// Windows anywhere along it look alike, and are merged as if they had this size. Empty: the
+  /// window.
+  Size extent;
   Provenance provenance;
 
   int weak_count() const;

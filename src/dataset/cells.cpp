@@ -32,6 +32,11 @@ std::optional<double> number_in(std::string_view cell, char decimal_mark) {
   }
   std::string text(cell);
   if (text.starts_with("\xE2\x88\x92")) text.replace(0, 3, "-");  // The typographic minus.
+  for (const std::string_view space :
+       {"\xC2\xA0", "\xE2\x80\xAF", "\xE2\x80\x89"}) {  // No-break and thin.
+    for (std::size_t at = 0; (at = text.find(space, at)) != std::string::npos;)
+      text.replace(at, space.size(), " ");
+  }
   const std::string whole = text.substr(0, text.find(decimal_mark));
   for (const char mark : {decimal_mark == '.' ? ',' : '.', ' ', '\''}) {
     if (is_grouped(whole, mark)) std::erase(text, mark);

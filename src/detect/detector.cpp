@@ -124,7 +124,9 @@ std::vector<Detection> Detector::detect(GrayView picture, const DetectOptions& o
     votes.push_back(
         {pyramid.box_of(hit.level, hit.x, hit.y), hit.strength, step * step * level_share});
   }
-  std::vector<Detection> found = merge_votes(std::move(votes));
+  std::vector<Detection> found = model.extent.empty()
+                                     ? merge_votes(std::move(votes))
+                                     : merge_votes(std::move(votes), model.window, model.extent);
   const double min_score = options.min_score.value_or(model.min_score);
   std::erase_if(found, [&](const Detection& detection) { return detection.score < min_score; });
   for (Detection& detection : found) detection.box = confine(detection.box, picture.size());

@@ -9,6 +9,8 @@ namespace {
 
 /// Windows that overlap a stronger one this much vote for the same object.
 constexpr double kSameObject = 0.4;
+/// The same for extents, where the strongest window may lie at one end of the object.
+constexpr double kSameExtent = 0.2;
 /// A box is dropped if this share of it, or of a better box, is common to both.
 constexpr double kHidden = 0.5;
 
@@ -77,14 +79,14 @@ class Cluster {
   int windows_ = 0;
 };
 
-std::vector<Detection> gather(const std::vector<Vote>& votes, Size cell) {
+std::vector<Detection> gather(const std::vector<Vote>& votes, Size cell, double same_object) {
   std::vector<Cluster> clusters;
   BoxIndex seeds(cell);
   for (const Vote& vote : votes) {
     const Rect centre{vote.box.x + vote.box.width / 2, vote.box.y + vote.box.height / 2, 0, 0};
     std::size_t home = clusters.size();
     seeds.near(centre, [&](std::size_t cluster) {
-      if (cluster < home && overlap(clusters[cluster].seed(), vote.box) >= kSameObject) {
+      if (cluster < home && overlap(clusters[cluster].seed(), vote.box) >= same_object) {
         home = cluster;
       }
     });
@@ -105,14 +107,19 @@ bool hides(const Rect& better, const Rect& box) {
          kHidden * static_cast<double>(std::min(better.area(), box.area()));
 }
 
-}  // namespace
+/// About its centre, by the ratio of two sizes.
+Rect stretched(const Rect& box, Size from, Size to) {
+  const auto width = static_cast<int>(std::lround(1.0 * box.width * to.width / from.width));
+  const auto height = static_cast<int>(std::lround(1.0 * box.height * to.height / from.height));
+  return {box.x + (box.width - width) / 2, box.y + (box.height - height) / 2, width, height};
+}
 
-std::vector<Detection> merge_votes(std::vector<Vote> votes) {
+std::vector<Detection> merge(std::vector<Vote> votes, double same_object) {
   if (votes.empty()) return {};
   const Size cell{2 * votes.front().box.width, 2 * votes.front().box.height};
   std::stable_sort(votes.begin(), votes.end(),
                    [](const Vote& a, const Vote& b) { return a.strength > b.strength; });
-  std::vector<Detection> candidates = gather(votes, cell);
+  std::vector<Detection> candidates = gather(votes, cell, same_object);
   std::stable_sort(candidates.begin(), candidates.end(),
                    [](const Detection& a, const Detection& b) { return a.score > b.score; });
 
@@ -127,6 +134,19 @@ std::vector<Detection> merge_votes(std::vector<Vote> votes) {
     kept.push_back(candidate);
   }
   return kept;
+}
+
+}  // namespace
+
+std::vector<Detection> merge_votes(std::vector<Vote> votes) {
+  return merge(std::move(votes), kSameObject);
+}
+
+std::vector<Detection> merge_votes(std::vector<Vote> votes, Size window, Size extent) {
+  for (Vote& vote : votes) vote.box = stretched(vote.box, window, extent);
+  std::vector<Detection> merged = merge(std::move(votes), kSameExtent);
+  for (Detection& detection : merged) detection.box = stretched(detection.box, extent, window);
+  return merged;
 }
 
 }  // namespace haarvest

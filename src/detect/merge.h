@@ -18,4 +18,7 @@ struct Vote {
 /// The result is ordered by score, and not clipped.
 std::vector<Detection> merge_votes(std::vector<Vote> votes);
 
+/// The same for a model with an extent, which is larger than its window.
+std::vector<Detection> merge_votes(std::vector<Vote> votes, Size window, Size extent);
+
 }  // namespace haarvest

@@ -115,6 +115,13 @@ void check(const CascadeData& data) {
     fail("the least deviation is {}, but must be from 0 to 128", data.min_deviation);
   }
   if (!std::isfinite(data.min_score)) fail("the default threshold is not a finite number");
+  const Size extent = data.extent;
+  if (extent != Size{} &&
+      (extent.width < data.window.width || extent.height < data.window.height ||
+       std::max(extent.width, extent.height) > std::max(data.window.width, data.window.height))) {
+    fail("the extent {} must lie between the window and the square of its longer side",
+         to_text(extent));
+  }
   if (data.stages.empty()) fail("there are no stages");
   for (std::size_t i = 0; i < data.features.size(); ++i) check_feature(data, i);
   for (int i = 0; i < std::ssize(data.stages); ++i) check_stage(data, i);

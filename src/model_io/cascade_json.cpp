@@ -10,6 +10,11 @@ namespace {
 constexpr const char* kFormat = "haarvest-cascade";
 constexpr int kVersion = 1;
 
+Size read_size(const JsonValue& json) {
+  const std::vector<JsonValue> sides = json.items(2);
+  return {sides[0].integer(), sides[1].integer()};
+}
+
 Feature read_feature(const JsonValue& json) {
   Feature feature{.tilted = json.has("tilted") && json["tilted"].flag()};
   for (const JsonValue& rect : json["rects"].items()) {
@@ -97,13 +102,14 @@ Json to_json(const Stage& stage, FeatureType type) {
 CascadeData parse_cascade_json(std::string_view text) {
   const JsonValue root = JsonValue::parse(text);
   require_format(root, kFormat, kVersion);
-  const std::vector<JsonValue> window = root["window"].items(2);
+
   const std::string type = root["feature_type"].text();
   if (type != "haar" && type != "lbp") root["feature_type"].reject("must be haar or lbp");
-  CascadeData cascade{.window = {window[0].integer(), window[1].integer()},
+  CascadeData cascade{.window = read_size(root["window"]),
                       .feature_type = type == "lbp" ? FeatureType::kLbp : FeatureType::kHaar,
                       .min_deviation = root["min_deviation"].single(),
                       .min_score = root["min_score"].single()};
+  if (root.has("extent")) cascade.extent = read_size(root["extent"]);
   for (const auto& [name, value] : root["training"].members()) {
     cascade.provenance.emplace_back(name, value.text());
   }
@@ -126,6 +132,7 @@ std::string format_cascade_json(const CascadeData& cascade) {
             {"training", Json::object()},
             {"features", Json::array()},
             {"stages", Json::array()}};
+  if (!cascade.extent.empty()) root["extent"] = {cascade.extent.width, cascade.extent.height};
   for (const auto& [name, value] : cascade.provenance) root["training"][name] = value;
   for (const Feature& feature : cascade.features) root["features"].push_back(to_json(feature));
   for (const Stage& stage : cascade.stages) {

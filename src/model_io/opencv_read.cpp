@@ -132,6 +132,10 @@ CascadeData read_old_layout(const XmlDocument& xml, xml_node root) {
 void read_our_notes(const XmlDocument& xml, xml_node notes, CascadeData& cascade) {
   if (!notes) return;
   cascade.min_score = narrowed(xml.number(notes, "minScore"));
+  if (const xml_node extent = notes.child("extent")) {
+    const std::vector<double> sides = xml.numbers(extent, 2);
+    cascade.extent = {xml.whole(extent, sides[0]), xml.whole(extent, sides[1])};
+  }
   for (const xml_node note : elements_of(notes.child("training"))) {
     const auto unquoted = [&](const char* name) {
       return std::string(trim(text_of(xml.child(note, name)), "\""));

@@ -107,6 +107,8 @@ std::string quoted_note(std::string text) {
 std::string finish(pugi::xml_document& document, const CascadeData& cascade) {
   xml_node notes = document.document_element().append_child("haarvest");
   add(notes, "minScore", real(cascade.min_score));
+  if (!cascade.extent.empty())
+    add(notes, "extent", fmt::format("{} {}", cascade.extent.width, cascade.extent.height));
   xml_node training = notes.append_child("training");
   for (const auto& [name, value] : cascade.provenance) {
     const xml_node note = training.append_child("_");

@@ -18,6 +18,7 @@ constexpr std::size_t kLeastPicturesToSplit = 2 * kHeldOutOneIn;
 /// Upright ones most often, since that is how the detector will see the world.
 constexpr std::array<unsigned, 12> kOrientations{0, 1, 2, 3, 4, 5, 0, 1, 6, 7, 0, 1};
 constexpr std::uint64_t kPlainPasses = 6;
+constexpr double kUprightEnough = 15;
 /// A window that overlaps an object less than this is a miss, and so a negative.
 constexpr double kNearMiss = 0.25;
 
@@ -50,6 +51,7 @@ Backgrounds::Backgrounds(const std::vector<const Scene*>& scenes, const PictureR
     : read_(read),
       random_(Random(options.seed).fork(2)),
       validating_(options.validation_share > 0),
+      wide_rotation_(options.jitter.rotation > kUprightEnough ? options.jitter.rotation : 0),
       entries_(scenes.size()) {
   if (scenes.empty()) {
     fail(
@@ -106,7 +108,10 @@ View Backgrounds::view(std::uint64_t index) const {
   Random random = random_.fork(index);
   View view{entry.kept ? entry.kept : entry.scene->load(read_), entry.scene->objects(entry.size),
             entry.scene->ignored(entry.size), 1, is_held_out(index)};
-  if (pass == 0) return view;
+  // Where the objects turn widely, so does the world round them.
+  const bool may_turn = entry.scene->annotations.empty();
+  const bool turns_with_objects = may_turn && wide_rotation_ > 0 && random.chance(0.7);
+  if (pass == 0 && !turns_with_objects) return view;
 
   const unsigned orientation = kOrientations[pass % kOrientations.size()];
   GrayImage picture = reorient(*view.picture, orientation);
@@ -114,11 +119,12 @@ View Backgrounds::view(std::uint64_t index) const {
     for (Rect& box : *boxes) box = reorient(box, entry.size, orientation);
   }
   view.first_scale = random.between(1, 1.1);
-  if (pass >= kPlainPasses) {
+  if (turns_with_objects) {
+    picture = rotated(picture, random.within(radians(wide_rotation_)));
+  } else if (pass >= kPlainPasses) {
     view.first_scale = random.between(0.7, 1.1);
     // Either costs more than the scan that follows, so most views do without.
-    if (entry.scene->annotations.empty() && random.chance(0.3))
-      picture = rotated(picture, random.within(radians(25)));
+    if (may_turn && random.chance(0.3)) picture = rotated(picture, random.within(radians(25)));
     if (random.chance(0.3)) degrade(picture, 0.7, random);
   }
   view.picture = std::make_shared<const GrayImage>(std::move(picture));

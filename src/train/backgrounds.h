@@ -54,6 +54,7 @@ class Backgrounds {
   const PictureReader& read_;
   Random random_;
   bool validating_;
+  double wide_rotation_;        ///< In degrees; 0 for objects that stay roughly upright.
   std::vector<Entry> entries_;  ///< In random order.
   std::int64_t pixels_ = 0;
   std::uint32_t checksum_ = 0;

@@ -124,8 +124,9 @@ DataSummary check_data(const TrainingData& data, Size window, const ProgressCall
   std::erase_if(readings, [](const Reading& reading) { return !reading.problem.empty(); });
   find_duplicates(readings, summary);
   if (summary.boxes.empty()) {
-    summary.problems.emplace_back(
-        "the positives hold no objects: no picture has a box that counts");
+    if (summary.positive_pictures > 0)
+      summary.problems.emplace_back(
+          "the positives hold no objects: no picture has a box that counts");
     return summary;
   }
   std::stable_sort(summary.boxes.begin(), summary.boxes.end(),

@@ -39,6 +39,15 @@ double choose_min_deviation(const Positives& positives, const TrainOptions& opti
   return dim >= 1.5 * usual ? usual : std::max(std::floor(dim) / 2, 0.5);
 }
 
+/// Empty unless jitter turns the object's ends right out of the window.
+Size extent_for(Size window, const Jitter& jitter) {
+  const auto [shorter, longer] = std::minmax(window.width, window.height);
+  const auto swing = static_cast<int>(longer * std::sin(radians(std::min(jitter.rotation, 90.0))));
+  if (swing <= shorter) return {};
+  const int across = std::min(shorter + swing, longer);
+  return window.width > window.height ? Size{longer, across} : Size{across, longer};
+}
+
 }  // namespace
 
 Session::Session(const TrainingData& data, const TrainOptions& given,
@@ -58,6 +67,7 @@ Session::Session(const TrainingData& data, const TrainOptions& given,
   state.cascade = {.window = options.window,
                    .feature_type = options.features,
                    .min_deviation = static_cast<float>(*options.min_deviation),
+                   .extent = extent_for(options.window, options.jitter),
                    .provenance = provenance_of(options, sizes)};
   Provenance& notes = state.cascade.provenance;
   note(notes, "positives",
