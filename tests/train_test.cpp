@@ -44,7 +44,8 @@ TEST_F(Training, EveryMethodAndAlgorithmFindsTheObjectCleanly) {
       options.boost.algorithm = algorithm;
       const Evaluation e = tested(train(data, options).cascade.value());
       EXPECT_GE(e.at_score(e.threshold).found, 26);
-      EXPECT_LE(e.at_score(e.threshold).false_detections, 2);
+      EXPECT_GE(e.at_false_detections(1).found, 25);
+      EXPECT_GE(Evaluation::precision(e.at_score(e.threshold)), 0.85);
     }
   }
 }
@@ -186,7 +187,7 @@ TEST_F(Training, AlwaysEndsAndSaysWhy) {
 
   easy.negatives = {Scene::of(GrayImage({100, 100}, 200))};
   EXPECT_THAT(error_from([&] { train(easy, options); }), HasSubstr("every background is blank"));
-  easy.negatives = {Scene::of(GrayImage({5, 5}))};
+  easy.negatives = {Scene::of(synthetic::sign(9).gray)};
   EXPECT_THAT(error_from([&] { train(easy, options); }),
               HasSubstr("smaller than the 14x14 window"));
   easy.negatives = {};

@@ -33,7 +33,8 @@ double deviation_of(std::span<const double> scores) {
 
 }  // namespace
 
-double wald_threshold(std::span<const double> kept, std::span<const double> others, double odds) {
+double wald_threshold(std::span<const double> kept, std::span<const double> others, double odds,
+                      bool count_ties) {
   if (kept.empty() || others.empty() || !std::isfinite(odds)) return -HUGE_VAL;
   const auto [kept_low, kept_high] = std::minmax_element(kept.begin(), kept.end());
   const auto [other_low, other_high] = std::minmax_element(others.begin(), others.end());
@@ -53,7 +54,9 @@ double wald_threshold(std::span<const double> kept, std::span<const double> othe
   const Shares other_shares = shares_of(others, low, cell_width);
   double threshold = -HUGE_VAL;
   double others_under = 0;
+  double kept_counted = 0;
   for (int cut = 1; cut < kCells; ++cut) {
+    kept_counted += count_ties ? kept_shares[cut - 1] : 0;
     // A cut past an empty cell would reject nothing more that has been seen.
     if (other_shares[cut - 1] == 0) continue;
     others_under += other_shares[cut - 1];
@@ -61,7 +64,8 @@ double wald_threshold(std::span<const double> kept, std::span<const double> othe
     for (int cell = 0; cell < kCells; ++cell) {
       kept_under += kept_shares[cell] * spill[cell - cut + kCells];
     }
-    if (others_under >= odds * kept_under) threshold = low + (cut + 1e-3) * cell_width;
+    if (others_under >= odds * std::max(kept_under, kept_counted))
+      threshold = low + (cut + 1e-3) * cell_width;
   }
   return threshold;
 }

@@ -65,9 +65,9 @@ void WaldTrainer::after_round() {
   // Weighing by the shares still undecided keeps the error budgets from renewing at every step.
   Member& member = booster_.sequence().members.back();
   member.reject_below =
-      wald_threshold(yeses, noes, (1 - beta_) / alpha_ * undecided_yes / undecided_no);
+      wald_threshold(yeses, noes, (1 - beta_) / alpha_ * undecided_yes / undecided_no, true);
   member.accept_above = -wald_threshold(negated(noes), negated(yeses),
-                                        (1 - alpha_) / beta_ * undecided_no / undecided_yes);
+                                        (1 - alpha_) / beta_ * undecided_no / undecided_yes, true);
   if (member.reject_below > member.accept_above) {
     member.reject_below = member.accept_above = (member.reject_below + member.accept_above) / 2;
   }

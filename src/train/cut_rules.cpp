@@ -50,8 +50,8 @@ class WaldRule final : public CutRule {
     const double price =
         std::min(alpha_ * (kLinearPart * standing.negative_share + kPartPerLog) * lag, unspent / 4);
     const std::vector<double>& positives = standing.validation_positives;
-    const double threshold =
-        wald_threshold(positives, standing.validation_negatives, standing.positive_share / price);
+    const double threshold = wald_threshold(positives, standing.validation_negatives,
+                                            standing.positive_share / price, false);
     if (std::isfinite(threshold)) return threshold;
     // Nothing is worth rejecting yet, so the threshold lies well under all that has been seen.
     double least = *std::min_element(positives.begin(), positives.end());
