@@ -70,6 +70,11 @@ std::string text_at(double x, double y, const char* attributes, const std::strin
                      escaped(text));
 }
 
+std::string tick_label(double value) {
+  if (value >= 1e6) return fmt::format("{:g}M", value / 1e6);
+  return value >= 1e4 ? fmt::format("{:g}k", value / 1e3) : fmt::format("{:g}", value);
+}
+
 std::string grid_line(Point a, Point b) {
   return fmt::format("<path d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}\" stroke=\"#dde2ea\"/>\n", a.x, a.y,
                      b.x, b.y);
@@ -105,12 +110,12 @@ std::string line_chart(const Axis& x, const Axis& y, std::vector<Series> series)
   for (const double tick : across.ticks()) {
     svg += grid_line({across.place(tick), kTop}, {across.place(tick), kBottom});
     svg += text_at(across.place(tick), kBottom + 16, R"(text-anchor="middle")",
-                   fmt::format("{:g}", tick));
+                   tick_label(tick));
   }
   for (const double tick : up.ticks()) {
     svg += grid_line({kLeft, up.place(tick)}, {kRight, up.place(tick)});
     svg +=
-        text_at(kLeft - 6, up.place(tick) + 4, R"(text-anchor="end")", fmt::format("{:g}", tick));
+        text_at(kLeft - 6, up.place(tick) + 4, R"(text-anchor="end")", tick_label(tick));
   }
   svg += text_at((kLeft + kRight) / 2, kBottom + 36, R"(text-anchor="middle")", x.label);
   svg += text_at(-(kTop + kBottom) / 2, 12, R"svg(text-anchor="middle" transform="rotate(-90)")svg",
