@@ -14,13 +14,21 @@
 namespace haarvest {
 namespace {
 
+/// Against all, a sample meets a sequence for every other class, and they share its budget for
+/// beta.
+FitOptions for_one_sequence(FitOptions options, std::size_t classes) {
+  if (options.multiclass == Multiclass::kOneAgainstAll)
+    options.wald_beta /= static_cast<double>(classes - 1);
+  return options;
+}
+
 /// Boosts all of a classifier's sequences, a round at a time.
 class Fitter {
  public:
   Fitter(SampleSource& samples, const FitPlan& plan, const FitContext& context)
       : samples_(samples),
         plan_(plan),
-        options_(plan.options),
+        options_(for_one_sequence(plan.options, plan.classes.size())),
         context_(context),
         layout_(plan.classes.size(), options_.multiclass),
         learner_(options_.custom_learner ? options_.custom_learner
@@ -132,7 +140,7 @@ class Fitter {
 
   SampleSource& samples_;
   const FitPlan& plan_;
-  const FitOptions& options_;
+  const FitOptions options_;
   const FitContext& context_;
   const ClassLayout layout_;
   const std::shared_ptr<const WeakLearner> learner_;

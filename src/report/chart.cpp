@@ -109,13 +109,11 @@ std::string line_chart(const Axis& x, const Axis& y, std::vector<Series> series)
                   escaped(y.label), escaped(x.label));
   for (const double tick : across.ticks()) {
     svg += grid_line({across.place(tick), kTop}, {across.place(tick), kBottom});
-    svg += text_at(across.place(tick), kBottom + 16, R"(text-anchor="middle")",
-                   tick_label(tick));
+    svg += text_at(across.place(tick), kBottom + 16, R"(text-anchor="middle")", tick_label(tick));
   }
   for (const double tick : up.ticks()) {
     svg += grid_line({kLeft, up.place(tick)}, {kRight, up.place(tick)});
-    svg +=
-        text_at(kLeft - 6, up.place(tick) + 4, R"(text-anchor="end")", tick_label(tick));
+    svg += text_at(kLeft - 6, up.place(tick) + 4, R"(text-anchor="end")", tick_label(tick));
   }
   svg += text_at((kLeft + kRight) / 2, kBottom + 36, R"(text-anchor="middle")", x.label);
   svg += text_at(-(kTop + kBottom) / 2, 12, R"svg(text-anchor="middle" transform="rotate(-90)")svg",
