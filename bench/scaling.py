@@ -18,7 +18,9 @@ def report(what: str, tenth: Cost, whole: Cost) -> None:
 
 
 def main() -> None:
-    args = arguments(__doc__).parse_args()
+    parser = arguments(__doc__)
+    parser.add_argument("--detection-only", action="store_true")
+    args = parser.parse_args()
     data, work = args.shared / "data", args.work / "scaling"
     work.mkdir(parents=True, exist_ok=True)
     faces = list(read_info(data / "faces-caltech-36/annotations.txt").items())
@@ -37,15 +39,17 @@ def main() -> None:
         return haarvest("train", *inputs, "--memory=400", "-o", work / "model.json")
 
     def detect(copies: int) -> Cost:
-        photo = cv2.imread(str(data / "plates/test-eu/eu1.jpg"), cv2.IMREAD_GRAYSCALE)
+        first = next(iter(read_info(data / "plates/test-eu/annotations.txt")))
+        photo = cv2.imread(str(first), cv2.IMREAD_GRAYSCALE)
         mosaic: Path = work / "mosaic.jpg"
         cv2.imwrite(str(mosaic), np.tile(photo, (copies, 16)))
         print(f"  {photo.size * copies * 16 / 1e6:.0f} megapixels")
         return haarvest("detect", "face", mosaic)
 
-    small = train(10, 10)
-    report("positives", small, train(1, 10))
-    report("backgrounds", small, train(10, 1))
+    if not args.detection_only:
+        small = train(10, 10)
+        report("positives", small, train(1, 10))
+        report("backgrounds", small, train(10, 1))
     report("pixels", detect(1), detect(10))
 
 
