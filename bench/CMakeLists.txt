@@ -6,3 +6,9 @@ target_link_libraries(bench_detect
 
 add_executable(bench_fit fit.cpp)
 target_link_libraries(bench_fit PRIVATE haarvest_internal)
+
+add_executable(bench_views views.cpp)
+target_link_libraries(bench_views PRIVATE haarvest_media haarvest_internal)
+
+add_executable(bench_call call.cpp)
+target_link_libraries(bench_call PRIVATE haarvest_internal)

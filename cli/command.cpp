@@ -94,6 +94,8 @@ std::string with_single_dashes(std::string text) {
 Option Option::required() const { return Option(option_->required()->default_str("")); }
 Option Option::automatic() const { return Option(option_->default_str("")); }
 
+Option Option::one_at_a_time() const { return Option(option_->allow_extra_args(false)); }
+
 Command::Command(CLI::App& program, const std::string& name, const std::string& summary,
                  const std::string& examples)
     : app_(
@@ -127,7 +129,12 @@ Option Command::option(const std::string& names, Size& target, const std::string
   const Parse take = [&target, names](const std::string& text) {
     target = parse_size(names, text);
   };
-  return finish(app_->add_option_function(names, take, help)->type_name("WxH"));
+  return parsed(names, "WxH", take, help);
+}
+
+Option Command::parsed(const std::string& names, const std::string& form, const Parse& take,
+                       const std::string& help) {
+  return finish(app_->add_option_function(names, take, help)->type_name(form));
 }
 
 Option Command::option(const std::string& names, std::optional<double>& target,

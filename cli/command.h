@@ -24,6 +24,8 @@ class Option {
   Option required() const;
   /// Leaves the default out of the help, for one that stands for "chosen for you".
   Option automatic() const;
+  /// For a list: each use takes one value, and leaves the words after it alone.
+  Option one_at_a_time() const;
 
  private:
   CLI::Option* option_;
@@ -46,6 +48,10 @@ class Command {
   Option option(const std::string& names, Size& target, const std::string& help);
   Option option(const std::string& names, std::optional<double>& target, const std::string& help);
   Option flag(const std::string& names, bool& target, const std::string& help, bool value = true);
+
+  /// One value of the shape that `form` shows, which `take` checks.
+  Option parsed(const std::string& names, const std::string& form, const Parse& take,
+                const std::string& help);
 
   /// One of some words, in any letter case; with `many`, a list of them separated by commas.
   Option words(const std::string& names, const std::vector<std::string>& allowed, const Parse& take,

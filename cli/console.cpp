@@ -57,18 +57,25 @@ bool say_errors(const std::vector<std::string>& problems) {
   return !problems.empty();
 }
 
-void show_progress(double fraction, std::string_view activity) {
-  constexpr int kBarWidth = 24;
+void show_status(std::string_view line) {
   static const bool on_terminal = isatty(STDERR_FILENO) != 0;
   static Stopwatch since_drawn;
   if (!on_terminal || (bar_shown && since_drawn.seconds() < 0.1)) return;
   since_drawn.lap();
+  write_out(fmt::format("\r{}\x1B[K", line.substr(0, terminal_width() - 1)));
+  bar_shown = true;
+}
+
+void show_progress(double fraction, std::string_view activity) {
+  constexpr int kBarWidth = 24;
   const std::string filled(static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * kBarWidth),
                            '#');
-  const std::string line =
-      fmt::format("[{:.<{}}] {:3.0f}% {}", filled, kBarWidth, 100 * fraction, activity);
-  write_out("\r" + line.substr(0, terminal_width() - 1) + "\x1B[K");
-  bar_shown = true;
+  show_status(fmt::format("[{:.<{}}] {:3.0f}% {}", filled, kBarWidth, 100 * fraction, activity));
+}
+
+void make_way_for_results() {
+  static const bool on_terminal = isatty(STDOUT_FILENO) != 0;
+  if (on_terminal) end_progress();
 }
 
 ProgressCallback progress_bar(std::string activity) {

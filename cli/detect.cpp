@@ -1,13 +1,14 @@
 #include <set>
 
 #include "base/errors.h"
-#include "base/json.h"
+#include "base/files.h"
 #include "base/parallel.h"
 #include "console.h"
+#include "detection_output.h"
 #include "haarvest/media.h"
-#include "output.h"
 #include "shared_options.h"
 #include "subcommands.h"
+#include "video.h"
 
 namespace haarvest::cli {
 namespace {
@@ -17,113 +18,111 @@ namespace fs = std::filesystem;
 struct Job {
   fs::path file;
   fs::path drawing;  ///< Where it is drawn, within the folder for drawings.
+  bool video = false;
   bool scanned = false;
   std::vector<Detection> found;
   std::string problem;
 };
 
-/// Prints each picture's detections as they come.
-class Printer {
- public:
-  Printer(Format format, const std::vector<Job>& jobs) : format_(format) {
-    for (const Job& job : jobs) name_width_ = std::max(name_width_, job.file.native().size());
-    if (format == Format::kCsv) fmt::print("{}", kDetectionHeader);
-    if (format == Format::kJson) fmt::print("[");
-    if (format == Format::kTable) print_columns("image", "x", "y", "width", "height", "score");
-  }
-
-  void print(const Job& job) {
-    std::string objects;
-    for (const Detection& detection : job.found) {
-      const Rect& box = detection.box;
-      if (format_ == Format::kCsv) {
-        fmt::print("{}", csv_row(job.file, detection));
-      } else if (format_ == Format::kTable) {
-        print_columns(job.file.string(), box.x, box.y, box.width, box.height,
-                      fmt::format("{:.2f}", detection.score));
-      } else {
-        objects += fmt::format(
-            R"({}{{"x": {}, "y": {}, "width": {}, "height": {}, "score": {:.7g}}})",
-            objects.empty() ? "" : ", ", box.x, box.y, box.width, box.height, detection.score);
-      }
-    }
-    if (format_ != Format::kJson) return;
-    fmt::print("{}\n  {{\"image\": {}, \"detections\": [{}]}}", std::exchange(separator_, ","),
-               json_string(job.file.string()), objects);
-  }
-
-  void finish() const {
-    if (format_ == Format::kJson) fmt::print("\n]\n");
-  }
-
- private:
-  template <typename... Values>
-  void print_columns(const std::string& name, const Values&... values) const {
-    fmt::print("{:{}}", name, name_width_);
-    fmt::print(" {:>6} {:>6} {:>6} {:>6} {:>9}\n", values...);
-  }
-
-  Format format_;
-  std::size_t name_width_ = 5;
-  const char* separator_ = "";
-};
-
 class DetectAction final : public Action {
  public:
   void declare(Command& command) override {
-    command.option("model", model_, "A model file, `face`, or a stock cascade's name").required();
-    command.option("pictures", inputs_, "Pictures, and folders of them").required();
+    models_.declare_first(command);
+    command.option("pictures", inputs_, "Pictures, folders of them, videos or a camera number")
+        .required();
     command.choice("--format", format_, kFormatNames, "Of the results [table]");
-    command.option("--draw", drawings_, "A folder for copies of the pictures with their boxes");
+    command.option("--draw", drawings_, "A folder for copies of the inputs with their boxes");
     command.flag("--crops", crops_,
                  "Score each whole picture as one window; a rejected one scores under 0");
+    models_.declare_others(command);
     scan_.declare(command);
+    declare_region(command, scan_.detect);
   }
 
   Status run(const Command& command) override {
-    const Detector detector(load_cascade(model_));
-    const EvaluateOptions options = scan_.resolve(command, detector.cascade()->window);
+    const bool videos = std::any_of(inputs_.begin(), inputs_.end(), is_video);
+    if (videos) video_tools();
+    detector_ = models_.load();
+    options_ = scan_.resolve(command, *detector_);
+    names_ = models_.names();
+    const DetectOptions& search = options_.detect;
+    require_option(!crops_ || (names_.empty() && search.angles.empty() && search.region.empty() &&
+                               !search.equalize),
+                   "--crops scores whole pictures as they are, with one model");
     std::vector<std::string> problems;
     std::vector<Job> jobs = list_jobs(problems);
-    bool failed = say_errors(problems);
+    failed_ = say_errors(problems);
 
-    // A few pictures at a time, so that one is decoded while another is scanned.
-    constexpr std::size_t kBatch = 16;
-    Printer printer(format_, jobs);
-    std::size_t pictures = 0;
-    std::size_t detections = 0;
-    for (std::size_t first = 0; first < jobs.size(); first += kBatch) {
-      const std::span<Job> batch =
-          std::span(jobs).subspan(first, std::min(kBatch, jobs.size() - first));
-      if (first > 0)
-        show_progress(static_cast<double>(first) / static_cast<double>(jobs.size()), "detecting");
-      with_threads(options.detect.threads, [&] {
-        parallel_for(batch.size(), [&](std::size_t i) { process(detector, options, batch[i]); });
-      });
-      end_progress();
-      for (Job& job : batch) {
-        if (job.scanned) printer.print(job);
-        say_error(job.problem);
-        failed |= !job.problem.empty();
-        pictures += job.scanned ? 1 : 0;
-        detections += std::exchange(job.found, {}).size();
-      }
-      std::fflush(stdout);
-    }
-    printer.finish();
+    std::size_t name_width = 0;
+    for (const Job& job : jobs) name_width = std::max(name_width, job.file.native().size());
+    printer_.emplace(format_, DetectionFields{!search.angles.empty(), names_}, name_width, videos);
+    run_all(jobs);
+    printer_->finish();
     if (format_ == Format::kTable) {
-      say(fmt::format("{} in {}{}.", counted(detections, "detection"), counted(pictures, "picture"),
+      say(fmt::format("{} in {}{}.", counted(detections_, "detection"),
+                      counted(pictures_, videos ? "frame" : "picture"),
                       drawings_.empty() ? "" : ", drawn in " + drawings_.string()));
     }
-    return failed ? kFailed : kDone;
+    return failed_ ? kFailed : kDone;
   }
 
  private:
+  void run_all(std::span<Job> jobs) {
+    // A few pictures at a time, so that one is decoded while another is scanned.
+    constexpr std::size_t kBatch = 16;
+    for (std::size_t first = 0; first < jobs.size() && !interrupted();) {
+      if (jobs[first].video) {
+        run_video(jobs[first++]);
+        continue;
+      }
+      if (first > 0)
+        show_progress(static_cast<double>(first) / static_cast<double>(jobs.size()), "detecting");
+      std::size_t end = first;
+      while (end < std::min(first + kBatch, jobs.size()) && !jobs[end].video) ++end;
+      run_pictures(jobs.subspan(first, end - first));
+      first = end;
+    }
+  }
+
+  void run_pictures(std::span<Job> batch) {
+    with_threads(options_.detect.threads,
+                 [&] { parallel_for(batch.size(), [&](std::size_t i) { process(batch[i]); }); });
+    end_progress();
+    for (Job& job : batch) {
+      if (job.scanned) print(job.file, std::nullopt, std::exchange(job.found, {}));
+      say_error(job.problem);
+      failed_ |= !job.problem.empty();
+    }
+    std::fflush(stdout);
+  }
+
+  void run_video(const Job& job) {
+    const FrameWork work = [&](const Frame& frame) {
+      const std::vector<Detection> found = find(frame.gray);
+      print(job.file, frame.number, found);
+      return marks_of(found, names_);
+    };
+    try {
+      const Playback playback{job.file, drawings_.empty() ? "" : job.drawing, "detecting"};
+      failed_ |= video_tools().play(playback, work).failed;
+    } catch (const Error& error) {
+      say_error(error.what());
+      failed_ = true;
+    }
+  }
+
+  void print(const fs::path& source, std::optional<std::size_t> frame,
+             const std::vector<Detection>& found) {
+    printer_->print(source, frame, found);
+    ++pictures_;
+    detections_ += found.size();
+  }
+
   std::vector<Job> list_jobs(std::vector<std::string>& problems) const {
     std::vector<Job> jobs;
     for (const fs::path& input : inputs_) {
       if (!fs::is_directory(input)) {
-        jobs.push_back({input, input.filename()});
+        jobs.push_back({input, input.filename(), is_video(input)});
         continue;
       }
       const std::size_t before = jobs.size();
@@ -156,7 +155,8 @@ class DetectAction final : public Action {
     std::set<fs::path> taken;
     for (Job& job : jobs) {
       fs::path name = drawings_ / job.drawing;
-      if (!can_write_picture(name)) name += ".png";
+      if (job.video && !video_tools().can_write(name)) name += ".mp4";
+      if (!job.video && !can_write_picture(name)) name += ".png";
       job.drawing = name;
       for (int copy = 2; !taken.insert(job.drawing).second; ++copy) {
         job.drawing.replace_filename(
@@ -166,45 +166,55 @@ class DetectAction final : public Action {
                      "drawing would replace the picture {}; name another folder for --draw",
                      job.drawing.string());
     }
-    if (!jobs.empty()) require_picture_output(jobs.front().drawing);
+    if (!jobs.empty()) require_writable(jobs.front().drawing);
   }
 
-  void process(const Detector& detector, const EvaluateOptions& options, Job& job) const {
+  void process(Job& job) const {
     try {
-      job.found = find(detector, options, read_picture(job.file));
+      const GrayImage picture = read_picture(job.file);
+      job.found = located(job.file.string(), [&] { return find(picture); });
       job.scanned = true;
-      if (!drawings_.empty()) draw_detections(job.file, job.found, job.drawing);
+      if (!drawings_.empty()) draw_marks(job.file, marks_of(job.found, names_), job.drawing);
     } catch (const Error& error) {
       job.problem = error.what();
     }
   }
 
-  std::vector<Detection> find(const Detector& detector, const EvaluateOptions& options,
-                              GrayView picture) const {
-    if (crops_) return {{picture.bounds(), detector.score_crop(picture).score, 1}};
-    if (!options.like_opencv) return detector.detect(picture, options.detect);
+  std::vector<Detection> find(GrayView picture) const {
+    if (crops_) return {{picture.bounds(), detector_->score_crop(picture).score, 1}};
+    if (!options_.like_opencv) return detector_->detect(picture, options_.detect);
     std::vector<Detection> found =
-        scored_by_neighbors(detector.detect_like_opencv(picture, *options.like_opencv));
+        scored_by_neighbors(detector_->detect_like_opencv(picture, *options_.like_opencv));
     std::erase_if(
-        found, [&](const Detection& d) { return d.score < options.detect.min_score.value_or(0); });
+        found, [&](const Detection& d) { return d.score < options_.detect.min_score.value_or(0); });
     return found;
   }
 
-  fs::path model_;
+  ModelArguments models_;
   std::vector<fs::path> inputs_;
   fs::path drawings_;
   Format format_ = Format::kTable;
   bool crops_ = false;
   ScanArguments scan_;
+
+  std::optional<Detector> detector_;
+  EvaluateOptions options_;
+  std::vector<std::string> names_;
+  std::optional<DetectionPrinter> printer_;
+  std::size_t pictures_ = 0;
+  std::size_t detections_ = 0;
+  bool failed_ = false;
 };
 
 }  // namespace
 
 Subcommand detect_command() {
   return {
-      "detect", "Find objects in pictures",
+      "detect", "Find objects in pictures and videos",
       "  haarvest detect face photo.jpg --draw out\n"
       "  haarvest detect plates.json photos/ --format csv > plates.csv\n"
+      "  haarvest detect face photo.jpg --angles=-45:45:15 --draw out\n"
+      "  haarvest detect face clip.mp4 --model profileface --mirrored profileface\n"
       "  haarvest detect haarcascade_frontalface_default.xml photo.jpg --opencv --min-neighbors 5",
       std::make_unique<DetectAction>()};
 }

@@ -6,9 +6,9 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "console.h"
+#include "detection_output.h"
 #include "haarvest/media.h"
 #include "haarvest/report.h"
-#include "output.h"
 #include "shared_options.h"
 #include "subcommands.h"
 
@@ -136,7 +136,7 @@ class EvalAction final : public Action {
 
   Status run_detector(const Command& command) {
     const Detector detector(load_cascade(model_));
-    EvaluateOptions options = scan_.resolve(command, detector.cascade()->window);
+    EvaluateOptions options = scan_.resolve(command, detector);
     options.min_overlap = min_overlap_;
     annotations_.vec_size = detector.cascade()->window;
     SceneSet set = read_annotations(data_, annotations_);
@@ -150,9 +150,10 @@ class EvalAction final : public Action {
 
     json_ ? print_json(evaluation, false_counts_) : print_table(evaluation, false_counts_);
     if (!detections_.empty()) {
-      std::string csv(kDetectionHeader);
+      const DetectionFields fields{!options.detect.angles.empty()};
+      std::string csv = "image," + fields.csv_headings() + "\n";
       for (const Candidate& c : evaluation.candidates)
-        csv += csv_row(set.scenes[c.scene].file, c.detection);
+        csv += csv_path(set.scenes[c.scene].file) + "," + fields.csv(c.detection) + "\n";
       write_file(detections_, csv);
     }
     if (!report_.empty())

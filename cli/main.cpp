@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "console.h"
 #include "subcommands.h"
+#include "video.h"
 
 namespace {
 
@@ -14,7 +15,7 @@ using namespace haarvest::cli;
 Status run(std::vector<std::string> arguments) {
   std::vector<Subcommand> subcommands;
   for (const auto make :
-       {train_command, detect_command, eval_command, check_command, samples_command,
+       {train_command, detect_command, track_command, eval_command, check_command, samples_command,
         recalibrate_command, recut_command, inspect_command, export_command, fit_command,
         predict_command, traincascade_command, createsamples_command}) {
     subcommands.push_back(make());
@@ -33,6 +34,7 @@ int main(int argc, char** argv) {
     // Through a link called opencv_traincascade or opencv_createsamples, old scripts run unchanged.
     const std::string name = std::filesystem::path(argv[0]).filename().string();
     if (name.starts_with("opencv_")) arguments.insert(arguments.begin(), name.substr(7));
+    program_arguments() = arguments;
     return run(std::move(arguments));
   } catch (const OptionError& error) {
     say_error(error.what());

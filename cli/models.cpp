@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "console.h"
+#include "haarvest/export_c.h"
 #include "haarvest/media.h"
 #include "output.h"
 #include "shared_options.h"
@@ -35,12 +36,19 @@ std::string describe_learners(const CascadeData& cascade) {
   return most_nodes == 1 ? "stumps" : fmt::format("trees of up to {} nodes", most_nodes);
 }
 
-bool can_hold(ModelFormat format, const Cascade& cascade) {
-  try {
-    return !format_cascade(cascade, format).empty();
-  } catch (const Error&) {
-    return false;
-  }
+/// The formats that can hold the model.
+std::string formats_for(const Cascade& cascade) {
+  const auto listed_if = [](const char* name, const auto& format) -> std::string {
+    try {
+      format();
+      return name;
+    } catch (const Error&) {
+      return "";
+    }
+  };
+  return "json" + listed_if(", opencv", [&] { format_cascade(cascade, ModelFormat::kOpenCv); }) +
+         listed_if(", opencv-old", [&] { format_cascade(cascade, ModelFormat::kOpenCvOld); }) +
+         listed_if(", c", [&] { format_c(cascade, "model"); });
 }
 
 void print_summary(const Cascade& cascade) {
@@ -57,9 +65,7 @@ void print_summary(const Cascade& cascade) {
                                    cascade->has_stage_tree() ? "; they form a tree" : ""));
   if (!lbp) print_line("Least deviation", fmt::format("{}", cascade->min_deviation));
   print_line("Default threshold", fmt::format("{:.4g}", cascade->min_score));
-  print_line("Exports to",
-             fmt::format("json{}{}", can_hold(ModelFormat::kOpenCv, cascade) ? ", opencv" : "",
-                         can_hold(ModelFormat::kOpenCvOld, cascade) ? ", opencv-old" : ""));
+  print_line("Exports to", formats_for(cascade));
   print_provenance(cascade->provenance);
   if (cascade->stages.size() > kMostListedStages) return;
   fmt::print("\nstage  weak classifiers  threshold\n");
@@ -123,26 +129,44 @@ class InspectAction final : public Action {
 class ExportAction final : public Action {
  public:
   void declare(Command& command) override {
-    constexpr Names<ModelFormat, 3> kTargets{{{"opencv", ModelFormat::kOpenCv},
-                                              {"opencv-old", ModelFormat::kOpenCvOld},
-                                              {"json", ModelFormat::kJson}}};
     command.option("model", model_, "A detector").required();
-    command.choice("--to", format_, kTargets, "The format [by the output's name]");
+    command.words(
+        "--to", {"opencv", "opencv-old", "json", "c"},
+        [&](const std::string& word) { target_ = word; },
+        "The format; c is a whole detector, as NAME.c and NAME.h [by the output's name]");
     command.option("-o,--output", output_, "The file to write").required();
   }
 
   Status run(const Command& /*command*/) override {
     require_other_file(output_, model_);
     const Cascade cascade = load_cascade(model_);
-    const ModelFormat format = format_.value_or(format_for(output_));
+    if (target_ == "c" || (target_.empty() && lower_extension(output_) == ".c")) {
+      report(located(model_.string(), [&] { return export_c(cascade, output_); }));
+      return kDone;
+    }
+    const ModelFormat format = value_in(kModelFormatNames, target_).value_or(format_for(output_));
     write_file(output_, located(model_.string(), [&] { return format_cascade(cascade, format); }));
     return kDone;
   }
 
  private:
+  void report(const CExport& c) const {
+    print_line("Files", fmt::format("{}, {}", output_.string(),
+                                    fs::path(output_).replace_extension(".h").string()));
+    print_line("Function", c.prefix + "_detect");
+    print_line("Flash", counted(c.table_bytes, "byte") + " of tables, and about 6 KB of code");
+    for (const Size frame : {Size{160, 120}, Size{320, 240}, Size{640, 480}}) {
+      print_line("RAM beside " + to_text(frame),
+                 counted(c.work_bytes(frame), "byte") + " of work buffer");
+    }
+    print_line(
+        "Overflow",
+        fmt::format("none on any frame: the widest number needs {} of its 32 bits", c.widest_bits));
+  }
+
   fs::path model_;
   fs::path output_;
-  std::optional<ModelFormat> format_;
+  std::string target_;
 };
 
 class RecalibrateAction final : public Action {
@@ -197,8 +221,9 @@ Subcommand inspect_command() {
 
 Subcommand export_command() {
   return {"export", "Write a detector in another format",
-          "  haarvest export model.json --to opencv -o cascade.xml\n  haarvest export cascade.xml "
-          "--to opencv-old -o old.xml",
+          "  haarvest export model.json --to opencv -o cascade.xml\n"
+          "  haarvest export cascade.xml --to opencv-old -o old.xml\n"
+          "  haarvest export face --to c -o firmware/face.c",
           std::make_unique<ExportAction>()};
 }
 

@@ -33,12 +33,6 @@ std::string csv_path(const std::filesystem::path& path) {
   return quoted_if_needed((starts_like_formula(path.native()) ? "./" : "") + path.string());
 }
 
-std::string csv_row(const std::filesystem::path& image, const Detection& detection) {
-  const Rect& box = detection.box;
-  return fmt::format("{},{},{},{},{},{:.7g}\n", csv_path(image), box.x, box.y, box.width,
-                     box.height, detection.score);
-}
-
 void require_other_file(const std::filesystem::path& output, const std::filesystem::path& input) {
   std::error_code ignored;
   require_option(!std::filesystem::equivalent(output, input, ignored),

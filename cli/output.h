@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "base/names.h"
-#include "haarvest/detect.h"
 
 namespace haarvest::cli {
 
@@ -17,9 +16,6 @@ inline constexpr Names<Format, 3> kFormatNames{
 std::string csv_text(std::string_view text);
 /// The same for a path, which gets ./ instead, and so stays usable.
 std::string csv_path(const std::filesystem::path& path);
-
-inline constexpr std::string_view kDetectionHeader = "image,x,y,width,height,score\n";
-std::string csv_row(const std::filesystem::path& image, const Detection& detection);
 
 /// Throws OptionError if writing `output` would replace `input`.
 void require_other_file(const std::filesystem::path& output, const std::filesystem::path& input);

@@ -1,10 +1,48 @@
 #include "shared_options.h"
 
+#include <algorithm>
+#include <cmath>
+#include <set>
+
 #include "base/errors.h"
+#include "base/text.h"
 #include "console.h"
 #include "haarvest/media.h"
 
 namespace haarvest::cli {
+namespace {
+
+/// Empty unless every part is a number.
+std::vector<double> numbers_in(const std::string& text, std::string_view separators) {
+  std::vector<double> numbers;
+  for (const std::string_view part : split(text, separators)) {
+    const std::optional<double> number = parse_number(trim(part));
+    if (!number) return {};
+    numbers.push_back(*number);
+  }
+  return numbers;
+}
+
+std::vector<double> parse_angles(const std::string& text) {
+  const std::vector<double> numbers = numbers_in(text, ":");
+  require_option(numbers.size() == 1 || numbers.size() == 3,
+                 "--angles: {} is no range; write FROM:TO:STEP in degrees, as in -45:45:15",
+                 excerpt(text));
+  return numbers.size() == 1 ? numbers : angle_range(numbers[0], numbers[1], numbers[2]);
+}
+
+Rect parse_region(const std::string& text) {
+  const std::vector<double> numbers = numbers_in(text, ", ");
+  const auto is_whole = [](double n) { return std::abs(n) <= 1e8 && n == std::floor(n); };
+  require_option(numbers.size() == 4 && std::all_of(numbers.begin(), numbers.end(), is_whole) &&
+                     numbers[2] > 0 && numbers[3] > 0,
+                 "--region: {} is no box; write X,Y,WIDTH,HEIGHT in pixels, as in 0,200,640,280",
+                 excerpt(text));
+  const auto at = [&](std::size_t i) { return static_cast<int>(numbers[i]); };
+  return {at(0), at(1), at(2), at(3)};
+}
+
+}  // namespace
 
 void declare_threads(Command& command, int& threads) {
   command.option("--threads", threads, "Threads to use [all cores]; results do not depend on it")
@@ -74,29 +112,86 @@ void declare_scan(Command& command, DetectOptions& options) {
   declare_threads(command, options.threads);
 }
 
-void ScanArguments::declare(Command& command) {
-  declare_scan(command, detect);
-  command.option("--min-score", detect.min_score,
+void declare_search(Command& command, DetectOptions& options) {
+  declare_scan(command, options);
+  command.option("--min-score", options.min_score,
                  "Least score to report [the model's]; 0 gives every candidate");
+  command.parsed(
+      "--angles", "FROM:TO:STEP",
+      [&](const std::string& text) { options.angles = parse_angles(text); },
+      "Turns of the object to search for, in degrees clockwise [upright]");
+  command.flag("--equalize", options.equalize, "Equalise the contrast first, for dim pictures");
+}
+
+void declare_region(Command& command, DetectOptions& options) {
+  command.parsed(
+      "--region,--roi", "X,Y,W,H",
+      [&](const std::string& text) { options.region = parse_region(text); },
+      "Search only this part [all]");
+}
+
+void ModelArguments::declare_first(Command& command) {
+  command.option("MODEL", first, "A model file, `face`, or a stock cascade's name").required();
+}
+
+void ModelArguments::declare_others(Command& command) {
+  command.group("Several views");
+  command.option("--model", others, "Another model to run in the same pass; may be repeated")
+      .one_at_a_time();
+  command
+      .option("--mirrored", to_mirror, "A model whose mirror image is to be run; may be repeated")
+      .one_at_a_time();
+}
+
+Detector ModelArguments::load() const {
+  std::vector<Cascade> cascades{load_cascade(first)};
+  for (const std::filesystem::path& name : others) cascades.push_back(load_cascade(name));
+  for (const std::filesystem::path& name : to_mirror)
+    cascades.push_back(mirrored(load_cascade(name)));
+  return Detector::of(std::move(cascades));
+}
+
+std::vector<std::string> ModelArguments::names() const {
+  const auto list = [&](bool whole_paths) {
+    std::vector<std::string> all;
+    const auto add = [&](const std::filesystem::path& model, const char* suffix) {
+      all.push_back((whole_paths ? model : model.stem()).string() + suffix);
+    };
+    add(first, "");
+    for (const std::filesystem::path& model : others) add(model, "");
+    for (const std::filesystem::path& model : to_mirror) add(model, "-mirrored");
+    return all;
+  };
+  if (others.empty() && to_mirror.empty()) return {};
+  const std::vector<std::string> stems = list(false);
+  return list(std::set(stems.begin(), stems.end()).size() < stems.size());
+}
+
+void ScanArguments::declare(Command& command) {
+  declare_search(command, detect);
   command.flag("--opencv", like_opencv,
                "Give exactly the boxes of OpenCV's detectMultiScale, scored by neighbours");
   command.option("--min-neighbors", min_neighbors, "With --opencv: its minNeighbors");
 }
 
-EvaluateOptions ScanArguments::resolve(const Command& command, Size window) const {
+EvaluateOptions ScanArguments::resolve(const Command& command, const Detector& detector) const {
   if (!like_opencv) {
     require_option(!command.given("--min-neighbors"),
                    "--min-neighbors needs --opencv; our own scan has --min-score");
-    validate(detect, window);
+    for (const Cascade& model : detector.cascades()) validate(detect, model->window);
     return {detect};
   }
   require_option(!command.given("--step") && !command.given("--overhang"),
                  "OpenCV's scan has no --step or --overhang");
+  require_option(detect.angles.empty() && detector.cascades().size() == 1,
+                 "OpenCV's scan takes one model and no --angles; leave out --opencv");
   const OpenCvOptions options{.scale_factor = detect.scale_factor,
                               .min_neighbors = min_neighbors,
                               .min_size = detect.min_size,
                               .max_size = detect.max_size,
-                              .threads = detect.threads};
+                              .threads = detect.threads,
+                              .equalize = detect.equalize,
+                              .region = detect.region};
   validate(options);
   return {detect, options};
 }

@@ -17,12 +17,28 @@ void declare_boosting(Command& command, BoostOptions& boost, LearnerOptions& lea
 void declare_labelled_input(Command& command, LabelledOptions& options);
 
 void declare_scan(Command& command, DetectOptions& options);
+/// The scan, with the threshold, the angles and equalisation.
+void declare_search(Command& command, DetectOptions& options);
+void declare_region(Command& command, DetectOptions& options);
+
+/// The models that run in one pass.
+struct ModelArguments {
+  void declare_first(Command& command);
+  void declare_others(Command& command);
+  Detector load() const;
+  /// What each is called in the results. Empty if there is only one.
+  std::vector<std::string> names() const;
+
+  std::filesystem::path first;
+  std::vector<std::filesystem::path> others;
+  std::vector<std::filesystem::path> to_mirror;
+};
 
 /// Our own scan, or OpenCV's.
 struct ScanArguments {
   void declare(Command& command);
-  /// Checked against the model's window.
-  EvaluateOptions resolve(const Command& command, Size window) const;
+  /// Checked against the models.
+  EvaluateOptions resolve(const Command& command, const Detector& detector) const;
 
   DetectOptions detect;
   bool like_opencv = false;

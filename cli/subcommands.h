@@ -6,6 +6,7 @@ namespace haarvest::cli {
 
 Subcommand train_command();
 Subcommand detect_command();
+Subcommand track_command();
 Subcommand eval_command();
 Subcommand check_command();
 Subcommand samples_command();

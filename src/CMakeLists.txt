@@ -3,14 +3,22 @@ function(haarvest_library name alias)
   add_library(haarvest::${alias} ALIAS ${name})
   target_compile_features(${name} PUBLIC cxx_std_20)
   target_include_directories(${name}
-    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+    PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
     PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(${name} PRIVATE fmt::fmt)
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${alias})
+  install(TARGETS ${name} EXPORT ${name})
+  install(EXPORT ${name} NAMESPACE haarvest:: FILE haarvest-${alias}-targets.cmake
+    DESTINATION ${HAARVEST_CONFIG_FOLDER})
 endfunction()
 
-set(face_model ${PROJECT_SOURCE_DIR}/models/face.json)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${face_model})
-file(READ ${face_model} FACE_JSON)
+macro(read_built_in variable path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${path})
+  file(READ ${PROJECT_SOURCE_DIR}/${path} ${variable})
+endmacro()
+read_built_in(FACE_JSON models/face.json)
+read_built_in(RUNTIME_HEADER src/export_c/runtime/detector.h)
+read_built_in(RUNTIME_SOURCE src/export_c/runtime/detector.c)
 configure_file(${PROJECT_SOURCE_DIR}/cmake/built_in.cpp.in built_in.cpp @ONLY)
 
 # Loading and running cascades: no training, and no OpenCV.
@@ -25,23 +33,31 @@ haarvest_library(haarvest_detect detect
   base/xml.cpp
   detect/detector.cpp
   detect/merge.cpp
+  detect/merge_views.cpp
   detect/opencv_grouping.cpp
   detect/program.cpp
   detect/pyramid.cpp
   detect/scanner.cpp
+  detect/search.cpp
   detect/strip_kernel.cpp
   evaluate/evaluate.cpp
   evaluate/matching.cpp
+  export_c/export_c.cpp
+  export_c/integer_model.cpp
   feature/window_sums.cpp
   image/crops.cpp
   image/degrade.cpp
+  image/equalize.cpp
+  image/gray.cpp
   image/image.cpp
   image/integral.cpp
   image/resize.cpp
   image/resize_kernel.cpp
+  image/turned_box.cpp
   image/warp.cpp
   model/cascade.cpp
   model/judge.cpp
+  model/mirror.cpp
   model/routes.cpp
   model_io/cascade_files.cpp
   model_io/cascade_json.cpp
@@ -49,7 +65,7 @@ haarvest_library(haarvest_detect detect
   model_io/opencv_write.cpp
   scene/scene.cpp)
 target_link_libraries(haarvest_detect
-  PRIVATE hwy::hwy nlohmann_json::nlohmann_json pugixml::pugixml TBB::tbb ZLIB::ZLIB)
+  PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 
 # Boosting, training and data sets: still no OpenCV.
 haarvest_library(haarvest haarvest
@@ -117,12 +133,14 @@ haarvest_library(haarvest haarvest
   train/working_set.cpp)
 target_link_libraries(haarvest
   PUBLIC haarvest_detect
-  PRIVATE hwy::hwy nlohmann_json::nlohmann_json pugixml::pugixml ${CSV_LIBRARY})
+  PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml haarvest::csv)
 
 if(HAARVEST_MEDIA)
-  find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs)
+  find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs video videoio
+    OPTIONAL_COMPONENTS features)
   haarvest_library(haarvest_media media
     media/draw.cpp
+    media/marks.cpp
     media/picture_files.cpp
     report/chart.cpp
     report/classifier_report.cpp
@@ -131,6 +149,21 @@ if(HAARVEST_MEDIA)
   target_link_libraries(haarvest_media
     PUBLIC haarvest
     PRIVATE OpenCVModules::imgcodecs OpenCVModules::imgproc OpenCVModules::core)
+
+  # Apart, because these OpenCV modules are slow to load.
+  haarvest_library(haarvest_video video
+    media/frame_sources.cpp
+    media/video_reader.cpp
+    media/video_writer.cpp
+    track/follower.cpp
+    track/tracker.cpp)
+  target_link_libraries(haarvest_video
+    PUBLIC haarvest_media
+    PRIVATE OpenCVModules::video OpenCVModules::videoio OpenCVModules::imgproc OpenCVModules::core
+      Threads::Threads)
+  if(OpenCVModules_features_FOUND)  # Where OpenCV 5 keeps its corner finder.
+    target_link_libraries(haarvest_video PRIVATE OpenCVModules::features)
+  endif()
 endif()
 
 # For the command line, tests and benchmarks, which also see the headers in src/.

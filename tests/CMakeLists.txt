@@ -1,21 +1,37 @@
 find_package(GTest REQUIRED)
 find_package(rapidcheck REQUIRED)
-find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs objdetect)
 include(GoogleTest)
 
-file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+if(HAARVEST_MEDIA)
+  file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
+else()
+  # Those that need no OpenCV, and so run in a cross build.
+  set(sources evaluate_test.cpp feature_test.cpp pixel_kernels_test.cpp scan_test.cpp views_test.cpp
+    support/support.cpp)
+endif()
 add_executable(haarvest_tests ${sources})
-add_dependencies(haarvest_tests haarvest_cli)
 target_compile_options(haarvest_tests PRIVATE -O0)  # The work is in the libraries.
-target_compile_definitions(haarvest_tests PRIVATE
-  HAARVEST_PROGRAM="$<TARGET_FILE:haarvest_cli>"
-  HAARVEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_compile_definitions(haarvest_tests PRIVATE HAARVEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+if(HAARVEST_MEDIA)
+  find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs objdetect)
+  add_dependencies(haarvest_tests haarvest_cli)
+  target_compile_definitions(haarvest_tests PRIVATE HAARVEST_PROGRAM="$<TARGET_FILE:haarvest_cli>")
+  target_link_libraries(haarvest_tests PRIVATE haarvest_video
+    OpenCVModules::objdetect OpenCVModules::imgcodecs OpenCVModules::imgproc OpenCVModules::core)
+endif()
 target_link_libraries(haarvest_tests PRIVATE
-  haarvest_media haarvest_internal synthetic GTest::gmock_main rapidcheck hwy::hwy
-  OpenCVModules::objdetect OpenCVModules::imgcodecs OpenCVModules::imgproc OpenCVModules::core)
+  haarvest_internal synthetic GTest::gmock_main rapidcheck hwy::hwy)
 gtest_discover_tests(haarvest_tests DISCOVERY_TIMEOUT 60
   PROPERTIES ENVIRONMENT "RC_PARAMS=seed=1" TIMEOUT 900)
 
 add_executable(shared_model_test shared_model.cpp)
 target_link_libraries(shared_model_test PRIVATE haarvest::detect synthetic)
 add_test(NAME Detector.EightThreadsShareOneModel COMMAND shared_model_test)
+
+add_executable(print_boxes arm/print_boxes.cpp)
+target_link_libraries(print_boxes PRIVATE haarvest_internal synthetic)
+
+# Never built here: they are listed so that the linter knows their flags.
+add_library(packaging_trial OBJECT EXCLUDE_FROM_ALL
+  packaging/project/find_disc.cpp packaging/project/train_disc.cpp)
+target_link_libraries(packaging_trial PRIVATE haarvest::haarvest)

@@ -1,6 +1,7 @@
 #include <opencv2/imgproc.hpp>
 
 #include "haarvest/samples.h"
+#include "image/equalize.h"
 #include "image/integral.h"
 #include "image/resize.h"
 #include "image/warp.h"
@@ -88,6 +89,20 @@ TEST(IntegralTile, GivesEveryRectanglesSumOnEveryTarget) {
         }
       }
     });
+  });
+}
+
+TEST(Equalize, EqualsOpenCv) {
+  for_all_seeds(20, [](Random& random) {
+    GrayImage picture = noise({1 + random.below(90), 1 + random.below(90)}, random);
+    const int levels = 1 + random.below(random.chance(0.5) ? 3 : 200);
+    for (std::int64_t i = 0; i < picture.size().area(); ++i)
+      picture.row(0)[i] = 40 + picture.row(0)[i] % levels;
+    cv::Mat expected;
+    cv::equalizeHist(mat_of(picture), expected);
+    GrayImage result;
+    equalize(picture, result);
+    EXPECT_EQ(result, image_of(expected));
   });
 }
 

@@ -115,6 +115,10 @@ class Cascade {
   std::shared_ptr<const CascadeData> data_;
 };
 
+/// The model of the object's mirror image: a left profile from a right one. A tilted feature that
+/// touches the window's left edge moves by a pixel; all else is exact.
+Cascade mirrored(const Cascade& cascade);
+
 enum class ModelFormat { kJson, kOpenCv, kOpenCvOld };
 
 /// Loads model JSON or OpenCV XML of either layout, gzipped or not. A bare name that is no file is

@@ -23,6 +23,12 @@ struct DetectOptions {
   double overhang = 0.1;
   std::optional<double> min_score;  ///< Unset: the model's. 0 gives every candidate.
   int threads = 0;                  ///< 0: all cores.
+  /// The turns of the object to search for, in degrees clockwise. Empty: upright only.
+  std::vector<double> angles;
+  bool equalize = false;  ///< Equalise the histogram first, exactly as cv::equalizeHist does.
+  /// Search only this part, as if it were the picture. Empty: all. One that lies wholly outside the
+  /// picture is an Error.
+  Rect region;
 };
 
 /// The arguments of cv::CascadeClassifier::detectMultiScale.
@@ -33,13 +39,17 @@ struct OpenCvOptions {
   Size max_size;
   bool weights = false;  ///< Whether to work out each box's weight.
   int threads = 0;
+  bool equalize = false;  ///< As in DetectOptions, like the next.
+  Rect region;
 };
 
 struct Detection {
-  Rect box;  ///< Always inside the picture.
+  Rect box;  ///< Before it is turned. Inside the picture, unless it is turned.
   /// The summed strength of the windows merged into the box; see docs/detecting.md. Never negative.
   double score = 0;
-  int windows = 0;  ///< How many were merged.
+  int windows = 0;   ///< How many were merged.
+  double angle = 0;  ///< Degrees clockwise by which the box is turned about its centre.
+  int model = 0;     ///< Which of the detector's cascades found it.
   bool operator==(const Detection&) const = default;
 };
 
@@ -55,7 +65,7 @@ struct ScanCounts {
   std::uint64_t windows = 0;
   std::uint64_t contrasty_windows = 0;  ///< Those that were not rejected as flat.
   std::uint64_t weak_evaluations = 0;
-  std::vector<std::uint64_t> survivors;  ///< Windows that passed each stage.
+  std::vector<std::uint64_t> survivors;  ///< Windows that passed each stage of the first model.
 
   double weak_per_window() const;
   ScanCounts& operator+=(const ScanCounts& other);
@@ -74,28 +84,37 @@ struct CropScore {
 class Detector {
  public:
   explicit Detector(const Cascade& cascade);
+  /// Several cascades, such as one for each view, that run in one pass over a shared pyramid. Their
+  /// boxes are ranked by score over the model's threshold, and the better of two that match stays.
+  static Detector of(std::vector<Cascade> cascades);
 
-  const Cascade& cascade() const;
+  const std::vector<Cascade>& cascades() const;
+  /// The first, or only, one.
+  const Cascade& cascade() const { return cascades().front(); }
 
   /// One box per object, best first.
   std::vector<Detection> detect(GrayView picture, const DetectOptions& options = {},
                                 ScanCounts* counts = nullptr) const;
 
-  /// Exactly the boxes of OpenCV 4's detectMultiScale, in its one-thread order.
+  /// Exactly the boxes of OpenCV 4's detectMultiScale, in its one-thread order. For one model.
   std::vector<OpenCvDetection> detect_like_opencv(GrayView picture,
                                                   const OpenCvOptions& options = {},
                                                   ScanCounts* counts = nullptr) const;
 
-  /// Judges the whole of `crop`, stretched to the model's window.
+  /// Judges the whole of `crop`, stretched to the model's window. For one model.
   CropScore score_crop(GrayView crop) const;
 
  private:
   struct Compiled;
+  explicit Detector(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
   std::shared_ptr<const Compiled> compiled_;
 };
 
 /// OpenCV's boxes in their order, with the count of neighbours as the score.
 std::vector<Detection> scored_by_neighbors(const std::vector<OpenCvDetection>& found);
+
+/// from, from + step .. up to `to`, for DetectOptions::angles. Throws OptionError for a bad range.
+std::vector<double> angle_range(double from, double to, double step);
 
 /// Throw OptionError where the scan would; for checking options before a long batch.
 void validate(const DetectOptions& options, Size window);

@@ -69,6 +69,9 @@ class GrayImage {
   operator GrayView() const { return view(); }
   bool operator==(const GrayImage&) const = default;
 
+  /// Takes another size, in the same memory if that is enough. The pixels are then to be written.
+  void reset(Size size);
+
  private:
   Size size_;
   std::vector<std::uint8_t> pixels_;
@@ -84,5 +87,8 @@ enum class ChannelOrder { kRgb, kBgr, kRgba, kBgra };
 
 /// Converts interleaved 8-bit colour exactly as OpenCV 4 does. Alpha is ignored.
 GrayImage to_gray(const std::uint8_t* pixels, Size size, std::ptrdiff_t stride, ChannelOrder order);
+/// The same into a picture whose memory is used again.
+void to_gray(const std::uint8_t* pixels, Size size, std::ptrdiff_t stride, ChannelOrder order,
+             GrayImage& gray);
 
 }  // namespace haarvest

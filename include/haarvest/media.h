@@ -1,10 +1,11 @@
 #pragma once
 
-// Picture files and drawing. This part alone needs OpenCV: link haarvest::media.
+// Picture files and drawing. They need OpenCV: link haarvest::media.
 
 #include <filesystem>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "haarvest/cascade.h"
 #include "haarvest/detect.h"
@@ -28,7 +29,23 @@ void write_picture(GrayView picture, const std::filesystem::path& file);
 /// Whether pictures can be written under such a name.
 bool can_write_picture(const std::filesystem::path& file);
 
-/// Writes a copy of a picture file, in colour, with each box and its score.
+/// A box to be drawn.
+struct Mark {
+  Rect box;
+  double angle = 0;  ///< Degrees clockwise.
+  std::string label;
+  int colour = 0;  ///< Any number from 0; neighbouring ones look different.
+};
+
+/// Each box with its score, in its model's colour, and with its model's name if there are names.
+std::vector<Mark> marks_of(std::span<const Detection> detections,
+                           std::span<const std::string> model_names = {});
+
+/// Writes a copy of a picture file, in colour, with the marks. The first lies on top.
+void draw_marks(const std::filesystem::path& source, std::span<const Mark> marks,
+                const std::filesystem::path& file);
+
+/// The same with each box and its score.
 void draw_detections(const std::filesystem::path& source, std::span<const Detection> detections,
                      const std::filesystem::path& file);
 

@@ -95,6 +95,22 @@ void write_file(const fs::path& file, std::string_view bytes) {
   }
 }
 
+PendingFile::PendingFile(const fs::path& file)
+    : target_(prepare_target(file)),
+      temporary_(temporary_beside(target_) += lower_extension(file)) {
+  if (is_stream(file)) fail("{}: is a device or a pipe; name a file to write", file.string());
+  require_writable(file);
+}
+
+PendingFile::~PendingFile() {
+  std::error_code ignored;
+  fs::remove(temporary_, ignored);
+}
+
+void PendingFile::commit() const {
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) fail_to_write(target_, temporary_);
+}
+
 void require_writable(const fs::path& file) {
   if (is_stream(file)) return;
   const fs::path temporary = temporary_beside(prepare_target(file));

@@ -13,6 +13,24 @@ std::string read_file(const std::filesystem::path& file,
 /// Creates the folder, and replaces the file in one step once all its bytes are on the disk.
 void write_file(const std::filesystem::path& file, std::string_view bytes);
 
+/// For a file that another library writes: it is made under a temporary name, with the same
+/// extension, and takes its place only by `commit`. Otherwise it is removed.
+class PendingFile {
+ public:
+  /// Creates the folder.
+  explicit PendingFile(const std::filesystem::path& file);
+  PendingFile(const PendingFile&) = delete;
+  PendingFile& operator=(const PendingFile&) = delete;
+  ~PendingFile();
+
+  const std::filesystem::path& temporary() const { return temporary_; }
+  void commit() const;
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+};
+
 /// Throws now what write_file would throw later for a path that cannot be written.
 void require_writable(const std::filesystem::path& file);
 

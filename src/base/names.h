@@ -62,6 +62,10 @@ inline constexpr Names<Method, 3> kMethodNames{{{"viola-jones", Method::kViolaJo
                                                 {"prefix", Method::kPrefix},
                                                 {"waldboost", Method::kWaldBoost}}};
 
+inline constexpr Names<ModelFormat, 3> kModelFormatNames{{{"opencv", ModelFormat::kOpenCv},
+                                                          {"opencv-old", ModelFormat::kOpenCvOld},
+                                                          {"json", ModelFormat::kJson}}};
+
 inline constexpr Names<FeatureType, 2> kFeatureTypeNames{
     {{"haar", FeatureType::kHaar}, {"lbp", FeatureType::kLbp}}};
 

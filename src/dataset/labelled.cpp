@@ -41,18 +41,15 @@ InputSchema image_schema(const LabelledRequest& request, Size typical) {
 }
 
 GrayImage jittered(const GrayImage& image, Random random) {
-  const double x = image.width() / 2.0;
-  const double y = image.height() / 2.0;
+  const Size size = image.size();
   const double scale = random.ratio(1.06);
   const double angle = random.within(radians(8));
-  const double shift_x = random.within(0.08 * x);
-  const double shift_y = random.within(0.08 * y);
-  return warp(image,
-              Homography::shift(-x, -y)
-                  .then(Homography::scale(scale, scale))
-                  .then(Homography::view(0, 0, angle, 1))
-                  .then(Homography::shift(x + shift_x, y + shift_y)),
-              image.size());
+  const double shift_x = random.within(0.04 * size.width);
+  const double shift_y = random.within(0.04 * size.height);
+  const Homography change = Homography::scale(scale, scale)
+                                .then(Homography::turn(angle))
+                                .then(Homography::shift(shift_x, shift_y));
+  return warp(image, about_middles(change, size, size), size);
 }
 
 void take_features(std::vector<GrayImage> images, const LabelledOptions& options,

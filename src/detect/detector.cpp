@@ -4,40 +4,69 @@
 
 #include "base/errors.h"
 #include "base/parallel.h"
-#include "detect/merge.h"
 #include "detect/opencv_grouping.h"
 #include "detect/scanner.h"
+#include "detect/search.h"
 #include "haarvest/detect.h"
+#include "image/equalize.h"
 #include "image/resize.h"
 #include "model/judge.h"
 
 namespace haarvest {
 namespace {
 
+constexpr std::size_t kMostModels = 64;
+constexpr std::size_t kMostAngles = 721;
+
 template <typename Options>
 void validate_common(const Options& options) {
   require_range("the scale factor", options.scale_factor, 1.001, 1000);
   require_range("the thread count", options.threads, 0, 4096);
+  const Rect& region = options.region;
+  require_option(region == Rect{} || !region.empty(), "the region needs a width and a height");
+  for (const int number : {region.x, region.y, region.width, region.height}) {
+    require_range("each number of the region", number, -1e8, 1e8);
+  }
 }
 
-ScanResult scan_all(const Scanner& scanner, const Pyramid& pyramid, int threads,
-                    ScanCounts* counts) {
-  ScanResult result;
-  with_threads(threads,
-               [&] { result = scanner.scan(pyramid, bands_of(pyramid), counts != nullptr); });
-  if (counts != nullptr) *counts += result.counts;
-  return result;
-}
+/// What is searched: the region of a picture, equalised if that was asked for. It lends the calling
+/// thread's buffers, so that a run of frames allocates none.
+class Subject {
+ public:
+  template <typename Options>
+  Subject(GrayView picture, const Options& options) : part_(picture.bounds()) {
+    if (!options.region.empty() && !part_.empty()) {
+      part_ = intersect(part_, options.region);
+      if (part_.empty()) fail("the region lies outside the {} picture", to_text(picture.size()));
+    }
+    view_ = picture.crop(part_);
+    if (!options.equalize) return;
+    equalize(view_, buffers().equalized);
+    view_ = buffers().equalized;
+  }
 
-/// Moves an overhanging box inside the picture, and cuts it only if it is larger: so it keeps to
-/// the size limits, and can be used to slice the picture.
-Rect confine(Rect box, Size picture) {
-  box.width = std::min(box.width, picture.width);
-  box.height = std::min(box.height, picture.height);
-  box.x = std::clamp(box.x, 0, picture.width - box.width);
-  box.y = std::clamp(box.y, 0, picture.height - box.height);
-  return box;
-}
+  Subject(const Subject&) = delete;
+  Subject& operator=(const Subject&) = delete;
+
+  ~Subject() {
+    constexpr std::int64_t kLargestFrame = std::int64_t{4096} * 2160;
+    if (part_.area() > kLargestFrame) buffers() = {};
+  }
+
+  static SearchBuffers& buffers() {
+    thread_local SearchBuffers kept;
+    return kept;
+  }
+
+  GrayView view() const { return view_; }
+  Rect in_picture(const Rect& box) const {
+    return {box.x + part_.x, box.y + part_.y, box.width, box.height};
+  }
+
+ private:
+  Rect part_;
+  GrayView view_;
+};
 
 CropScore score_on_route(const CascadeData& cascade, const Judge& judge, const Route& route) {
   CropScore result{.accepted = true, .flat = judge.flat()};
@@ -87,49 +116,65 @@ void validate(const DetectOptions& options, Size window) {
   require_range("the step", options.step, 0, 2);
   require_range("the overhang", options.overhang, 0, 0.5);
   require_option(!std::isnan(options.min_score.value_or(0)), "the least score is not a number");
+  require_option(options.angles.size() <= kMostAngles, "at most {} angles can be searched",
+                 kMostAngles);
+  for (const double angle : options.angles) require_range("an angle", angle, -360, 360);
   first_scale(window, options);
 }
 
+std::vector<double> angle_range(double from, double to, double step) {
+  require_range("the first angle", from, -360, 360);
+  require_range("the last angle", to, from, std::min(from + 360, 360.0));
+  require_range("the step between angles", step, 0.5, 360);
+  std::vector<double> angles;
+  // A full turn ends where it began.
+  for (int i = 0; i * step <= to - from + 1e-9 && i * step < 360; ++i) {
+    angles.push_back(std::min(from + i * step, to));
+  }
+  return angles;
+}
+
 struct Detector::Compiled {
-  explicit Compiled(Cascade model) : cascade(std::move(model)), own(*cascade, routes_of(*cascade)) {
-    if (cascade->has_stage_tree())
-      chained.emplace(*cascade, std::vector<Route>{chain_of(*cascade)});
+  explicit Compiled(std::vector<Cascade> models) : cascades(std::move(models)) {
+    require_option(!cascades.empty() && cascades.size() <= kMostModels,
+                   "a detector takes 1 to {} models", kMostModels);
+    Size largest;
+    for (const Cascade& cascade : cascades) {
+      largest = {std::max(largest.width, cascade->window.width),
+                 std::max(largest.height, cascade->window.height)};
+    }
+    for (const Cascade& cascade : cascades)
+      scanners.emplace_back(*cascade, routes_of(*cascade), largest);
+    const CascadeData& first = *cascades.front();
+    if (first.has_stage_tree()) chained.emplace(first, std::vector<Route>{chain_of(first)});
   }
 
-  Cascade cascade;
-  Scanner own;
+  const CascadeData& only_model(const char* task) const {
+    require_option(cascades.size() == 1, "{} takes one model, not {}", task, cascades.size());
+    return *cascades.front();
+  }
+
+  std::vector<Cascade> cascades;
+  std::vector<Scanner> scanners;
   std::optional<Scanner> chained;  ///< A stage tree as OpenCV runs it.
 };
 
-Detector::Detector(const Cascade& cascade) : compiled_(std::make_shared<const Compiled>(cascade)) {}
+Detector::Detector(const Cascade& cascade) : Detector(of({cascade})) {}
 
-const Cascade& Detector::cascade() const { return compiled_->cascade; }
+Detector Detector::of(std::vector<Cascade> cascades) {
+  return Detector(std::make_shared<const Compiled>(std::move(cascades)));
+}
+
+const std::vector<Cascade>& Detector::cascades() const { return compiled_->cascades; }
 
 std::vector<Detection> Detector::detect(GrayView picture, const DetectOptions& options,
                                         ScanCounts* counts) const {
-  const CascadeData& model = *cascade();
-  validate(options, model.window);
-  const Pyramid pyramid(picture, model.window, options);
-  const ScanResult scan = scan_all(compiled_->own, pyramid, options.threads, counts);
-
-  // An object answers over a range of about half as much again in size. The levels that sample
-  // that range share its weight, so that one threshold suits every scale factor and size limit.
-  const double levels_in_range = std::min<double>(std::log(1.5) / std::log(options.scale_factor),
-                                                  static_cast<double>(pyramid.levels().size()));
-  const double level_share = std::log(1.5) / std::log(1.1) / std::max(levels_in_range, 1.0);
-  std::vector<Vote> votes;
-  votes.reserve(scan.hits.size());
-  for (const Hit& hit : scan.hits) {
-    const int step = pyramid.levels()[hit.level].step;
-    votes.push_back(
-        {pyramid.box_of(hit.level, hit.x, hit.y), hit.strength, step * step * level_share});
-  }
-  std::vector<Detection> found = model.extent.empty()
-                                     ? merge_votes(std::move(votes))
-                                     : merge_votes(std::move(votes), model.window, model.extent);
-  const double min_score = options.min_score.value_or(model.min_score);
-  std::erase_if(found, [&](const Detection& detection) { return detection.score < min_score; });
-  for (Detection& detection : found) detection.box = confine(detection.box, picture.size());
+  for (const Cascade& model : cascades()) validate(options, model->window);
+  const Subject subject(picture, options);
+  const Search search{cascades(), compiled_->scanners, options, Subject::buffers(), counts};
+  std::vector<Detection> found;
+  with_threads(options.threads, [&] { found = search.run(subject.view()); });
+  for (Detection& detection : found) detection.box = subject.in_picture(detection.box);
   return found;
 }
 
@@ -137,10 +182,14 @@ std::vector<OpenCvDetection> Detector::detect_like_opencv(GrayView picture,
                                                           const OpenCvOptions& options,
                                                           ScanCounts* counts) const {
   validate(options);
-  const CascadeData& model = *cascade();
-  const Pyramid pyramid(picture, model.window, options);
-  const Scanner& scanner = compiled_->chained ? *compiled_->chained : compiled_->own;
-  const ScanResult scan = scan_all(scanner, pyramid, options.threads, counts);
+  const CascadeData& model = compiled_->only_model("OpenCV's scan");
+  const Subject subject(picture, options);
+  const Pyramid pyramid(subject.view(), model.window, options);
+  const Scanner& scanner = compiled_->chained ? *compiled_->chained : compiled_->scanners.front();
+  ScanResult scan;
+  with_threads(options.threads,
+               [&] { scan = scanner.scan(pyramid, bands_of(pyramid), counts != nullptr); });
+  if (counts != nullptr) *counts += scan.counts;
 
   // The weight is the last total in double precision, which the scan's fixed point does not give.
   const Route chain = chain_of(model);
@@ -156,14 +205,16 @@ std::vector<OpenCvDetection> Detector::detect_like_opencv(GrayView picture,
     windows.back().weight = judge.run(last_segment).total;
   }
   std::vector<OpenCvDetection> found = group_like_opencv(windows, options.min_neighbors);
-  for (OpenCvDetection& group : found) group.box = intersect(group.box, picture.bounds());
+  for (OpenCvDetection& group : found) {
+    group.box = subject.in_picture(intersect(group.box, subject.view().bounds()));
+  }
   std::erase_if(found, [](const OpenCvDetection& group) { return group.box.empty(); });
   return found;
 }
 
 CropScore Detector::score_crop(GrayView crop) const {
   if (crop.size().empty()) fail("the crop to be scored is empty");
-  const CascadeData& model = *cascade();
+  const CascadeData& model = compiled_->only_model("scoring a crop");
   Judge judge(model);
   judge.look_at(resize_smooth(crop, model.window));
   CropScore best{.score = -HUGE_VAL};

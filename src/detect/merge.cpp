@@ -2,7 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <unordered_map>
+
+#include "detect/box_index.h"
 
 namespace haarvest {
 namespace {
@@ -11,40 +12,6 @@ namespace {
 constexpr double kSameObject = 0.4;
 /// The same for extents, where the strongest window may lie at one end of the object.
 constexpr double kSameExtent = 0.2;
-/// A box is dropped if this share of it, or of a better box, is common to both.
-constexpr double kHidden = 0.5;
-
-/// Numbered boxes by place, so that merging stays linear however many windows pass.
-class BoxIndex {
- public:
-  explicit BoxIndex(Size cell) : cell_(cell) {}
-
-  void add(const Rect& box, std::size_t number) {
-    for_each_cell(box, [&](std::uint64_t cell) { cells_[cell].push_back(number); });
-  }
-
-  /// Visits every box that may intersect `box`, some more than once.
-  template <typename Visit>
-  void near(const Rect& box, const Visit& visit) const {
-    for_each_cell(box, [&](std::uint64_t cell) {
-      const auto found = cells_.find(cell);
-      if (found != cells_.end()) std::for_each(found->second.begin(), found->second.end(), visit);
-    });
-  }
-
- private:
-  template <typename Visit>
-  void for_each_cell(const Rect& box, const Visit& visit) const {
-    for (int y = std::max(box.y, 0) / cell_.height; y <= box.bottom() / cell_.height; ++y) {
-      for (int x = std::max(box.x, 0) / cell_.width; x <= box.right() / cell_.width; ++x) {
-        visit(static_cast<std::uint64_t>(y) << 32U | static_cast<std::uint32_t>(x));
-      }
-    }
-  }
-
-  Size cell_;
-  std::unordered_map<std::uint64_t, std::vector<std::size_t>> cells_;
-};
 
 class Cluster {
  public:

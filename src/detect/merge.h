@@ -6,6 +6,9 @@
 
 namespace haarvest {
 
+/// A box is dropped if this share of it, or of a better box, is common to both.
+inline constexpr double kHidden = 0.5;
+
 /// An accepted window in the picture's coordinates.
 struct Vote {
   Rect box;

@@ -231,11 +231,11 @@ class SegmentCompiler {
 
 }  // namespace
 
-Program compile(const CascadeData& cascade, const Route& route, int step) {
+Program compile(const CascadeData& cascade, const Route& route, int step, Size largest_window) {
   Program program{
       .window = cascade.window,
       .layout = IntegralLayout(
-          {kTileColumns + cascade.window.width, kTileRows * step + cascade.window.height}, step),
+          {kTileColumns + largest_window.width, kTileRows * step + largest_window.height}, step),
       .normalised = cascade.feature_type == FeatureType::kHaar,
       .tilted = cascade.has_tilted_features(),
       .largest_normaliser = largest_normaliser(cascade.window, cascade.min_deviation)};

@@ -84,6 +84,7 @@ struct Program {
   std::vector<std::int32_t> tables;
 };
 
-Program compile(const CascadeData& cascade, const Route& route, int step);
+/// For tiles that can hold windows up to `largest_window`.
+Program compile(const CascadeData& cascade, const Route& route, int step, Size largest_window);
 
 }  // namespace haarvest

@@ -73,18 +73,39 @@ GrayImage Level::cut(int x, int y, Size window) const {
   return resize_part(source, size, {x, y, window.width, window.height});
 }
 
+void Octaves::reset(GrayView picture) {
+  picture_ = picture;
+  made_ = 0;
+}
+
+GrayView Octaves::halved(std::size_t times) {
+  if (halvings_.size() < times) halvings_.resize(times);
+  for (; made_ < times; ++made_) halve(halved(made_), halvings_[made_]);
+  return times == 0 ? picture_ : halvings_[times - 1].view();
+}
+
 Pyramid::Pyramid(GrayView picture, Size window, const DetectOptions& options)
-    : like_opencv_(false) {
+    : own_octaves_(std::make_unique<Octaves>()) {
+  own_octaves_->reset(picture);
+  plan(*own_octaves_, window, options);
+}
+
+Pyramid::Pyramid(Octaves& octaves, Size window, const DetectOptions& options) {
+  plan(octaves, window, options);
+}
+
+void Pyramid::plan(Octaves& octaves, Size window, const DetectOptions& options) {
   const int margin_x = static_cast<int>(options.overhang * window.width);
   const int margin_y = static_cast<int>(options.overhang * window.height);
   double scale = first_scale(window, options);
-  GrayView source = picture;
+  std::size_t halvings = 0;
+  GrayView source = octaves.halved(0);
   double shrunk = 1;
-  for (; !picture.size().empty(); scale *= options.scale_factor) {
+  for (; !source.size().empty(); scale *= options.scale_factor) {
     const Size box{rounded(window.width * scale), rounded(window.height * scale)};
     if (!options.max_size.empty() && !within(box, options.max_size)) break;
     while (scale >= 2 * shrunk && std::min(source.width, source.height) >= 2) {
-      source = halvings_.emplace_back(halve(source));
+      source = octaves.halved(++halvings);
       shrunk *= 2;
     }
     const Size size{rounded(source.width * shrunk / scale),

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <vector>
 
 #include "haarvest/detect.h"
@@ -25,17 +26,29 @@ struct Level {
 /// limits.
 double first_scale(Size window, const DetectOptions& options);
 
+/// A picture and its halvings, each made when it is first asked for. It borrows the picture.
+class Octaves {
+ public:
+  /// The memory of the last picture's halvings is used again.
+  void reset(GrayView picture);
+  GrayView halved(std::size_t times);
+
+ private:
+  GrayView picture_;
+  std::vector<GrayImage> halvings_;
+  std::size_t made_ = 0;
+};
+
 /// A plan of levels, smallest box first. Their pixels are made tile by tile during the scan.
 /// It borrows the picture.
 class Pyramid {
  public:
   /// Our own levels: resized from halvings of the picture, so that fine detail does not alias.
   Pyramid(GrayView picture, Size window, const DetectOptions& options);
+  /// The same from halvings that other pyramids share.
+  Pyramid(Octaves& octaves, Size window, const DetectOptions& options);
   /// OpenCV's levels, with its quirks: see docs/opencv.md.
   Pyramid(GrayView picture, Size window, const OpenCvOptions& options);
-
-  Pyramid(const Pyramid&) = delete;
-  Pyramid& operator=(const Pyramid&) = delete;
 
   const std::vector<Level>& levels() const { return levels_; }
   bool like_opencv() const { return like_opencv_; }
@@ -44,8 +57,10 @@ class Pyramid {
   Rect box_of(int level, int x, int y) const;
 
  private:
-  bool like_opencv_;
-  std::vector<GrayImage> halvings_;
+  void plan(Octaves& octaves, Size window, const DetectOptions& options);
+
+  bool like_opencv_ = false;
+  std::unique_ptr<Octaves> own_octaves_;
   std::vector<Level> levels_;
 };
 

@@ -16,36 +16,135 @@ namespace {
 /// Few enough for a strip's integrals to stay in cache, and enough to fill groups of blocks.
 constexpr int kStripRows = 16;
 
-/// Each thread keeps its buffers, whose size depends on the window and never on the picture.
-struct Workspace {
-  Resampler resampler;
-  IntegralTile tile;
-  StripState strip;
-  std::vector<std::uint8_t> pixels;
+int steps_in(int positions, int step) { return (positions + step - 1) / step; }
+
+/// The integrals of a part of a level, made row by row as they are asked for.
+class Tile {
+ public:
+  void reset(const Level& level, int left, int top, const IntegralTile::Shape& shape) {
+    left_ = left;
+    top_ = top;
+    step_ = level.step;
+    resampler_.reset(level.source, level.size, left, shape.width);
+    integrals_.reset(shape);
+    pixels_.resize(shape.width + IntegralTile::kSlack + Resampler::kSlack);
+  }
+
+  /// The entry at (x, y) of the level, with `height` rows ready below it. x must be a whole number
+  /// of steps from the tile's left.
+  const std::uint32_t* at(int x, int y, int height) {
+    while (top_ + integrals_.rows() < y + height) {
+      resampler_.row(top_ + integrals_.rows(), pixels_.data());
+      integrals_.append(pixels_.data());
+    }
+    return integrals_.row(y - top_) + (x - left_) / step_;
+  }
+
+ private:
+  int left_ = 0;
+  int top_ = 0;
+  int step_ = 1;
+  Resampler resampler_;
+  IntegralTile integrals_;
+  std::vector<std::uint8_t> pixels_;
 };
 
-int steps_in(int positions, int step) { return (positions + step - 1) / step; }
+/// Rows of window positions on a level: `count` of them from y = `top`, a step apart.
+struct Rows {
+  int top = 0;
+  int count = 0;
+};
+
+std::vector<Band> bands_on(int level, int rows, int most_rows) {
+  std::vector<Band> bands;
+  const int even_share = steps_in(rows, steps_in(rows, most_rows));
+  for (int row = 0; row < rows; row += even_share) {
+    bands.push_back({level, row, std::min(even_share, rows - row)});
+  }
+  return bands;
+}
+
+/// A level, and the pyramids that have it.
+struct SharedLevel {
+  struct User {
+    std::size_t pyramid;
+    int level;
+  };
+
+  Level level;  ///< Its positions cover every user's.
+  std::vector<User> users;
+
+  /// At step 2 a tile serves only windows whose corners are all in its even columns.
+  bool suits(const Level& other) const {
+    return other.source.pixels == level.source.pixels && other.size == level.size &&
+           other.step == level.step && (other.positions.x - level.positions.x) % level.step == 0;
+  }
+
+  void add(User user, const Rect& positions) {
+    Rect& all = level.positions;
+    const int x = std::min(all.x, positions.x);
+    const int y = std::min(all.y, positions.y);
+    all = {x, y, std::max(all.right(), positions.right()) - x,
+           std::max(all.bottom(), positions.bottom()) - y};
+    users.push_back(user);
+  }
+};
+
+std::vector<SharedLevel> share_levels(std::span<const Pyramid> pyramids) {
+  std::vector<SharedLevel> shared;
+  for (std::size_t pyramid = 0; pyramid < pyramids.size(); ++pyramid) {
+    const auto earlier = std::ssize(shared);
+    for (int index = 0; index < std::ssize(pyramids[pyramid].levels()); ++index) {
+      const Level& level = pyramids[pyramid].levels()[index];
+      if (level.positions.empty()) continue;
+      const auto same = std::find_if(shared.begin(), shared.begin() + earlier,
+                                     [&](const SharedLevel& s) { return s.suits(level); });
+      SharedLevel& home =
+          same != shared.begin() + earlier ? *same : shared.emplace_back(SharedLevel{level});
+      home.add({pyramid, index}, level.positions);
+    }
+  }
+  return shared;
+}
+
+void append(ScanResult& all, const ScanResult& part) {
+  all.hits.insert(all.hits.end(), part.hits.begin(), part.hits.end());
+  all.counts += part.counts;
+}
 
 }  // namespace
 
+/// One model's share of the work on one band.
 class Scanner::BandScan {
  public:
-  BandScan(const Scanner& scanner, const Pyramid& pyramid, Band band, bool count_stages)
+  BandScan(const Scanner& scanner, const Pyramid& pyramid, int level, bool count_stages)
       : scanner_(scanner),
-        level_(pyramid.levels()[band.level]),
+        level_index_(level),
+        level_(pyramid.levels()[level]),
         programs_(scanner.programs_[level_.step - 1]),
-        band_(band),
-        top_(level_.positions.y + band.first_row * level_.step),
-        skips_(pyramid.like_opencv() ? band.rows : 0) {
+        skips_(pyramid.like_opencv() ? kTileRows : 0) {
     if (!count_stages) return;
     for (const Route& route : scanner.routes_) survivors_.emplace_back(route.size());
   }
 
-  ScanResult run() && {
-    thread_local Workspace workspace;
-    for (left_ = level_.positions.x; left_ < level_.positions.right(); left_ += kTileColumns) {
-      scan_tile(workspace);
+  /// Takes the scans over a band together, tile by tile. The level's positions cover all of theirs.
+  static void run(std::span<BandScan> scans, const Level& level, const Band& band) {
+    // Each thread keeps its buffers, whose size depends on the window and never on the picture.
+    thread_local Tile tile;
+    thread_local StripState state;
+    const int top = level.positions.y + band.first_row * level.step;
+    for (int left = level.positions.x; left < level.positions.right(); left += kTileColumns) {
+      IntegralTile::Shape shape;
+      for (BandScan& scan : scans) scan.enter_tile(left, shape);
+      tile.reset(level, left, top, shape);
+      for (int row = 0; row < band.rows; row += kStripRows) {
+        const Rows rows{top + row * level.step, std::min(kStripRows, band.rows - row)};
+        for (BandScan& scan : scans) scan.scan_rows(tile, rows, row, state);
+      }
     }
+  }
+
+  ScanResult finish() && {
     // Stable, so that of a window's several routes the first is the one kept.
     std::vector<Hit>& hits = result_.hits;
     const auto place = [](const Hit& hit) { return std::tie(hit.y, hit.x); };
@@ -59,41 +158,44 @@ class Scanner::BandScan {
   }
 
  private:
-  void scan_tile(Workspace& work) {
+  /// Finds its columns in the tile that starts at `left`, and makes the shape hold what they need.
+  void enter_tile(int left, IntegralTile::Shape& shape) {
     const Program& any = programs_.front();
-    const int step = level_.step;
-    const int columns = steps_in(std::min(kTileColumns, level_.positions.right() - left_), step);
-    const int width = (columns - 1) * step + any.window.width;
-    const auto height_for = [&](int rows) { return (rows - 1) * step + any.window.height; };
-    work.resampler.reset(level_.source, level_.size, left_, width);
-    work.tile.reset({any.layout, width, any.normalised, any.tilted});
-    work.pixels.resize(width + IntegralTile::kSlack + Resampler::kSlack);
+    left_ = std::max(left, level_.positions.x);
+    columns_ =
+        steps_in(std::min(left + kTileColumns, level_.positions.right()) - left_, level_.step);
+    if (columns_ <= 0) return;
+    const int width = left_ - left + (columns_ - 1) * level_.step + any.window.width;
+    shape = {any.layout, std::max(shape.width, width), shape.squares || any.normalised,
+             shape.tilted || any.tilted};
+  }
 
-    Strip strip{.columns = columns, .arbitrate = [this](int position, int checkpoints) {
+  void scan_rows(Tile& tile, Rows rows, int row_in_band, StripState& state) {
+    const int step = level_.step;
+    top_ = std::max(rows.top, level_.positions.y);
+    top_ += (top_ - level_.positions.y) % step;
+    const int end = std::min(rows.top + rows.count * step, level_.positions.bottom());
+    if (columns_ <= 0 || end <= top_) return;
+    Strip strip{.rows = steps_in(end - top_, step),
+                .columns = columns_,
+                .skips = skips_.empty() ? nullptr : &skips_[row_in_band],
+                .arbitrate = [this](int position, int checkpoints) {
                   return passes_exactly(position, checkpoints);
                 }};
-    for (strip_row_ = 0; strip_row_ < band_.rows; strip_row_ += kStripRows) {
-      strip.rows = std::min(kStripRows, band_.rows - strip_row_);
-      while (work.tile.rows() < height_for(strip_row_ + strip.rows)) {
-        work.resampler.row(top_ + work.tile.rows(), work.pixels.data());
-        work.tile.append(work.pixels.data());
-      }
-      strip.integrals = work.tile.row(strip_row_ * step);
-      strip.skips = skips_.empty() ? nullptr : &skips_[strip_row_];
-      for (route_ = 0; route_ < programs_.size(); ++route_) {
-        strip.survivors = survivors_.empty() ? nullptr : survivors_[route_].data();
-        scan_strip(programs_[route_], strip, work.strip);
-        collect_hits(work.strip);
-      }
-      result_.counts.windows += static_cast<std::uint64_t>(strip.rows) * columns;
-      result_.counts.contrasty_windows += work.strip.contrasty_windows;
+    strip.integrals =
+        tile.at(left_, top_, (strip.rows - 1) * step + scanner_.cascade_.window.height);
+    for (route_ = 0; route_ < programs_.size(); ++route_) {
+      strip.survivors = survivors_.empty() ? nullptr : survivors_[route_].data();
+      scan_strip(programs_[route_], strip, state);
+      collect_hits(state);
     }
+    result_.counts.windows += static_cast<std::uint64_t>(strip.rows) * columns_;
+    result_.counts.contrasty_windows += state.contrasty_windows;
   }
 
   Hit hit_at(int position) const {
     const int pitch = programs_.front().layout.pitch;
-    return {band_.level, left_ + position % pitch * level_.step,
-            top_ + strip_row_ * level_.step + position / pitch};
+    return {level_index_, left_ + position % pitch * level_.step, top_ + position / pitch};
   }
 
   void collect_hits(const StripState& state) {
@@ -129,12 +231,12 @@ class Scanner::BandScan {
   }
 
   const Scanner& scanner_;
+  const int level_index_;
   const Level& level_;
   const std::vector<Program>& programs_;
-  const Band band_;
-  const int top_;
-  int left_ = 0;
-  int strip_row_ = 0;
+  int left_ = 0;  ///< The strip's first position, with the next.
+  int top_ = 0;
+  int columns_ = 0;
   std::size_t route_ = 0;
   std::vector<std::uint8_t> skips_;
   std::vector<std::vector<std::uint64_t>> survivors_;
@@ -147,19 +249,19 @@ std::vector<Band> bands_of(const Pyramid& pyramid, int most_rows) {
   for (int index = 0; index < std::ssize(pyramid.levels()); ++index) {
     const Level& level = pyramid.levels()[index];
     if (level.positions.empty()) continue;
-    const int rows = steps_in(level.positions.height, level.step);
-    const int even_share = steps_in(rows, steps_in(rows, most_rows));
-    for (int row = 0; row < rows; row += even_share) {
-      bands.push_back({index, row, std::min(even_share, rows - row)});
-    }
+    const auto more = bands_on(index, steps_in(level.positions.height, level.step), most_rows);
+    bands.insert(bands.end(), more.begin(), more.end());
   }
   return bands;
 }
 
-Scanner::Scanner(const CascadeData& cascade, std::vector<Route> routes)
+Scanner::Scanner(const CascadeData& cascade, std::vector<Route> routes, Size largest_window)
     : cascade_(cascade), routes_(std::move(routes)) {
+  if (largest_window.empty()) largest_window = cascade.window;
   for (int step = 1; step <= 2; ++step) {
-    for (const Route& route : routes_) programs_[step - 1].push_back(compile(cascade, route, step));
+    for (const Route& route : routes_) {
+      programs_[step - 1].push_back(compile(cascade, route, step, largest_window));
+    }
   }
 }
 
@@ -167,14 +269,48 @@ ScanResult Scanner::scan(const Pyramid& pyramid, std::span<const Band> bands,
                          bool count_stages) const {
   std::vector<ScanResult> parts(bands.size());
   parallel_for(bands.size(), [&](std::size_t i) {
-    parts[i] = BandScan(*this, pyramid, bands[i], count_stages).run();
+    BandScan scan(*this, pyramid, bands[i].level, count_stages);
+    BandScan::run({&scan, 1}, pyramid.levels()[bands[i].level], bands[i]);
+    parts[i] = std::move(scan).finish();
   });
   ScanResult result;
-  for (const ScanResult& part : parts) {
-    result.hits.insert(result.hits.end(), part.hits.begin(), part.hits.end());
-    result.counts += part.counts;
-  }
+  for (const ScanResult& part : parts) append(result, part);
   return result;
+}
+
+std::vector<ScanResult> Scanner::scan_together(std::span<const Scanner> scanners,
+                                               std::span<const Pyramid> pyramids,
+                                               bool count_stages) {
+  const std::vector<SharedLevel> levels = share_levels(pyramids);
+  std::vector<Band> bands;
+  for (int index = 0; index < std::ssize(levels); ++index) {
+    const Level& level = levels[index].level;
+    const auto more = bands_on(index, steps_in(level.positions.height, level.step), kTileRows);
+    bands.insert(bands.end(), more.begin(), more.end());
+  }
+  std::vector<std::vector<ScanResult>> parts(bands.size());
+  parallel_for(bands.size(), [&](std::size_t i) {
+    const SharedLevel& shared = levels[bands[i].level];
+    std::vector<BandScan> scans;
+    scans.reserve(shared.users.size());
+    for (const auto& [pyramid, level] : shared.users) {
+      scans.emplace_back(scanners[pyramid], pyramids[pyramid], level, count_stages);
+    }
+    BandScan::run(scans, shared.level, bands[i]);
+    for (BandScan& scan : scans) parts[i].push_back(std::move(scan).finish());
+  });
+
+  std::vector<ScanResult> results(scanners.size());
+  for (std::size_t i = 0; i < bands.size(); ++i) {
+    for (std::size_t user = 0; user < parts[i].size(); ++user) {
+      append(results[levels[bands[i].level].users[user].pyramid], parts[i][user]);
+    }
+  }
+  for (ScanResult& result : results) {
+    std::stable_sort(result.hits.begin(), result.hits.end(),
+                     [](const Hit& a, const Hit& b) { return a.level < b.level; });
+  }
+  return results;
 }
 
 }  // namespace haarvest

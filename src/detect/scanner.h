@@ -40,12 +40,19 @@ struct ScanResult {
 class Scanner {
  public:
   /// A window is accepted if it passes any of the routes. With an empty route, every window that
-  /// is not flat is. The scanner borrows the cascade.
-  Scanner(const CascadeData& cascade, std::vector<Route> routes);
+  /// is not flat is. The scanner borrows the cascade. Scanners that will run together must all be
+  /// given the greatest width and height of their windows.
+  Scanner(const CascadeData& cascade, std::vector<Route> routes, Size largest_window = {});
 
   /// Survivors and weak evaluations are counted only with `count_stages`, which costs a little.
   ScanResult scan(const Pyramid& pyramid, std::span<const Band> bands,
                   bool count_stages = false) const;
+
+  /// What each scanner gives on the whole of its pyramid. A level that several pyramids have is
+  /// resized and summed once.
+  static std::vector<ScanResult> scan_together(std::span<const Scanner> scanners,
+                                               std::span<const Pyramid> pyramids,
+                                               bool count_stages = false);
 
  private:
   class BandScan;

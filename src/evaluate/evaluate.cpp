@@ -27,6 +27,8 @@ std::vector<Detection> every_candidate(const Detector& detector, GrayView pictur
 Evaluation evaluate(const Detector& detector, const std::vector<Scene>& scenes,
                     const PictureReader& read, const EvaluateOptions& options,
                     const ProgressCallback& progress) {
+  require_option(detector.cascades().size() == 1,
+                 "scores do not compare between models, so evaluate each on its own");
   require_range("the least overlap", options.min_overlap, 0.01, 1);
   Evaluation evaluation{.threshold = options.detect.min_score.value_or(
                             options.like_opencv ? 0 : detector.cascade()->min_score)};

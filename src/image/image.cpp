@@ -24,22 +24,9 @@ GrayImage::GrayImage(GrayView source) : GrayImage(source.size()) {
   for (int y = 0; y < height(); ++y) std::copy_n(source.row(y), width(), row(y));
 }
 
-GrayImage to_gray(const std::uint8_t* pixels, Size size, std::ptrdiff_t stride,
-                  ChannelOrder order) {
-  const bool red_first = order == ChannelOrder::kRgb || order == ChannelOrder::kRgba;
-  const int channels = order == ChannelOrder::kRgb || order == ChannelOrder::kBgr ? 3 : 4;
-  const int first_weight = red_first ? 9798 : 3735;
-  const int last_weight = red_first ? 3735 : 9798;
-  GrayImage gray(size);
-  for (int y = 0; y < gray.height(); ++y) {
-    const std::uint8_t* in = pixels + y * stride;
-    std::uint8_t* out = gray.row(y);
-    for (int x = 0; x < size.width; ++x, in += channels) {
-      out[x] = static_cast<std::uint8_t>(
-          (first_weight * in[0] + 19235 * in[1] + last_weight * in[2] + 16384) >> 15);
-    }
-  }
-  return gray;
+void GrayImage::reset(Size size) {
+  size_ = size.empty() ? Size{} : size;
+  pixels_.resize(static_cast<std::size_t>(size_.area()));
 }
 
 }  // namespace haarvest

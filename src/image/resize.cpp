@@ -99,7 +99,13 @@ GrayImage resize_part(GrayView source, Size target, const Rect& part) {
 }
 
 GrayImage halve(GrayView source) {
-  GrayImage half(Size{source.width / 2, source.height / 2});
+  GrayImage half;
+  halve(source, half);
+  return half;
+}
+
+void halve(GrayView source, GrayImage& half) {
+  half.reset({source.width / 2, source.height / 2});
   const std::ptrdiff_t width = half.width();
   for (int y = 0; y < half.height(); ++y) {
     const std::uint8_t* upper = source.row(2 * y);
@@ -110,7 +116,6 @@ GrayImage halve(GrayView source) {
           (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
     }
   }
-  return half;
 }
 
 GrayImage resize_smooth(GrayView source, Size target) {

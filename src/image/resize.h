@@ -39,6 +39,7 @@ GrayImage resize_part(GrayView source, Size target, const Rect& part);
 
 /// Averages each 2x2 pixels; an odd last row or column is dropped.
 GrayImage halve(GrayView source);
+void halve(GrayView source, GrayImage& half);
 
 /// Any change of size without aliasing: area averages to shrink, bilinear to enlarge.
 GrayImage resize_smooth(GrayView source, Size target);

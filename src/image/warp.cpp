@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/parallel.h"
 #include "image/pixel.h"
 
 namespace haarvest {
@@ -82,6 +83,44 @@ GrayImage warp(GrayView source, const Homography& to_source, Size size) {
     }
   }
   return result;
+}
+
+void warp_affine(GrayView source, const Homography& to_source, Size size, GrayImage& result) {
+  constexpr int kBits = 24;
+  const auto fixed = [](double value) { return std::llround(std::ldexp(value, kBits)); };
+  const Point origin = to_source({0.5, 0.5});
+  const Point right = to_source({1.5, 0.5});
+  const Point below = to_source({0.5, 1.5});
+  const std::int64_t last_x = std::int64_t{source.width - 1} << kBits;
+  const std::int64_t last_y = std::int64_t{source.height - 1} << kBits;
+  const std::int64_t step_x = fixed(right.x - origin.x);
+  const std::int64_t step_y = fixed(right.y - origin.y);
+  result.reset(size);
+  parallel_chunks(result.height(), 64, [&, source, size](std::size_t begin, std::size_t end) {
+    for (auto row = static_cast<int>(begin); row < static_cast<int>(end); ++row) {
+      std::int64_t at_x = fixed(origin.x - 0.5) + row * fixed(below.x - origin.x);
+      std::int64_t at_y = fixed(origin.y - 0.5) + row * fixed(below.y - origin.y);
+      std::uint8_t* out = result.row(row);
+      for (int column = 0; column < size.width; ++column, at_x += step_x, at_y += step_y) {
+        const std::int64_t x = std::clamp<std::int64_t>(at_x, 0, last_x);
+        const std::int64_t y = std::clamp<std::int64_t>(at_y, 0, last_y);
+        const int across = static_cast<int>(x >> (kBits - 8)) & 255;
+        const int down = static_cast<int>(y >> (kBits - 8)) & 255;
+        const std::uint8_t* upper = source.row(static_cast<int>(y >> kBits)) + (x >> kBits);
+        const std::uint8_t* lower = y < last_y ? upper + source.stride : upper;
+        const int next = x < last_x ? 1 : 0;
+        const int top = upper[0] * (256 - across) + upper[next] * across;
+        const int bottom = lower[0] * (256 - across) + lower[next] * across;
+        out[column] = static_cast<std::uint8_t>((top * (256 - down) + bottom * down + 32768) >> 16);
+      }
+    }
+  });
+}
+
+Homography about_middles(const Homography& map, Size from, Size to) {
+  return Homography::shift(-from.width / 2.0, -from.height / 2.0)
+      .then(map)
+      .then(Homography::shift(to.width / 2.0, to.height / 2.0));
 }
 
 GrayImage reorient(GrayView source, unsigned orientation) {

@@ -21,6 +21,8 @@ class Homography {
   Homography() = default;
   static Homography shift(double x, double y);
   static Homography scale(double x, double y);
+  /// About the origin, clockwise, in radians.
+  static Homography turn(double angle) { return view(0, 0, angle, 1); }
   /// How a plane through the origin looks from `distance` away, once turned by a rotation vector
   /// in radians. z turns it within the picture, clockwise.
   static Homography view(double x, double y, double z, double distance);
@@ -45,6 +47,12 @@ float sample(GrayView source, Point at);
 
 /// A picture of `size` whose pixel p shows the source at to_source(p).
 GrayImage warp(GrayView source, const Homography& to_source, Size size);
+
+/// The same for a map without perspective, several times as fast, in fixed point.
+void warp_affine(GrayView source, const Homography& to_source, Size size, GrayImage& result);
+
+/// `map`, made about the middle of a picture of size `from`, which lands on the middle of `to`.
+Homography about_middles(const Homography& map, Size from, Size to);
 
 /// One of the eight mirrorings and quarter turns: bit 0 mirrors, bit 1 flips, bit 2 transposes.
 GrayImage reorient(GrayView source, unsigned orientation);

@@ -13,29 +13,6 @@ namespace {
 
 constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
 
-cv::Mat in_colour(const cv::Mat& picture) {
-  if (picture.channels() == 3) return picture;
-  cv::Mat colour;
-  cv::cvtColor(picture, colour, cv::COLOR_GRAY2BGR);
-  return colour;
-}
-
-void draw_box(cv::Mat& picture, const Detection& detection) {
-  const cv::Scalar green(60, 220, 0);
-  const double zoom = std::max(std::max(picture.cols, picture.rows) / 900.0, 1.0);
-  const cv::Rect box(detection.box.x, detection.box.y, detection.box.width, detection.box.height);
-  cv::rectangle(picture, box, green, static_cast<int>(2 * zoom));
-  const std::string score = fmt::format("{:.{}f}", detection.score, detection.score < 10 ? 1 : 0);
-  int baseline = 0;
-  const cv::Size text =
-      cv::getTextSize(score, kFont, 0.38 * zoom, static_cast<int>(zoom), &baseline);
-  const cv::Rect label(box.x - 1, std::max(box.y - text.height - 4, 0), text.width + 4,
-                       text.height + 4);
-  cv::rectangle(picture, label, green, cv::FILLED);
-  cv::putText(picture, score, {label.x + 2, label.br().y - 3}, kFont, 0.38 * zoom, {0, 0, 0},
-              static_cast<int>(zoom), cv::LINE_AA);
-}
-
 void fill_rect(cv::Mat& tile, const Rect& rect, bool tilted, double zoom, int gray) {
   const std::array<Corner, 4> corners = corners_of(rect, tilted);
   std::vector<cv::Point> outline;
@@ -96,15 +73,6 @@ std::vector<Shelf> shelves_of(const CascadeData& cascade, std::size_t per_row) {
 }
 
 }  // namespace
-
-void draw_detections(const std::filesystem::path& source, std::span<const Detection> detections,
-                     const std::filesystem::path& file) {
-  cv::Mat picture = in_colour(read_displayed(source));
-  // The best last, so that it lies on top.
-  std::for_each(detections.rbegin(), detections.rend(),
-                [&](const Detection& d) { draw_box(picture, d); });
-  write_mat(picture, file);
-}
 
 void draw_features(const Cascade& cascade, GrayView backdrop, const std::filesystem::path& file) {
   constexpr int kSheetWidth = 1280;

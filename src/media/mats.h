@@ -3,7 +3,7 @@
 #include <filesystem>
 #include <opencv2/core/mat.hpp>
 
-#include "haarvest/image.h"
+#include "haarvest/media.h"
 
 namespace haarvest {
 
@@ -12,6 +12,9 @@ cv::Mat mat_of(GrayView picture);
 
 /// Eight bits, with one channel or three (BGR), as a viewer shows it.
 cv::Mat read_displayed(const std::filesystem::path& file);
+
+/// Draws on three channels.
+void draw_marks(cv::Mat& picture, std::span<const Mark> marks);
 
 void write_mat(const cv::Mat& picture, const std::filesystem::path& file);
 

@@ -23,13 +23,8 @@ constexpr double kUprightEnough = 15;
 constexpr double kNearMiss = 0.25;
 
 GrayImage rotated(const GrayImage& picture, double angle) {
-  const double x = picture.width() / 2.0;
-  const double y = picture.height() / 2.0;
-  return warp(picture,
-              Homography::shift(-x, -y)
-                  .then(Homography::view(0, 0, angle, 1))
-                  .then(Homography::shift(x, y)),
-              picture.size());
+  const Size size = picture.size();
+  return warp(picture, about_middles(Homography::turn(angle), size, size), size);
 }
 
 bool is_blank(const GrayImage& picture) {

@@ -10,8 +10,14 @@
 #include "base/errors.h"
 #include "base/json.h"
 #include "base/stopwatch.h"
+#include "haarvest/media.h"
 
 namespace haarvest {
+
+fs::path InFolder::put_picture(const std::string& name, GrayView picture) const {
+  write_picture(picture, folder_ / name);
+  return folder_ / name;
+}
 
 pid_t WithProgram::start(const std::string& arguments, const std::string& preparation) const {
   const char* other_build = std::getenv("HAARVEST_PROGRAM");

@@ -9,8 +9,10 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "feature/pool.h"
-#include "haarvest/media.h"
+
 #include "haarvest/samples.h"
+#include "image/pixel.h"
+#include "image/turned_box.h"
 #include "model/judge.h"
 #include "synthetic.h"
 
@@ -182,6 +184,31 @@ TrainOptions quick_options(Method method) {
   return options;
 }
 
+Cascade sign_model() {
+  TrainOptions options = quick_options(Method::kWaldBoost);
+  options.window = {20, 20};
+  options.learners = 96;
+  options.mining_effort = 0.3;
+  return *train({sign_scenes(80, 1), clutter_scenes(40, 2)}, options).cascade;
+}
+
+void draw_sign(GrayImage& picture, double x, double y, int side, double degrees) {
+  const Cutout sign = synthetic::sign(side);
+  const Homography to_sign = Homography::shift(-x, -y)
+                                 .then(Homography::turn(-radians(degrees)))
+                                 .then(Homography::shift(side / 2.0, side / 2.0));
+  const Rect area = intersect(picture.view().bounds(), box_round({x, y}, {side + 2, side + 2}));
+  for (int row = area.y; row < area.bottom(); ++row) {
+    for (int column = area.x; column < area.right(); ++column) {
+      const Point at = to_sign({column + 0.5, row + 0.5});
+      if (std::hypot(at.x - side / 2.0, at.y - side / 2.0) > side / 2.0) continue;
+      std::uint8_t& pixel = picture.row(row)[column];
+      const auto ground = static_cast<float>(pixel);
+      pixel = to_byte(ground + (sample(sign.gray, at) - ground) * sample(sign.alpha, at) / 255);
+    }
+  }
+}
+
 InFolder::InFolder()
     : folder_(fs::temp_directory_path() / fmt::format("haarvest-test-{}", getpid())) {
   fs::remove_all(folder_);
@@ -195,11 +222,6 @@ InFolder::~InFolder() {
 
 fs::path InFolder::put(const std::string& name, std::string_view bytes) const {
   write_file(folder_ / name, bytes);
-  return folder_ / name;
-}
-
-fs::path InFolder::put_picture(const std::string& name, GrayView picture) const {
-  write_picture(picture, folder_ / name);
   return folder_ / name;
 }
 

@@ -54,6 +54,11 @@ std::vector<Scene> clutter_scenes(int count, std::uint64_t seed, Size size = {16
 TrainingData sign_data();
 TrainOptions quick_options(Method method);
 
+/// A model of the sign, trained in a second or two.
+Cascade sign_model();
+/// Draws the sign, `side` pixels wide and turned clockwise, with its centre at (x, y).
+void draw_sign(GrayImage& picture, double x, double y, int side, double degrees = 0);
+
 /// A test with a folder of its own.
 class InFolder : public testing::Test {
  protected:
@@ -62,6 +67,7 @@ class InFolder : public testing::Test {
 
   /// Writes a file in the folder, and gives its path.
   fs::path put(const std::string& name, std::string_view bytes) const;
+  /// Only in a build with OpenCV.
   fs::path put_picture(const std::string& name, GrayView picture) const;
   std::string get(const std::string& name) const;
 

@@ -1,0 +1,30 @@
+# What `cmake --install` adds to the targets, and the Debian package that `cpack` makes.
+include(CMakePackageConfigHelpers)
+
+install(DIRECTORY include/haarvest TYPE INCLUDE)
+configure_package_config_file(cmake/haarvest-config.cmake.in haarvest-config.cmake
+  INSTALL_DESTINATION ${HAARVEST_CONFIG_FOLDER})
+write_basic_package_version_file(haarvest-config-version.cmake COMPATIBILITY SameMajorVersion)
+install(FILES ${PROJECT_BINARY_DIR}/haarvest-config.cmake
+  ${PROJECT_BINARY_DIR}/haarvest-config-version.cmake cmake/FindOpenCVModules.cmake
+  DESTINATION ${HAARVEST_CONFIG_FOLDER})
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
+install(FILES models/README.md DESTINATION ${CMAKE_INSTALL_DOCDIR}/models)
+
+if(PROJECT_IS_TOP_LEVEL)
+  set(CPACK_GENERATOR DEB)
+  set(CPACK_PACKAGE_CONTACT "The haarvest developers" CACHE STRING "The package's maintainer")
+  set(CPACK_PACKAGE_DESCRIPTION
+    "Trains and runs Viola-Jones cascades and their successors, and runs OpenCV's.
+This package has the haarvest command, and the C++ library with its headers.
+The built-in face model is for research and evaluation: see its model card.")
+  set(CPACK_STRIP_FILES ON)
+  set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+  set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS opencv-data)
+  set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libhwy-dev, libtbb-dev, libfmt-dev, libpugixml-dev, zlib1g-dev, \
+libcsv-dev, libopencv-imgcodecs-dev, libopencv-video-dev, libopencv-videoio-dev")
+  include(CPack)
+endif()

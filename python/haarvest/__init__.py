@@ -1,0 +1,55 @@
+"""Trains and runs boosted cascades.
+
+>>> import haarvest
+>>> for face in haarvest.load("face").detect("photo.jpg"):
+...     print(face.box, face.score)
+"""
+
+from typing import TYPE_CHECKING
+
+from . import data
+from ._core import Error, OptionError, __version__
+from ._detector import CExport, Detection, Detector, Evaluation, Model, angle_range, load
+from ._opencv import (
+    CASCADE_DO_CANNY_PRUNING,
+    CASCADE_DO_ROUGH_SEARCH,
+    CASCADE_FIND_BIGGEST_OBJECT,
+    CASCADE_SCALE_IMAGE,
+    CascadeClassifier,
+)
+from ._pictures import to_gray
+from ._training import train
+
+if TYPE_CHECKING:
+    from ._estimator import BoostClassifier as BoostClassifier
+else:
+
+    def __getattr__(name: str) -> object:
+        # On first use, because scikit-learn is optional and slow to import.
+        if name != "BoostClassifier":
+            raise AttributeError(f"module 'haarvest' has no attribute {name!r}")
+        from ._estimator import BoostClassifier
+
+        return BoostClassifier
+
+
+__all__ = [
+    "CASCADE_DO_CANNY_PRUNING",
+    "CASCADE_DO_ROUGH_SEARCH",
+    "CASCADE_FIND_BIGGEST_OBJECT",
+    "CASCADE_SCALE_IMAGE",
+    "CExport",
+    "CascadeClassifier",
+    "Detection",
+    "Detector",
+    "Error",
+    "Evaluation",
+    "Model",
+    "OptionError",
+    "__version__",
+    "angle_range",
+    "data",
+    "load",
+    "to_gray",
+    "train",
+]

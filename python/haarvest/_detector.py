@@ -1,0 +1,201 @@
+"""Loading, running, evaluating and saving cascades."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypedDict
+
+from typing_extensions import Unpack
+
+from . import _core, data
+from ._pictures import Channels, Path, Picture, read_gray, to_gray
+from ._progress import Progress, ProgressView
+from ._scenes import Labelled, labelled_scenes
+
+
+class ScanOptions(TypedDict, total=False):
+    """The options of `haarvest detect`. A size is (width, height), or one number for both."""
+
+    scale_factor: float
+    min_size: int | tuple[int, int] | None
+    max_size: int | tuple[int, int] | None
+    step: int
+    overhang: float
+    min_score: float | None
+    angles: Iterable[float] | None
+    equalize: bool
+    region: tuple[int, int, int, int] | None
+    threads: int
+
+
+class Detection(NamedTuple):
+    x: int
+    y: int
+    width: int
+    height: int
+    score: float
+    #: Degrees clockwise by which the box is turned about its centre.
+    angle: float
+    #: Which of a Detector's models found it.
+    model: int
+
+    @property
+    def box(self) -> tuple[int, int, int, int]:
+        return self.x, self.y, self.width, self.height
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """What a model finds in labelled pictures, at the threshold `min_score`."""
+
+    pictures: int
+    objects: int
+    min_score: float
+    found: int
+    false_detections: int
+    recall: float
+    precision: float
+    average_precision: float
+    #: (min_score, found, false_detections) for each distinct score, strictest first.
+    curve: list[tuple[float, int, int]] = field(repr=False)
+
+    def recall_at(self, false_detections: int) -> float:
+        """The best recall of any threshold that gives at most so many false detections."""
+        found = [found for _, found, false in self.curve if false <= false_detections]
+        return max(found, default=0) / max(self.objects, 1)
+
+
+class CExport(NamedTuple):
+    function: str
+    table_bytes: int
+    #: The work buffer beside a 320x240 frame.
+    work_bytes: int
+
+
+def angle_range(first: float, last: float, step: float) -> list[float]:
+    """The `angles` from `first` to `last`, both included."""
+    return _core.angle_range(first, last, step)
+
+
+def require_known(options: Iterable[str], known: Iterable[str]) -> None:
+    for name in set(options).difference(known):
+        raise TypeError(f"{name!r} is no option; the options are {', '.join(sorted(known))}")
+
+
+def _scan(options: ScanOptions) -> dict[str, object]:
+    require_known(options, ScanOptions.__optional_keys__)
+    angles = options.get("angles")
+    return {**options, "angles": None if angles is None else [float(angle) for angle in angles]}
+
+
+class Detector:
+    """Several models that run in one pass, such as one for each view of an object.
+
+    It is immutable, may be shared by threads, and can be pickled.
+    """
+
+    def __init__(self, models: Iterable["Model | Path"]) -> None:
+        listed = [models] if isinstance(models, str | os.PathLike | Model) else models
+        self._cascades = [(m if isinstance(m, Model) else load(m))._cascade for m in listed]
+        self._detector = _core.Detector(self._cascades)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Detector, ([Model(cascade) for cascade in self._cascades],)
+
+    def detect(
+        self, picture: Picture, *, channels: Channels | None = None, **options: Unpack[ScanOptions]
+    ) -> list[Detection]:
+        """One box for each object, best first. `to_gray` says what a picture may be."""
+        found = self._detector.detect(to_gray(picture, channels), _scan(options))
+        return list(map(Detection._make, found))
+
+
+class Model(Detector):
+    """One cascade, from `load` or `train`."""
+
+    def __init__(self, cascade: _core.Cascade) -> None:
+        self._cascade = cascade
+        super().__init__([self])
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return load, (self._cascade.json().encode(),)
+
+    def __repr__(self) -> str:
+        width, height = self.window
+        return (
+            f"<haarvest.Model {width}x{height}, {self.learners} {self._cascade.features} learners>"
+        )
+
+    @property
+    def window(self) -> tuple[int, int]:
+        """The width and height of the smallest box that is found by default."""
+        return self._cascade.window
+
+    @property
+    def learners(self) -> int:
+        return self._cascade.learners
+
+    @property
+    def min_score(self) -> float:
+        """The default threshold."""
+        return self._cascade.min_score
+
+    @property
+    def provenance(self) -> dict[str, str]:
+        """The options and the data that it was trained with."""
+        return dict(self._cascade.provenance)
+
+    def mirrored(self) -> "Model":
+        """The model of the object's mirror image."""
+        return Model(self._cascade.mirrored())
+
+    def score(self, crop: Picture, *, channels: Channels | None = None) -> float:
+        """Judges a whole picture as one window. A rejected one scores under 0."""
+        return self._detector.score_crop(to_gray(crop, channels))
+
+    def evaluate(
+        self,
+        labelled: Labelled,
+        *,
+        classes: str | Iterable[str] | None = None,
+        channels: Channels | None = None,
+        iou: float = 0.5,
+        progress: Progress = None,
+        **options: Unpack[ScanOptions],
+    ) -> Evaluation:
+        """Measures the model on labelled pictures, given as `train` takes its positives."""
+        scan = {**_scan(options), "iou": iou}
+        scenes = labelled_scenes(labelled, channels, classes, self.window)
+        with ProgressView(progress) as view:
+            for note in scenes.notes:
+                view.note(note)
+            return Evaluation(*_core.evaluate(self._detector, scenes, read_gray, scan, view.update))
+
+    def save(self, file: Path) -> None:
+        """As OpenCV XML if the name ends in .xml, and otherwise as JSON."""
+        self._cascade.save(file, None)
+
+    def export(
+        self, file: Path, to: Literal["opencv", "opencv-old", "json", "c"]
+    ) -> CExport | None:
+        """Writes the model in a format. "c" writes a whole detector, and returns its sizes."""
+        if to == "c":
+            prefix, table_bytes, work_bytes = self._cascade.export_c(file)
+            return CExport(f"{prefix}_detect", table_bytes, work_bytes)
+        self._cascade.save(file, to)
+        return None
+
+
+def load(source: Path | bytes) -> Model:
+    """A model from a JSON or XML file, from such a file's bytes, or by its name.
+
+    The names are "face", and those of OpenCV's stock cascades, such as "frontalface_alt2".
+    """
+    if isinstance(source, bytes):
+        return Model(_core.parse_cascade(source))
+    name = os.fspath(source)
+    if not os.path.dirname(name) and not os.path.isfile(name):
+        for spelling in (name, f"{name}.xml", f"haarcascade_{name}", f"haarcascade_{name}.xml"):
+            if spelling.endswith(".xml") and os.path.isfile(data.haarcascades + spelling):
+                return Model(_core.load_cascade(data.haarcascades + spelling))
+    return Model(_core.load_cascade(name))

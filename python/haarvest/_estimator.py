@@ -1,0 +1,247 @@
+"""The boosting library as a scikit-learn estimator."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from . import _core
+
+try:
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils import check_array, check_consistent_length, check_random_state
+    from sklearn.utils.multiclass import check_classification_targets
+    from sklearn.utils.validation import check_is_fitted, validate_data
+except ImportError as error:
+    raise ImportError("BoostClassifier needs: pip install 'scikit-learn>=1.6'") from error
+
+_MOST_CATEGORIES = 255
+
+
+class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """A boosted classifier for dense tables. NaN is a missing value.
+
+    Parameters
+    ----------
+    algorithm : "gentle", "discrete", "viola-jones", "real", "logit", "float", "tcacu" or "wald"
+    n_estimators : int
+        Rounds of boosting.
+    learning_rate : float
+        Scales each new learner.
+    learner : "tree", "stump" or "bins"
+    max_depth : int
+        Of trees.
+    bins : int or None
+        Of the bins learner.
+    partition : "width", "count" or "distance"
+        How the bins learner cuts a feature.
+    multiclass : "one-vs-all", "one-vs-one" or "direct"
+    categorical_features : sequence of int or None
+        Columns whose numbers stand for categories, of which each may have 255. A category that
+        was not seen in `fit` counts as missing.
+    balance_classes : bool
+        Give each class the same total weight.
+    n_iter_no_change : int or None
+        Stop when the error on held-out samples has not fallen for so many rounds.
+    validation_fraction : float or None
+        The share held out. None: a fifth for early stopping or "wald" (half, if no class has five
+        samples), and otherwise none.
+    weight_trim : float
+        Learners are fitted on the heaviest samples, which hold this share of the weight.
+    wald_alpha, wald_beta : float
+        The shares of yeses and of noes that WaldBoost's early decisions may get wrong.
+    tcacu_delta : float
+    tcacu_corrections : int
+        TCAcu's delta and Jmax.
+    random_state : int, RandomState or None
+    n_jobs : int or None
+        Threads; None or -1 for all cores. The model does not depend on it.
+
+    Attributes
+    ----------
+    classes_, n_features_in_, feature_names_in_, feature_importances_
+        As usual in scikit-learn.
+    n_learners_ : int
+        In all the sequences together.
+    """
+
+    def __init__(
+        self,
+        algorithm: str = "gentle",
+        *,
+        n_estimators: int = 400,
+        learning_rate: float = 1.0,
+        learner: str = "tree",
+        max_depth: int = 4,
+        bins: int | None = None,
+        partition: str = "width",
+        multiclass: str = "one-vs-all",
+        categorical_features: Sequence[int] | None = None,
+        balance_classes: bool = False,
+        n_iter_no_change: int | None = None,
+        validation_fraction: float | None = None,
+        weight_trim: float = 1.0,
+        wald_alpha: float = 0.02,
+        wald_beta: float = 0.02,
+        tcacu_delta: float = 0.01,
+        tcacu_corrections: int = 20,
+        random_state: int | np.random.RandomState | None = 1,
+        n_jobs: int | None = None,
+    ) -> None:
+        self.algorithm = algorithm
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.learner = learner
+        self.max_depth = max_depth
+        self.bins = bins
+        self.partition = partition
+        self.multiclass = multiclass
+        self.categorical_features = categorical_features
+        self.balance_classes = balance_classes
+        self.n_iter_no_change = n_iter_no_change
+        self.validation_fraction = validation_fraction
+        self.weight_trim = weight_trim
+        self.wald_alpha = wald_alpha
+        self.wald_beta = wald_beta
+        self.tcacu_delta = tcacu_delta
+        self.tcacu_corrections = tcacu_corrections
+        self.random_state = random_state
+        self.n_jobs = n_jobs
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(
+        self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
+    ) -> "BoostClassifier":
+        rows, y = validate_data(self, X, y, dtype=np.float32, ensure_all_finite="allow-nan")
+        check_classification_targets(y)
+        weights = _checked_weights(sample_weight, rows)
+        self.classes_, labels = np.unique(y, return_inverse=True)
+        rows, labels, weights = _merge_duplicates(rows, labels, weights)
+        # A class whose samples have no weight is never predicted.
+        self._fitted_classes, labels = np.unique(labels, return_inverse=True)
+        if len(self._fitted_classes) < 2:
+            raise ValueError("the samples are of only one class, but at least 2 are needed")
+        self._categories = self._find_categories(rows)
+        self._model = _core.fit(
+            *self._columns(rows), labels.astype(np.intc), weights, self._options(labels)
+        )
+        self.n_learners_ = self._model.learners
+        return self
+
+    def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
+        """A score for each class; with two classes, only the second's."""
+        scores = self._scores(X)
+        return scores[:, 1] if len(self.classes_) == 2 else scores
+
+    def predict(self, X: ArrayLike) -> NDArray[Any]:
+        best = self._scores(X).argmax(axis=1)
+        return np.asarray(self.classes_[best])
+
+    def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
+        """The scores taken as half the log odds. Like any boosting's, these are overconfident."""
+        scores = self._scores(X)
+        factor = 1 if len(self._fitted_classes) == 2 else 2  # Two classes score -H and H.
+        odds = np.exp(factor * (scores - scores.max(axis=1, keepdims=True)))
+        return np.asarray(odds / odds.sum(axis=1, keepdims=True))
+
+    @property
+    def feature_importances_(self) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        importances = np.zeros(self.n_features_in_)
+        for feature, gain in self._model.importances():
+            importances[feature] = gain
+        return importances
+
+    def _find_categories(self, rows: NDArray[np.float32]) -> dict[int, NDArray[np.float32]]:
+        categories = {}
+        for column in () if self.categorical_features is None else self.categorical_features:
+            if isinstance(column, bool | np.bool_) or column not in range(rows.shape[1]):
+                raise ValueError(f"categorical_features: {column!r} is no column number")
+            values = rows[:, column]
+            categories[column] = np.unique(values[~np.isnan(values)])
+            if not 0 < len(categories[column]) <= _MOST_CATEGORIES:
+                raise ValueError(f"column {column} must have 1 to {_MOST_CATEGORIES} categories")
+        return categories
+
+    def _columns(self, rows: NDArray[np.float32]) -> tuple[NDArray[np.float32], list[int]]:
+        """The features one to a row, with categories as their numbers, and the count of those."""
+        columns = np.array(rows.T, order="C")
+        for column, known in self._categories.items():
+            values = columns[column]
+            columns[column] = np.where(
+                np.isin(values, known), np.searchsorted(known, values), np.nan
+            )
+        return columns, [len(self._categories.get(i, ())) for i in range(len(columns))]
+
+    def _threads(self) -> int:
+        return max(self.n_jobs or 0, 0)
+
+    def _options(self, labels: NDArray[Any]) -> dict[str, object]:
+        held_out = self.validation_fraction
+        if held_out is None and (self.n_iter_no_change or self.algorithm == "wald"):
+            held_out = 0.2 if np.bincount(labels).max() >= 5 else 0.5
+        seed = self.random_state
+        if not isinstance(seed, int | np.integer):
+            seed = int(check_random_state(seed).randint(2**31))
+        return {
+            "boost": self.algorithm,
+            "rounds": self.n_estimators,
+            "learning_rate": self.learning_rate,
+            "learner": self.learner,
+            "depth": self.max_depth if self.learner == "tree" else None,
+            "bins": self.bins if self.learner == "bins" else None,
+            "partition": self.partition,
+            "multiclass": self.multiclass,
+            "patience": self.n_iter_no_change,
+            "validation": held_out,
+            "balance_classes": bool(self.balance_classes),
+            "weight_trim": self.weight_trim,
+            "wald_alpha": self.wald_alpha,
+            "wald_beta": self.wald_beta,
+            "tcacu_delta": self.tcacu_delta,
+            "tcacu_corrections": self.tcacu_corrections,
+            "seed": seed,
+            "threads": self._threads(),
+        }
+
+    def _scores(self, X: ArrayLike) -> NDArray[np.float64]:
+        check_is_fitted(self)
+        rows = validate_data(self, X, reset=False, dtype=np.float32, ensure_all_finite="allow-nan")
+        scores = np.full((len(rows), len(self.classes_)), -np.inf)
+        scores[:, self._fitted_classes] = self._model.scores(*self._columns(rows), self._threads())
+        return scores
+
+
+def _checked_weights(given: ArrayLike | None, rows: NDArray[np.float32]) -> NDArray[np.float64]:
+    if given is None:
+        return np.ones(len(rows))
+    weights: NDArray[np.float64] = check_array(
+        given, ensure_2d=False, dtype=np.float64, input_name="sample_weight"
+    )
+    check_consistent_length(rows, weights)
+    if weights.ndim != 1 or weights.min() < 0:
+        raise ValueError("sample_weight must have one number for each sample, and none negative")
+    if not weights.any():
+        raise ValueError("sample_weight is zero for every sample")
+    return weights
+
+
+def _merge_duplicates(
+    rows: NDArray[np.float32], labels: NDArray[Any], weights: NDArray[np.float64]
+) -> tuple[NDArray[np.float32], NDArray[Any], NDArray[np.float64]]:
+    """One weighted copy of each sample that has any weight, in an order of their own.
+
+    So a weight of 2 is exactly two copies, the order of rows does not matter, and no copy of a
+    held-out sample is learnt from.
+    """
+    used = weights > 0
+    table = np.ascontiguousarray(np.column_stack([rows[used], labels[used].astype(np.float32)]))
+    keys = table.view(np.dtype((np.void, table.itemsize * table.shape[1]))).ravel()
+    _, first, copy_of = np.unique(keys, return_index=True, return_inverse=True)
+    merged = np.bincount(copy_of, weights[used]).astype(np.float64)
+    return table[first, :-1], labels[used][first], merged

@@ -1,0 +1,6 @@
+"""OpenCV's stock cascades, Haar and LBP. The file LICENSE beside them has their terms."""
+
+import os
+
+#: Their folder. It ends in a separator, as cv2.data.haarcascades does.
+haarcascades: str = os.path.join(os.path.dirname(os.path.abspath(__file__)), "")

@@ -1,0 +1,70 @@
+/* A boosted cascade as a complete detector, exported by haarvest. It is freestanding C99, with no
+ * floating point, heap, recursion or global state: calls with different work buffers may run at the
+ * same time. */
+
+#ifndef HAARVEST_MODEL_H_INCLUDED
+#define HAARVEST_MODEL_H_INCLUDED
+
+#include <stddef.h>
+#include <stdint.h>
+
+#include "model_sizes.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The work buffer for frames up to this size. It has room for 768 accepted windows, and one more
+ * for each 128 pixels; beyond that the weakest give way. Each further 12 bytes hold one more. */
+#define HAARVEST_MODEL_WORK_BYTES(width, height)                                 \
+  (HAARVEST_MODEL_FIXED_BYTES + (size_t)((width) / 2) * (size_t)((height) / 2) + \
+   12 * (768 + (size_t)(width) * (size_t)(height) / 128))
+
+#define HAARVEST_MODEL_MAX_FRAME_SIDE 4096
+
+/* What haarvest_model_detect returns instead of a count. */
+#define HAARVEST_MODEL_BAD_FRAME (-1)
+#define HAARVEST_MODEL_BAD_OPTIONS (-2)
+#define HAARVEST_MODEL_SMALL_WORK (-3)
+
+typedef struct {
+  const uint8_t* pixels; /* Gray, a byte each. */
+  int32_t width;
+  int32_t height;
+  int32_t stride; /* Bytes from one row to the next: at least the width. */
+} haarvest_model_frame;
+
+typedef struct {
+  int32_t scale_percent; /* Ratio between neighbouring box sizes, from 101 to 400. */
+  int32_t min_width;     /* Of the first box, from a quarter of the window's. 0: the window's. */
+  int32_t max_width;     /* 0: no limit. */
+  /* Distance between windows, in pixels of the shrunken frame: 1 or 2. 0 takes 2 for boxes under
+   * twice the window and 1 for the rest. */
+  int32_t step;
+  int32_t overhang_percent; /* How much of a box may lie outside the frame, up to 25. */
+  int32_t min_score;        /* 0 gives every candidate. */
+} haarvest_model_options;
+
+/* An initialiser, with the settings of `haarvest detect`. */
+#define HAARVEST_MODEL_DEFAULT_OPTIONS {110, 0, 0, 0, 10, HAARVEST_MODEL_MIN_SCORE}
+
+typedef struct {
+  int16_t x; /* Of the top left corner. The box lies inside the frame. */
+  int16_t y;
+  int16_t width;
+  int16_t height;
+  int32_t score; /* In hundredths of the score that `haarvest detect` gives. */
+} haarvest_model_box;
+
+/* Finds the objects in a frame. Writes one box for each, best first and at most `capacity`, and
+ * returns how many, or else one of the negative codes above. `options` may be NULL, for the
+ * defaults. `work` needs no alignment and no clearing, and nothing in it is kept. */
+int32_t haarvest_model_detect(const haarvest_model_frame* frame,
+                              const haarvest_model_options* options, void* work, size_t work_bytes,
+                              haarvest_model_box* boxes, int32_t capacity);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,159 @@
+#include "media/frame_sources.h"
+
+#include <algorithm>
+#include <fstream>
+#include <opencv2/imgproc.hpp>
+#include <opencv2/videoio.hpp>
+#include <opencv2/videoio/registry.hpp>
+
+#include "base/errors.h"
+#include "haarvest/dataset.h"
+#include "media/mats.h"
+
+namespace haarvest {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file or a camera, whose first frame has been asked for when it is made.
+class Capture : public FrameSource {
+ protected:
+  template <typename Source>
+  bool open(const Source& source, cv::VideoCaptureAPIs backend) {
+    if (!capture_.open(source, backend)) return false;
+    capture_.set(cv::CAP_PROP_ORIENTATION_AUTO, 1);
+    const double rate = capture_.get(cv::CAP_PROP_FPS);
+    if (rate > 0 && rate <= 1000) frames_per_second = rate;
+    return holding_ = capture_.grab();
+  }
+
+  bool take(cv::Mat& bgr) {
+    return (std::exchange(holding_, false) || capture_.grab()) && capture_.retrieve(bgr);
+  }
+
+  cv::VideoCapture capture_;
+
+ private:
+  bool holding_ = false;
+};
+
+class VideoFile final : public Capture {
+ public:
+  explicit VideoFile(const fs::path& file) : name_(file.string()) {
+    if (!std::ifstream(file)) {
+      fail("{}: cannot open: {}", name_, std::generic_category().message(errno));
+    }
+    if (!cv::videoio_registry::hasBackend(cv::CAP_FFMPEG)) {
+      fail("{}: this OpenCV was built without FFmpeg, and has no codecs; use a folder of frames",
+           name_);
+    }
+    // An absolute path cannot be taken for a URL.
+    if (!open(fs::absolute(file).string(), cv::CAP_FFMPEG)) {
+      fail(
+          "{}: no frame can be decoded. It is no video, its codec is missing, or it was cut off "
+          "before its index; try `ffmpeg -i` on it",
+          name_);
+    }
+    const double count = capture_.get(cv::CAP_PROP_FRAME_COUNT);
+    if (count >= 1 && count < 1e12) frame_count = static_cast<std::size_t>(count);
+  }
+
+  bool read(cv::Mat& bgr, std::string& /*problem*/) override {
+    if (!take(bgr)) return false;
+    ++frames_read_;
+    // Frames that a decoder gives out after the last packet have no time.
+    const double stamp = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000 * frames_per_second;
+    frames_covered_ = stamp > 0 ? std::max(stamp + 1, frames_covered_) : frames_covered_ + 1;
+    return true;
+  }
+
+  std::string shortfall() const override {
+    // Some containers state only a duration. With a varying rate the frames then fall short of the
+    // count, but their times reach it, give or take a little sound.
+    const double reached = std::max(static_cast<double>(frames_read_), frames_covered_);
+    if (!frame_count || reached + 3 >= static_cast<double>(*frame_count)) return {};
+    return fmt::format("{}: ends after {} of the {} that it states, so it seems to be cut off",
+                       name_, frames_read_, counted(*frame_count, "frame"));
+  }
+
+ private:
+  std::string name_;
+  std::size_t frames_read_ = 0;
+  double frames_covered_ = 0;  ///< By their times, at the stated rate.
+};
+
+class Camera final : public Capture {
+ public:
+  explicit Camera(int number) : number_(number) {
+    require_range("the camera number", number, 0, 99);
+    if (!open(number, cv::CAP_ANY)) {
+      fail(
+          "camera {}: there is none, or it is in use or not permitted; cameras count from 0, as "
+          "/dev/video* do",
+          number);
+    }
+  }
+
+  bool read(cv::Mat& bgr, std::string& /*problem*/) override {
+    if (!take(bgr)) fail("camera {}: it has stopped giving frames", number_);
+    return true;
+  }
+
+ private:
+  int number_;
+};
+
+/// The name with each run of digits padded, so that 2 sorts before 10.
+std::string counting_order(const fs::path& file) {
+  constexpr std::size_t kDigits = 24;
+  const std::string name = file.string();
+  std::string key;
+  for (std::size_t at = 0; at < name.size();) {
+    const std::size_t digits = std::min(name.find_first_not_of("0123456789", at), name.size()) - at;
+    if (digits > 0) key.append(kDigits - std::min(digits, kDigits), '0');
+    key.append(name, at, std::max<std::size_t>(digits, 1));
+    at += std::max<std::size_t>(digits, 1);
+  }
+  return key;
+}
+
+class FrameFolder final : public FrameSource {
+ public:
+  explicit FrameFolder(const fs::path& folder) {
+    for (const fs::path& file : pictures_in(folder))
+      files_.emplace_back(counting_order(file), file);
+    if (files_.empty()) fail("{}: holds no pictures", folder.string());
+    std::sort(files_.begin(), files_.end());
+    frame_count = files_.size();
+  }
+
+  bool read(cv::Mat& bgr, std::string& problem) override {
+    if (next_ == files_.size()) return false;
+    try {
+      const cv::Mat picture = read_displayed(files_[next_++].second);
+      picture.channels() == 1 ? cv::cvtColor(picture, bgr, cv::COLOR_GRAY2BGR)
+                              : picture.copyTo(bgr);
+    } catch (const Error& error) {
+      problem = error.what();
+    }
+    return true;
+  }
+
+ private:
+  std::vector<std::pair<std::string, fs::path>> files_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::unique_ptr<FrameSource> open_video_file(const fs::path& file) {
+  return std::make_unique<VideoFile>(file);
+}
+
+std::unique_ptr<FrameSource> open_frame_folder(const fs::path& folder) {
+  return std::make_unique<FrameFolder>(folder);
+}
+
+std::unique_ptr<FrameSource> open_camera(int number) { return std::make_unique<Camera>(number); }
+
+}  // namespace haarvest

@@ -1,0 +1,81 @@
+#include <algorithm>
+#include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
+
+#include "base/errors.h"
+#include "haarvest/media.h"
+#include "image/turned_box.h"
+#include "media/mats.h"
+
+namespace haarvest {
+namespace {
+
+cv::Scalar colour_of(int number) {
+  // Blue, green, red; all light enough to carry black text.
+  constexpr std::array<std::array<double, 3>, 6> kColours{{{60, 220, 0},
+                                                           {0, 170, 255},
+                                                           {255, 190, 70},
+                                                           {230, 130, 255},
+                                                           {0, 235, 245},
+                                                           {120, 120, 255}}};
+  const auto& [blue, green, red] = kColours[static_cast<std::size_t>(number) % kColours.size()];
+  return {blue, green, red};
+}
+
+void draw(cv::Mat& picture, const Mark& mark) {
+  constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
+  const cv::Scalar colour = colour_of(mark.colour);
+  const double zoom = std::max(std::max(picture.cols, picture.rows) / 900.0, 1.0);
+  std::vector<cv::Point> outline;
+  for (const Point corner : TurnedBox{mark.box, mark.angle}.corners()) {
+    outline.emplace_back(cvRound(corner.x), cvRound(corner.y));
+  }
+  cv::polylines(picture, outline, true, colour, static_cast<int>(2 * zoom),
+                mark.angle == 0 ? cv::LINE_8 : cv::LINE_AA);
+
+  // At the object's own top left corner, which shows which way up it is.
+  int baseline = 0;
+  const cv::Size text =
+      cv::getTextSize(mark.label, kFont, 0.38 * zoom, static_cast<int>(zoom), &baseline);
+  const cv::Rect label(std::max(std::min(outline[0].x - 1, picture.cols - text.width - 4), 0),
+                       std::max(outline[0].y - text.height - 4, 0), text.width + 4,
+                       text.height + 4);
+  cv::rectangle(picture, label, colour, cv::FILLED);
+  cv::putText(picture, mark.label, {label.x + 2, label.br().y - 3}, kFont, 0.38 * zoom, {0, 0, 0},
+              static_cast<int>(zoom), cv::LINE_AA);
+}
+
+}  // namespace
+
+std::vector<Mark> marks_of(std::span<const Detection> detections,
+                           std::span<const std::string> model_names) {
+  std::vector<Mark> marks;
+  marks.reserve(detections.size());
+  for (const Detection& found : detections) {
+    const std::string name =
+        found.model < std::ssize(model_names) ? model_names[found.model] + " " : "";
+    marks.push_back({found.box, found.angle,
+                     fmt::format("{}{:.{}f}", name, found.score, found.score < 10 ? 1 : 0),
+                     found.model});
+  }
+  return marks;
+}
+
+void draw_marks(cv::Mat& picture, std::span<const Mark> marks) {
+  std::for_each(marks.rbegin(), marks.rend(), [&](const Mark& mark) { draw(picture, mark); });
+}
+
+void draw_marks(const std::filesystem::path& source, std::span<const Mark> marks,
+                const std::filesystem::path& file) {
+  cv::Mat picture = read_displayed(source);
+  if (picture.channels() == 1) cv::cvtColor(picture, picture, cv::COLOR_GRAY2BGR);
+  draw_marks(picture, marks);
+  write_mat(picture, file);
+}
+
+void draw_detections(const std::filesystem::path& source, std::span<const Detection> detections,
+                     const std::filesystem::path& file) {
+  draw_marks(source, marks_of(detections), file);
+}
+
+}  // namespace haarvest

@@ -1,0 +1,18 @@
+import pytest
+
+from support import BIN, output_of, portrait
+
+
+@pytest.fixture(scope="session")
+def signs(tmp_path_factory):
+    """The demo's folder: train/ and test/, each with annotations.txt, and backgrounds/."""
+    folder = tmp_path_factory.mktemp("signs")
+    output_of(BIN / "demo_scenes", folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def photo(tmp_path_factory):
+    path = tmp_path_factory.mktemp("photo") / "photo.png"
+    portrait().save(path)
+    return path

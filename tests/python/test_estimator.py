@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+from sklearn.datasets import make_classification
+from sklearn.model_selection import GridSearchCV, train_test_split
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+from sklearn.utils.estimator_checks import check_estimator
+
+from haarvest import BoostClassifier
+
+ALGORITHMS = ["discrete", "viola-jones", "real", "gentle", "logit", "float", "tcacu", "wald"]
+
+
+def split(classes):
+    X, y = make_classification(
+        1200, 8, n_informative=5, n_classes=classes, class_sep=2, shuffle=False, random_state=0
+    )
+    return train_test_split(X, np.array(["a", "b", "c"])[y], random_state=0)
+
+
+def test_the_defaults_pass_check_estimator():
+    assert check_estimator(BoostClassifier())
+
+
+@pytest.mark.parametrize("algorithm", ALGORITHMS)
+def test_every_algorithm_passes_check_estimator_and_learns(algorithm):
+    check_estimator(BoostClassifier(algorithm, n_estimators=20))
+    for classes in (2, 3):
+        X, X_test, y, y_test = split(classes)
+        assert BoostClassifier(algorithm, n_estimators=40).fit(X, y).score(X_test, y_test) > 0.87
+
+
+def test_a_grid_search_over_a_pipeline_runs_in_two_processes():
+    X, X_test, y, y_test = split(3)
+    grid = {
+        "boostclassifier__learner": ["stump", "bins", "tree"],
+        "boostclassifier__multiclass": ["one-vs-all", "one-vs-one", "direct"],
+    }
+    pipeline = make_pipeline(StandardScaler(), BoostClassifier(n_estimators=30))
+    search = GridSearchCV(pipeline, grid, cv=3, n_jobs=2, error_score="raise").fit(X, y)
+    assert search.best_params_["boostclassifier__learner"] == "tree"
+    assert search.score(X_test, y_test) > 0.9
+    importances = search.best_estimator_[-1].feature_importances_
+    assert importances[-1] < importances[:5].mean() / 2, "the last column is noise"
+
+
+def test_categories_and_missing_values():
+    X = np.tile([[10.0], [20], [30], [40], [np.nan]], (20, 1))
+    y = np.tile([1, 0, 1, 0, 1], 20)
+    model = BoostClassifier(n_estimators=1, learner="stump", categorical_features=[0]).fit(X, y)
+    assert model.score(X, y) == 1
+    assert model.predict([[25]]) == model.predict([[np.nan]])
+
+
+def test_the_model_does_not_depend_on_threads_or_the_order_of_rows():
+    X, X_test, y, _ = split(2)
+    one = BoostClassifier(n_estimators=30, n_jobs=1).fit(X, y)
+    other = BoostClassifier(n_estimators=30).fit(X[::-1], y[::-1])
+    assert np.array_equal(one.decision_function(X_test), other.decision_function(X_test))
+
+
+def test_an_unknown_algorithm_lists_the_known_ones():
+    with pytest.raises(ValueError, match="'ada' is not one of discrete"):
+        BoostClassifier("ada").fit([[0], [1]], [0, 1])

@@ -1,0 +1,305 @@
+#include <complex>
+#include <set>
+
+#include "base/errors.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "haarvest/track.h"
+#include "haarvest/video.h"
+#include "image/resize.h"
+#include "image/turned_box.h"
+#include "support/program.h"
+#include "synthetic.h"
+
+namespace haarvest {
+namespace {
+
+/// A sign that moves in a straight line, and exists in some frames.
+struct Mover {
+  Point start;
+  Point velocity;
+  int side = 44;
+  int last_frame = 1000;
+
+  Point at(int frame) const { return {start.x + frame * velocity.x, start.y + frame * velocity.y}; }
+};
+
+struct Clip {
+  std::vector<Mover> movers;  ///< Later ones pass in front.
+  int frames = 70;
+  Rect pillar;  ///< In front of all.
+  std::uint64_t seed = 1;
+
+  GrayImage frame(int number) const {
+    const GrayImage ground = synthetic::clutter({320, 200}, seed);
+    GrayImage picture = ground;
+    for (const Mover& mover : movers) {
+      if (number <= mover.last_frame)
+        draw_sign(picture, mover.at(number).x, mover.at(number).y, mover.side);
+    }
+    paste(ground.view().crop(pillar), pillar.x, pillar.y, picture);
+    return picture;
+  }
+
+  bool in_clear_sight(std::size_t index, int number) const {
+    const auto box = [&](const Mover& m) {
+      return box_round(m.at(number), {m.side + 8, m.side + 8});
+    };
+    const Rect own = box(movers[index]);
+    for (std::size_t other = 0; other < movers.size(); ++other) {
+      if (other != index && overlap(own, box(movers[other])) > 0) return false;
+    }
+    return number <= movers[index].last_frame && overlap(own, pillar) == 0 &&
+           intersect(own, {0, 0, 320, 200}) == own;
+  }
+};
+
+struct Row {
+  int frame;
+  int id;
+  Rect box;
+};
+
+std::vector<Row> rows_of(const std::string& csv) {
+  std::vector<Row> rows;
+  for (const std::string_view line : split(std::string_view(csv).substr(csv.find('\n')), "\n")) {
+    const auto cells = split(line, ",");
+    const auto at = [&](std::size_t i) { return static_cast<int>(*parse_number(cells[i])); };
+    rows.push_back({at(0), at(1), {at(2), at(3), at(4), at(5)}});
+  }
+  return rows;
+}
+
+bool is_at(const Row& row, Point place) {
+  return std::hypot(centre_of(row.box).x - place.x, centre_of(row.box).y - place.y) < 8;
+}
+
+class Video : public WithProgram {
+ protected:
+  void put_clip(const std::string& name, const Clip& clip) const {
+    VideoWriter writer(folder_ / name, 25);
+    for (int i = 0; i < clip.frames; ++i) {
+      const GrayImage picture = clip.frame(i);
+      writer.write({.gray = picture}, {});
+    }
+    writer.finish();
+  }
+
+  void put_model() const { save_cascade(sign_model(), folder_ / "sign.json"); }
+
+  /// Each mover must have one id of its own, and be reported whenever it has been in clear sight
+  /// for an interval and its confirmation.
+  std::vector<Row> expect_identities(const Clip& clip) const {
+    put_clip("clip.mp4", clip);
+    const std::vector<Row> rows = rows_of(ok("track sign.json clip.mp4 --format csv").out);
+    std::set<int> all_ids;
+    for (std::size_t index = 0; index < clip.movers.size(); ++index) {
+      std::set<int> ids;
+      for (int frame = 0, clear_for = 0; frame < clip.frames; ++frame) {
+        clear_for = clip.in_clear_sight(index, frame) ? clear_for + 1 : 0;
+        const auto row = std::find_if(rows.begin(), rows.end(), [&](const Row& r) {
+          return r.frame == frame && is_at(r, clip.movers[index].at(frame));
+        });
+        if (clear_for > 0 && row != rows.end()) ids.insert(row->id);
+        EXPECT_TRUE(clear_for < 12 || row != rows.end())
+            << "mover " << index << ", frame " << frame;
+      }
+      EXPECT_EQ(ids.size(), 1U) << "mover " << index;
+      all_ids.insert(ids.begin(), ids.end());
+    }
+    EXPECT_EQ(all_ids.size(), clip.movers.size());
+    return rows;
+  }
+
+  static std::size_t count_frames(const fs::path& file) {
+    VideoReader reader(file);
+    std::size_t count = 0;
+    while (reader.next() != nullptr) ++count;
+    return count;
+  }
+};
+
+TEST_F(Video, ObjectsKeepTheirIdentitiesAsTheyCross) {
+  put_model();
+  for_all_seeds(12, [&](Random& random) {
+    // Both are at about (160, 100) in frame 35.
+    Clip clip{.seed = random.next()};
+    double direction = random.within(0.6);
+    for (int i = 0; i < 2; ++i, direction += random.between(1.9, 4.4)) {
+      const std::complex<double> velocity = std::polar(random.between(1.7, 3), direction);
+      const Point v{velocity.real(), 0.6 * velocity.imag()};
+      clip.movers.push_back(
+          {{160 - 35 * v.x, 100 - 35 * v.y + random.within(8)}, v, 36 + random.below(14)});
+    }
+    expect_identities(clip);
+  });
+}
+
+TEST_F(Video, AnObjectThatPassesBehindAPillarKeepsItsIdentity) {
+  put_model();
+  for_all_seeds(6, [&](Random& random) {
+    expect_identities({{{{40, 90}, {random.between(3, 3.5), random.within(0.5)}}},
+                       70,
+                       {130, 0, 46, 200},
+                       random.next()});
+  });
+}
+
+TEST_F(Video, ObjectsThatEnterArePickedUpAndThoseThatLeaveOrVanishAreDropped) {
+  put_model();
+  const Clip clip{{{{200, 40}, {4, 0}}, {{-90, 100}, {4, 0}}, {{160, 165}, {-0.5, 0}, 44, 24}}};
+  for (const Row& row : expect_identities(clip)) {
+    EXPECT_TRUE(std::any_of(clip.movers.begin(), clip.movers.end(),
+                            [&](const Mover& mover) {
+                              return row.frame <= mover.last_frame + 1 &&
+                                     is_at(row, mover.at(row.frame));
+                            }))
+        << "frame " << row.frame << ": " << row.box;
+  }
+}
+
+TEST_F(Video, TheTrackerFollowsGrowthAndTurnsBetweenDetectionsOnAnyThreads) {
+  const Detector detector(sign_model());
+  Tracker tracker(detector, {.detect = {.angles = {0}}, .interval = 1000});
+  Tracker alone(detector, {.detect = {.threads = 1, .angles = {0}}, .interval = 1000});
+  std::vector<TrackedObject> objects;
+  int first_width = 0;
+  // A clean ring looks the same at every angle, so the scene gets a grain.
+  GrayImage scene = synthetic::clutter({260, 200}, 5);
+  draw_sign(scene, 70, 70, 60);
+  Random random(1);
+  const GrayImage grain = resize_smooth(noise({65, 50}, random), scene.size());
+  for (std::int64_t i = 0; i < scene.size().area(); ++i)
+    scene.row(0)[i] = (4 * scene.row(0)[i] + grain.row(0)[i]) / 5;
+  for (int frame = 0; frame <= 20; ++frame) {
+    const double zoom = 1 + frame / 60.0;
+    const Homography to_frame = Homography::shift(-70, -70)
+                                    .then(Homography::scale(zoom, zoom))
+                                    .then(Homography::turn(radians(frame)))
+                                    .then(Homography::shift(70 + 4 * frame, 70 + 2 * frame));
+    const GrayImage picture = warp(scene, to_frame.inverse(), scene.size());
+    if (frame == 1) first_width = objects.at(0).detection.box.width;
+    objects = tracker.update(picture);
+    EXPECT_EQ(alone.update(picture), objects);
+  }
+  ASSERT_FALSE(objects.empty());
+  EXPECT_EQ(objects[0].id, 1);
+  EXPECT_FALSE(objects[0].detected);
+  EXPECT_TRUE(is_at({0, 0, objects[0].detection.box}, {150, 110}));
+  EXPECT_NEAR(objects[0].detection.box.width, first_width * 4.0 / 3, 4);
+  EXPECT_NEAR(objects[0].detection.angle, 20, 6);
+  EXPECT_TRUE(tracker.update(GrayImage(Size{30, 30})).empty()) << "another size starts afresh";
+}
+
+TEST_F(Video, ANewObjectIsReportedOnlyOnceItIsConfirmed) {
+  Tracker tracker(Detector(sign_model()), {.interval = 1});
+  std::string counts;
+  for (const char shown : std::string("-S-SS-SSSS")) {
+    GrayImage picture(Size{120, 100}, 128);
+    if (shown == 'S') draw_sign(picture, 60, 50, 40);
+    const std::vector<TrackedObject> objects = tracker.update(picture);
+    counts += objects.empty() ? "-" : std::to_string(objects[0].id);
+  }
+  EXPECT_EQ(counts, "--------11");
+}
+
+TEST_F(Video, AFolderIsReadInCountingOrderAndABadFrameIsNamed) {
+  put_model();
+  const Clip clip{{{{60, 100}, {5, 0}}}};
+  for (int i = 0; i < 13; ++i) put_picture(fmt::format("frames/f{}.png", i), clip.frame(i));
+  put("frames/f5.png", "damaged");
+  put("frames/notes.txt", "no frame");
+  const ProgramRun result = run("track sign.json frames --format jsonl --draw out/tracked.avi");
+  EXPECT_EQ(result.status, 1);
+  EXPECT_THAT(result.err, HasSubstr("f5.png"));
+  const std::vector<std::string_view> lines = split(result.out, "\n");
+  ASSERT_EQ(lines.size(), 12U);
+  for (const std::string_view line : lines) {
+    const JsonValue object = JsonValue::parse(line);
+    EXPECT_EQ(object["id"].integer(), 1);
+    EXPECT_NEAR(object["x"].integer(), 38 + 5 * object["frame"].integer(), 5);
+  }
+  EXPECT_EQ(count_frames(folder_ / "out/tracked.avi"), 12U);
+}
+
+TEST_F(Video, DetectTakesVideosBesidePictures) {
+  put_model();
+  const Clip clip{{{{60, 100}, {5, 0}}}, 6};
+  put_clip("Clip.MOV", clip);
+  put_picture("still.png", clip.frame(0));
+  const std::string csv = ok("detect sign.json still.png Clip.MOV --format csv --draw out").out;
+  EXPECT_THAT(csv, AllOf(testing::StartsWith("image,x,y,width,height,score,frame\nstill.png,"),
+                         HasSubstr(",\nClip.MOV,"), testing::EndsWith(",5\n")));
+  EXPECT_EQ(count_frames(folder_ / "out/Clip.MOV"), 6U);
+  const auto entries = JsonValue::parse(ok("detect sign.json Clip.MOV --format json").out).items(6);
+  EXPECT_EQ(entries[4]["frame"].integer(), 4);
+  EXPECT_NEAR(entries[4]["detections"].items()[0]["x"].integer(), 58, 5);
+}
+
+TEST_F(Video, ACutOffFileGivesTheFramesThatItHasAndSaysSo) {
+  put_model();
+  for (const std::string name : {"clip.avi", "clip.mkv"}) {
+    put_clip(name, {{{{60, 100}, {2, 0}}}, 60});
+    EXPECT_THAT(ok("track sign.json " + name).err, Not(HasSubstr("cut off")));
+    fs::resize_file(folder_ / name, fs::file_size(folder_ / name) / 2);
+    const ProgramRun result = ok("track sign.json " + name);
+    EXPECT_THAT(result.err, AllOf(HasSubstr(name), HasSubstr("60 frames"), HasSubstr("cut off")));
+    EXPECT_GT(rows_of(result.out).size(), 15U);
+  }
+}
+
+TEST_F(Video, WhatCannotBeOpenedOrWrittenIsAClearErrorAndReplacesNothing) {
+  put_clip("clip.avi", {.frames = 12});
+  std::string foreign = get("clip.avi");
+  for (std::size_t at = 0; (at = foreign.find("MJPG", at)) != std::string::npos;)
+    foreign.replace(at, 4, "QQQQ");
+  put("foreign.avi", foreign);
+  put("text.mp4", "no video");
+  for (const char* name : {"foreign.avi", "text.mp4"}) {
+    const std::string message = refused(fmt::format("track face {}", name));
+    EXPECT_THAT(message, AllOf(HasSubstr(name), HasSubstr("codec")));
+    EXPECT_EQ(split(message, "\n").size(), 1U) << message;
+  }
+  EXPECT_THAT(refused("track face absent.mp4"), HasSubstr("absent.mp4: cannot open"));
+  EXPECT_THAT(refused("track face 97"), HasSubstr("camera 97"));
+  EXPECT_THAT(refused("track face clip.avi --draw clip.avi", 2), HasSubstr("would replace"));
+  EXPECT_THAT(refused("track face clip.avi --draw out.gif", 2), HasSubstr(".mp4"));
+  EXPECT_THAT(refused("track face clip.avi --interval 0", 2), HasSubstr("interval"));
+
+  put("out/old.avi", "old");
+  const ProgramRun full = run("track face clip.avi --draw out/old.avi", "ulimit -f 40");
+  EXPECT_EQ(full.status, 1);
+  EXPECT_THAT(full.err, HasSubstr("old.avi: cannot write"));
+  EXPECT_EQ(get("out/old.avi"), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder_ / "out"), {}), 1);
+}
+
+TEST_F(Video, StillPicturesLoadNoVideoLibrary) {
+  put_picture("a.png", synthetic::clutter({60, 60}, 1));
+  EXPECT_THAT(run("detect face a.png", "export LD_DEBUG=files").err,
+              AllOf(HasSubstr("imgcodecs"), Not(HasSubstr("videoio"))));
+}
+
+TEST_F(Video, DetectLabelsAnglesAndModels) {
+  put_model();
+  GrayImage picture = synthetic::clutter({200, 130}, 7);
+  draw_sign(picture, 150, 45, 44, 30);
+  put_picture("a.png", picture);
+  const std::string search =
+      "detect sign.json --model face a.png --mirrored sign.json --angles -45:45:15 ";
+  EXPECT_THAT(ok(search + "--format csv --draw out").out,
+              AllOf(testing::StartsWith("image,x,y,width,height,score,angle,model\n"),
+                    HasSubstr(",sign\n")));
+  const JsonValue best =
+      JsonValue::parse(ok(search + "--format json --roi 90,0,110,100 --equalize").out)
+          .items(1)[0]["detections"]
+          .items()[0];
+  EXPECT_NEAR(best["angle"].number(), 30, 8);
+  EXPECT_NEAR(best["x"].integer(), 128, 5);
+  EXPECT_THAT(refused("detect face a.png --angles 0:45", 2), HasSubstr("FROM:TO:STEP"));
+  EXPECT_THAT(refused("detect face a.png --angles 30 --opencv", 2), HasSubstr("--opencv"));
+  EXPECT_THAT(refused("detect face a.png --region 500,0,9,9"), HasSubstr("a.png: the region"));
+}
+
+}  // namespace
+}  // namespace haarvest
