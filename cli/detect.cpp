@@ -70,7 +70,12 @@ class DetectAction final : public Action {
   void run_all(std::span<Job> jobs) {
     // A few pictures at a time, so that one is decoded while another is scanned.
     constexpr std::size_t kBatch = 16;
-    for (std::size_t first = 0; first < jobs.size() && !interrupted();) {
+    for (std::size_t first = 0; first < jobs.size();) {
+      if (interrupted()) {
+        say_error("interrupted before " + jobs[first].file.string());
+        failed_ = true;
+        return;
+      }
       if (jobs[first].video) {
         run_video(jobs[first++]);
         continue;

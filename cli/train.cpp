@@ -128,13 +128,8 @@ class TrainAction final : public TrainingAction {
   }
 
   Status run(const Command& command) override {
-    // An option that only one method has chooses that method, and is refused with another.
-    for (const auto& [name, method] : {std::pair{"--psi", Method::kPrefix},
-                                       {"--miss-rate", Method::kWaldBoost},
-                                       {"--stages", Method::kViolaJones},
-                                       {"--stage-learners", Method::kViolaJones},
-                                       {"--hit-rate", Method::kViolaJones},
-                                       {"--false-alarm-rate", Method::kViolaJones}}) {
+    for (const auto& [word, method] : kMethodOptions) {
+      const std::string name = "--" + std::string(word);
       if (!command.given(name)) continue;
       require_option(options_.method.value_or(method) == method, "{} belongs to --method {}", name,
                      name_in(kMethodNames, method));

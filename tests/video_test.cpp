@@ -248,6 +248,33 @@ TEST_F(Video, ACutOffFileGivesTheFramesThatItHasAndSaysSo) {
   }
 }
 
+TEST_F(Video, FramesAfterADamagedStretchAreStillRead) {
+  put_clip("clip.mp4", {{{{60, 100}, {2, 0}}}, 60});
+  std::string bytes = get("clip.mp4");
+  std::fill_n(bytes.begin() + std::ssize(bytes) / 3, bytes.size() / 8, '\xFF');
+  VideoReader reader(put("clip.mp4", bytes));
+  std::size_t count = 0;
+  while (reader.next() != nullptr) ++count;
+  EXPECT_GT(count, 40U);
+  EXPECT_THAT(reader.shortfall(), HasSubstr("damaged"));
+}
+
+TEST_F(Video, APhonesVideoIsTurnedAsAPlayerShowsIt) {
+  VideoWriter writer(folder_ / "clip.mp4", 25);
+  GrayImage stored(Size{64, 32});
+  paste(GrayImage(Size{16, 16}, 255), 0, 0, stored);
+  writer.write({.gray = stored}, {});
+  writer.finish();
+  // The track's matrix for a quarter turn clockwise, in 16.16 fixed point: (0 1 0, -1 0 ..).
+  std::string bytes = get("clip.mp4");
+  bytes.replace(bytes.rfind("tkhd") + 44, 20,
+                std::string("\0\0\0\0\0\1\0\0\0\0\0\0\xFF\xFF\0\0\0\0\0\0", 20));
+  VideoReader reader(put("clip.mp4", bytes));
+  const GrayView shown = reader.next()->gray;
+  ASSERT_EQ(shown.size(), (Size{32, 64}));
+  EXPECT_GT(shown.row(8)[24], 200) << "the top left corner goes to the top right";
+}
+
 TEST_F(Video, WhatCannotBeOpenedOrWrittenIsAClearErrorAndReplacesNothing) {
   put_clip("clip.avi", {.frames = 12});
   std::string foreign = get("clip.avi");

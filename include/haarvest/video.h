@@ -41,7 +41,7 @@ class VideoReader {
   std::optional<std::size_t> frame_count() const;
   /// 25 if the source states none.
   double frames_per_second() const;
-  /// After the last frame: says so if the file was cut off, and is empty otherwise.
+  /// After the last frame: says so if the file was cut off or damaged, and is empty otherwise.
   std::string shortfall() const;
 
  private:

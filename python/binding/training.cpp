@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/files.h"
 #include "binding.h"
 
@@ -6,22 +8,15 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The options that only one method has.
-constexpr std::array<std::pair<const char*, Method>, 6> kMethodOptions{
-    {{"psi", Method::kPrefix},
-     {"miss_rate", Method::kWaldBoost},
-     {"stages", Method::kViolaJones},
-     {"stage_learners", Method::kViolaJones},
-     {"hit_rate", Method::kViolaJones},
-     {"false_alarm_rate", Method::kViolaJones}}};
-
 TrainOptions train_options(const Options& given) {
   TrainOptions options;
   given.read("window", options.window);
   given.read("mirror", options.mirror);
   given.read("method", options.method, kMethodNames);
-  for (const auto& [name, method] : kMethodOptions) {
-    if (!given.has(name)) continue;
+  for (const auto& [word, method] : kMethodOptions) {
+    std::string name(word);
+    std::replace(name.begin(), name.end(), '-', '_');
+    if (!given.has(name.c_str())) continue;
     require_option(options.method.value_or(method) == method, "{} belongs to method='{}'", name,
                    name_in(kMethodNames, method));
     options.method = method;

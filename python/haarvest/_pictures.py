@@ -42,7 +42,7 @@ def read_gray(file: Path) -> Gray:
             return _from_pillow(Image.open(stream))
         except UnidentifiedImageError:
             raise _core.Error(f"{file}: is no picture; replace it or remove it") from None
-        except (OSError, SyntaxError, ValueError, Image.DecompressionBombError) as error:
+        except (OSError, SyntaxError, TypeError, ValueError, Image.DecompressionBombError) as error:
             raise _core.Error(f"{file}: cannot be decoded: {error}") from error
 
 
@@ -73,8 +73,9 @@ def _from_array(array: NDArray[Any], channels: str | None) -> Gray:
 
 
 def _from_pillow(image: Image.Image) -> Gray:
+    is_16_bit = image.mode.startswith("I;16") or (image.mode, image.format) == ("I", "PPM")
     image = ImageOps.exif_transpose(image)
-    if image.mode.startswith("I;16"):
+    if is_16_bit:
         return (np.asarray(image) >> 8).astype(np.uint8)
     if image.mode in ("I", "F"):
         raise TypeError(f"a Pillow image of mode {image.mode} has no known range; convert it to L")

@@ -62,6 +62,14 @@ inline constexpr Names<Method, 3> kMethodNames{{{"viola-jones", Method::kViolaJo
                                                 {"prefix", Method::kPrefix},
                                                 {"waldboost", Method::kWaldBoost}}};
 
+/// The options that only one method has. Giving one chooses that method.
+inline constexpr Names<Method, 6> kMethodOptions{{{"psi", Method::kPrefix},
+                                                  {"miss-rate", Method::kWaldBoost},
+                                                  {"stages", Method::kViolaJones},
+                                                  {"stage-learners", Method::kViolaJones},
+                                                  {"hit-rate", Method::kViolaJones},
+                                                  {"false-alarm-rate", Method::kViolaJones}}};
+
 inline constexpr Names<ModelFormat, 3> kModelFormatNames{{{"opencv", ModelFormat::kOpenCv},
                                                           {"opencv-old", ModelFormat::kOpenCvOld},
                                                           {"json", ModelFormat::kJson}}};

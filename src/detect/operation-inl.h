@@ -20,6 +20,9 @@ constexpr int kGroupBlocks = 4;
 /// The blocks that share each operation's constants, and their running totals.
 template <int kBlocks>
 struct Group {
+  // A constructor that the compiler writes would lack the target's attributes, which NEON needs.
+  HWY_INLINE Group() {}  // NOLINT(modernize-use-equals-default)
+
   const std::uint32_t* integrals[kBlocks];
   Floats normalisers[kBlocks];
   Ints totals[kBlocks];

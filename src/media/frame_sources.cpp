@@ -56,10 +56,20 @@ class VideoFile final : public Capture {
     }
     const double count = capture_.get(cv::CAP_PROP_FRAME_COUNT);
     if (count >= 1 && count < 1e12) frame_count = static_cast<std::size_t>(count);
+    // OpenCV 4.6 takes the quarter turn in a phone's video the wrong way round.
+    upside_down_ = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6 &&
+                   cvRound(capture_.get(cv::CAP_PROP_ORIENTATION_META)) % 180 != 0;
   }
 
   bool read(cv::Mat& bgr, std::string& /*problem*/) override {
-    if (!take(bgr)) return false;
+    // A damaged packet fails just as the end does, but frames may follow it.
+    constexpr int kMostBadPackets = 100;
+    int failures = 0;
+    while (!take(bgr)) {
+      if (++failures > kMostBadPackets) return false;
+    }
+    if (failures > 0 && !first_gap_) first_gap_ = frames_read_;
+    if (upside_down_) cv::rotate(bgr, bgr, cv::ROTATE_180);
     ++frames_read_;
     // Frames that a decoder gives out after the last packet have no time.
     const double stamp = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000 * frames_per_second;
@@ -68,16 +78,24 @@ class VideoFile final : public Capture {
   }
 
   std::string shortfall() const override {
+    if (first_gap_) {
+      return fmt::format("{}: is damaged at frame {}; what could not be decoded is not counted",
+                         name_, *first_gap_);
+    }
     // Some containers state only a duration. With a varying rate the frames then fall short of the
     // count, but their times reach it, give or take a little sound.
     const double reached = std::max(static_cast<double>(frames_read_), frames_covered_);
     if (!frame_count || reached + 3 >= static_cast<double>(*frame_count)) return {};
-    return fmt::format("{}: ends after {} of the {} that it states, so it seems to be cut off",
-                       name_, frames_read_, counted(*frame_count, "frame"));
+    return fmt::format(
+        "{}: gives {} of the {} that it states: it is cut off or damaged, unless it was trimmed or "
+        "its sound runs on",
+        name_, frames_read_, counted(*frame_count, "frame"));
   }
 
  private:
   std::string name_;
+  bool upside_down_ = false;
+  std::optional<std::size_t> first_gap_;
   std::size_t frames_read_ = 0;
   double frames_covered_ = 0;  ///< By their times, at the stated rate.
 };

@@ -60,6 +60,7 @@ def test_files_are_read_as_the_command_line_reads_them(tmp_path):
     picture.rotate(90, expand=True).save(tmp_path / "turned.png", exif=exif)
     picture.quantize(200).save(tmp_path / "palette.png")
     Image.fromarray(np.asarray(picture.convert("L")) * np.uint16(257)).save(tmp_path / "deep.png")
+    Image.open(tmp_path / "deep.png").save(tmp_path / "deep.pgm")
     picture.save(tmp_path / "plain.bmp")
     picture.putalpha(
         Image.linear_gradient("L").resize(picture.size).point(lambda v: 255 * (v < 240))
