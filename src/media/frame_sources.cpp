@@ -78,18 +78,18 @@ class VideoFile final : public Capture {
   }
 
   std::string shortfall() const override {
-    if (first_gap_) {
-      return fmt::format("{}: is damaged at frame {}; what could not be decoded is not counted",
-                         name_, *first_gap_);
-    }
     // Some containers state only a duration. With a varying rate the frames then fall short of the
     // count, but their times reach it, give or take a little sound.
     const double reached = std::max(static_cast<double>(frames_read_), frames_covered_);
-    if (!frame_count || reached + 3 >= static_cast<double>(*frame_count)) return {};
-    return fmt::format(
-        "{}: gives {} of the {} that it states: it is cut off or damaged, unless it was trimmed or "
-        "its sound runs on",
-        name_, frames_read_, counted(*frame_count, "frame"));
+    if (frame_count && reached + 3 < static_cast<double>(*frame_count)) {
+      return fmt::format(
+          "{}: gives {} of the {} that it states: it is cut off or damaged, unless it was trimmed "
+          "or its sound runs on",
+          name_, frames_read_, counted(*frame_count, "frame"));
+    }
+    if (!first_gap_) return {};
+    return fmt::format("{}: is damaged at frame {}; what could not be decoded is not counted",
+                       name_, *first_gap_);
   }
 
  private:
