@@ -156,6 +156,7 @@ if(HAARVEST_MEDIA)
     media/video_reader.cpp
     media/video_writer.cpp
     track/follower.cpp
+    track/scene_cut.cpp
     track/tracker.cpp)
   target_link_libraries(haarvest_video
     PUBLIC haarvest_media

@@ -203,6 +203,30 @@ TEST_F(Video, ANewObjectIsReportedOnlyOnceItIsConfirmed) {
   EXPECT_EQ(counts, "--------11");
 }
 
+TEST_F(Video, ACutGivesNewIdentitiesEvenInTheSamePlace) {
+  Tracker tracker{Detector(sign_model())};
+  std::string ids;
+  for (int frame = 0; frame < 9; ++frame) {
+    const int shot = frame / 3;
+    GrayImage picture = synthetic::clutter({320, 200}, 1 + shot);
+    draw_sign(picture, 150 + 14 * shot, 100, shot == 1 ? 60 : 40);
+    ids += std::to_string(tracker.update(picture).at(0).id);
+  }
+  EXPECT_EQ(ids, "111222333");
+}
+
+TEST_F(Video, PixelsThatAreNotSquareAreStretched) {
+  put_clip("clip.avi", {.frames = 2});
+  // Each frame is a JPEG picture, whose header may give its pixels' shape.
+  std::string bytes = get("clip.avi");
+  const std::string header("\xFF\xE0\0\x10JFIF\0\1\2\0\0\3\0\2\0\0", 18);
+  const std::size_t start = bytes.find("\xFF\xD8") + 2;
+  const std::string picture =
+      "\xFF\xD8" + header + bytes.substr(start, bytes.find("\xFF\xD9", start) + 2 - start);
+  EXPECT_EQ(VideoReader(put("wide.mjpeg", picture + picture)).next()->gray.size(),
+            (Size{480, 200}));
+}
+
 TEST_F(Video, AFolderIsReadInCountingOrderAndABadFrameIsNamed) {
   put_model();
   const Clip clip{{{{60, 100}, {5, 0}}}};

@@ -15,6 +15,7 @@ CFLAGS ?= -O2
 
 FLAGS = -std=c99 -Wall -Wextra -Wconversion -pedantic -Werror $(CFLAGS) -I$(OUT)
 SHARED = $(HERE)find.c $(OUT)/model.c
+$(if $(filter-out 0 6,$(words $(SETTINGS))),$(error SETTINGS takes six numbers))
 COMMA := ,
 # One loader for each setting, at the addresses that board.ld gives.
 LOADERS = $(foreach n,1 2 3 4 5 6,$(if $(word $(n),$(SETTINGS)),-device loader$(COMMA)data-len=4$(COMMA)addr=$$((0x21000000 + 4 * ($(n) - 1)))$(COMMA)data=$$(($(word $(n),$(SETTINGS)) & 0xFFFFFFFF))))
@@ -25,7 +26,8 @@ all: $(OUT)/$(CPU).elf $(OUT)/host
 run: $(OUT)/$(CPU).elf
 	@qemu-system-arm -machine mps2-an385 -display none -monitor none -serial stdio -nic none -no-reboot \
 	  -icount shift=0 -kernel $< -device "loader,file=$(PICTURE),addr=0x21000100,force-raw=on" $(LOADERS) \
-	  </dev/null 2>$(OUT)/qemu.log || { cat $(OUT)/qemu.log >&2; exit 1; }
+	  </dev/null >$(OUT)/serial.txt 2>$(OUT)/qemu.log || { cat $(OUT)/qemu.log >&2; exit 1; }
+	@cat $(OUT)/serial.txt; ! grep -q '^error' $(OUT)/serial.txt
 
 run-host: $(OUT)/host
 	@$< "$(PICTURE)" $(SETTINGS)

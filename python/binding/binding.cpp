@@ -26,7 +26,9 @@ PictureReader reader_from(nb::handle read) {
 }
 
 void Options::reject(const char* name) const {
-  const std::string message = fmt::format("{} cannot be {}", name, nb::repr(values_[name]).c_str());
+  const std::string message =
+      fmt::format("{} cannot be {}, of type {}", name, nb::repr(values_[name]).c_str(),
+                  nb::inst_name(values_[name]).c_str());
   throw nb::type_error(message.c_str());
 }
 

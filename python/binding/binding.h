@@ -87,7 +87,10 @@ class Options {
 
   template <typename Value>
   void read(const char* name, Value& target) const {
-    if (has(name) && !nb::try_cast(values_[name], target)) reject(name);
+    if (!has(name) || nb::try_cast(values_[name], target)) return;
+    const nb::object value = values_[name];
+    const bool is_numpy_scalar = nb::hasattr(value, "item") && !nb::hasattr(value, "__len__");
+    if (!is_numpy_scalar || !nb::try_cast(value.attr("item")(), target)) reject(name);
   }
 
   void read(const char* name, Size& target) const;

@@ -111,12 +111,12 @@ void bind_scenes(nb::module_& module) {
              set.append(released([&] { return read_backgrounds(source); }));
            })
       .def("add_crop",
-           [](SceneSet& set, const GrayArray& crop) {
-             set.scenes.push_back(Scene::of_crop(GrayImage(view_of(crop))));
+           [](SceneSet& set, const GrayArray& crop, const std::string& name) {
+             set.scenes.emplace_back(Scene::of_crop(GrayImage(view_of(crop)))).file = name;
            })
       .def("add_picture",
-           [](SceneSet& set, const GrayArray& picture) {
-             set.scenes.push_back(Scene::of(GrayImage(view_of(picture))));
+           [](SceneSet& set, const GrayArray& picture, const std::string& name) {
+             set.scenes.emplace_back(Scene::of(GrayImage(view_of(picture)))).file = name;
            })
       .def("add_file", [](SceneSet& set, const fs::path& file) { set.scenes.push_back({file}); })
       .def("add_box", [](SceneSet& set, double x, double y, double width, double height) {

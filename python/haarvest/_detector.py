@@ -84,8 +84,13 @@ def require_known(options: Iterable[str], known: Iterable[str]) -> None:
 
 def _scan(options: ScanOptions) -> dict[str, object]:
     require_known(options, ScanOptions.__optional_keys__)
-    angles = options.get("angles")
-    return {**options, "angles": None if angles is None else [float(angle) for angle in angles]}
+    given = options.get("angles")
+    angles = [] if given is None else [float(angle) for angle in given]
+    if len(angles) == 3 and max(angles[0], 0) < angles[2] < angles[1]:
+        raise _core.OptionError(
+            f"angles={given} looks like a range; use angle_range{tuple(angles)}, or sort the angles"
+        )
+    return {**options, "angles": angles}
 
 
 class Detector:

@@ -1,5 +1,6 @@
 """The boosting library as a scikit-learn estimator."""
 
+import warnings
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,6 +11,8 @@ from . import _core
 
 try:
     from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.exceptions import ConvergenceWarning
+    from sklearn.preprocessing import OrdinalEncoder
     from sklearn.utils import check_array, check_consistent_length, check_random_state
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted, validate_data
@@ -37,9 +40,9 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     partition : "width", "count" or "distance"
         How the bins learner cuts a feature.
     multiclass : "one-vs-all", "one-vs-one" or "direct"
-    categorical_features : sequence of int or None
-        Columns whose numbers stand for categories, of which each may have 255. A category that
-        was not seen in `fit` counts as missing.
+    categorical_features : sequence of int or str, or None
+        The numbers or names of columns that hold categories, of which each may have 255. A
+        category that was not seen in `fit` counts as missing.
     balance_classes : bool
         Give each class the same total weight.
     n_iter_no_change : int or None
@@ -77,7 +80,7 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         bins: int | None = None,
         partition: str = "width",
         multiclass: str = "one-vs-all",
-        categorical_features: Sequence[int] | None = None,
+        categorical_features: Sequence[int | str] | None = None,
         balance_classes: bool = False,
         n_iter_no_change: int | None = None,
         validation_fraction: float | None = None,
@@ -117,20 +120,31 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def fit(
         self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None
     ) -> "BoostClassifier":
-        rows, y = validate_data(self, X, y, dtype=np.float32, ensure_all_finite="allow-nan")
+        table, y = validate_data(self, X, y, dtype=self._input_dtype(), ensure_all_finite=False)
         check_classification_targets(y)
-        weights = _checked_weights(sample_weight, rows)
+        weights = _checked_weights(sample_weight, table)
         self.classes_, labels = np.unique(y, return_inverse=True)
-        rows, labels, weights = _merge_duplicates(rows, labels, weights)
+        self._learn_categories(table)
+
+        # Copies stay apart where some are to be held out, or else none of them would be learnt.
+        holds_out = self.validation_fraction or self.n_iter_no_change or self.algorithm == "wald"
+        rows, labels, weights = _in_order(
+            self._numbers(table), labels, weights, merge=not holds_out
+        )
         # A class whose samples have no weight is never predicted.
         self._fitted_classes, labels = np.unique(labels, return_inverse=True)
         if len(self._fitted_classes) < 2:
             raise ValueError("the samples are of only one class, but at least 2 are needed")
-        self._categories = self._find_categories(rows)
-        self._model = _core.fit(
-            *self._columns(rows), labels.astype(np.intc), weights, self._options(labels)
-        )
+        columns, options = np.ascontiguousarray(rows.T), self._options(labels)
+        self._model = _core.fit(columns, self._counts, labels.astype(np.intc), weights, options)
         self.n_learners_ = self._model.learners
+
+        self._offsets = np.zeros(len(self._fitted_classes))
+        if self.n_learners_ == 0:
+            message = "no single feature tells the classes apart, so the commonest is predicted"
+            warnings.warn(message, ConvergenceWarning, stacklevel=2)
+            logs = np.log(np.bincount(labels, weights))
+            self._offsets = (logs - logs.mean()) / self._odds_factor()
         return self
 
     def decision_function(self, X: ArrayLike) -> NDArray[np.float64]:
@@ -145,8 +159,7 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     def predict_proba(self, X: ArrayLike) -> NDArray[np.float64]:
         """The scores taken as half the log odds. Like any boosting's, these are overconfident."""
         scores = self._scores(X)
-        factor = 1 if len(self._fitted_classes) == 2 else 2  # Two classes score -H and H.
-        odds = np.exp(factor * (scores - scores.max(axis=1, keepdims=True)))
+        odds = np.exp(self._odds_factor() * (scores - scores.max(axis=1, keepdims=True)))
         return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
     @property
@@ -157,26 +170,36 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             importances[feature] = gain
         return importances
 
-    def _find_categories(self, rows: NDArray[np.float32]) -> dict[int, NDArray[np.float32]]:
-        categories = {}
-        for column in () if self.categorical_features is None else self.categorical_features:
-            if isinstance(column, bool | np.bool_) or column not in range(rows.shape[1]):
-                raise ValueError(f"categorical_features: {column!r} is no column number")
-            values = rows[:, column]
-            categories[column] = np.unique(values[~np.isnan(values)])
-            if not 0 < len(categories[column]) <= _MOST_CATEGORIES:
-                raise ValueError(f"column {column} must have 1 to {_MOST_CATEGORIES} categories")
-        return categories
+    def _odds_factor(self) -> int:
+        return 1 if len(self._fitted_classes) == 2 else 2  # Two classes score -H and H.
 
-    def _columns(self, rows: NDArray[np.float32]) -> tuple[NDArray[np.float32], list[int]]:
-        """The features one to a row, with categories as their numbers, and the count of those."""
-        columns = np.array(rows.T, order="C")
-        for column, known in self._categories.items():
-            values = columns[column]
-            columns[column] = np.where(
-                np.isin(values, known), np.searchsorted(known, values), np.nan
+    def _input_dtype(self) -> type | None:
+        """Categories may be text, or numbers too long for float32."""
+        return np.float32 if self.categorical_features is None else None
+
+    def _learn_categories(self, table: NDArray[Any]) -> None:
+        names = list(getattr(self, "feature_names_in_", ()))
+        self._encoders = {}
+        self._counts = [0] * table.shape[1]
+        for given in () if self.categorical_features is None else self.categorical_features:
+            column: Any = names.index(given) if given in names else given
+            if isinstance(column, bool | np.bool_) or column not in range(table.shape[1]):
+                raise ValueError(f"categorical_features: {given!r} is no column's number or name")
+            encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan)
+            self._encoders[column] = encoder.fit(table[:, [column]])
+            self._counts[column] = len(encoder.categories_[0])
+            if self._counts[column] > _MOST_CATEGORIES:
+                raise ValueError(f"column {given!r} has more than {_MOST_CATEGORIES} categories")
+
+    def _numbers(self, table: NDArray[Any]) -> NDArray[np.float32]:
+        if self._encoders:
+            table = np.column_stack(
+                [
+                    self._encoders[i].transform(table[:, [i]]) if i in self._encoders else column
+                    for i, column in enumerate(table.T)
+                ]
             )
-        return columns, [len(self._categories.get(i, ())) for i in range(len(columns))]
+        return np.asarray(check_array(table, dtype=np.float32, ensure_all_finite="allow-nan"))
 
     def _threads(self) -> int:
         return max(self.n_jobs or 0, 0)
@@ -185,6 +208,8 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         held_out = self.validation_fraction
         if held_out is None and (self.n_iter_no_change or self.algorithm == "wald"):
             held_out = 0.2 if np.bincount(labels).max() >= 5 else 0.5
+        if self.learner == "tree" and not self.max_depth:
+            raise ValueError(f"max_depth must be at least 1, not {self.max_depth}")
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = int(check_random_state(seed).randint(2**31))
@@ -211,13 +236,17 @@ class BoostClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def _scores(self, X: ArrayLike) -> NDArray[np.float64]:
         check_is_fitted(self)
-        rows = validate_data(self, X, reset=False, dtype=np.float32, ensure_all_finite="allow-nan")
-        scores = np.full((len(rows), len(self.classes_)), -np.inf)
-        scores[:, self._fitted_classes] = self._model.scores(*self._columns(rows), self._threads())
+        table = validate_data(
+            self, X, reset=False, dtype=self._input_dtype(), ensure_all_finite=False
+        )
+        columns = np.ascontiguousarray(self._numbers(table).T)
+        scores = np.full((len(table), len(self.classes_)), -np.inf)
+        own = self._model.scores(columns, self._counts, self._threads())
+        scores[:, self._fitted_classes] = own + self._offsets
         return scores
 
 
-def _checked_weights(given: ArrayLike | None, rows: NDArray[np.float32]) -> NDArray[np.float64]:
+def _checked_weights(given: ArrayLike | None, rows: NDArray[Any]) -> NDArray[np.float64]:
     if given is None:
         return np.ones(len(rows))
     weights: NDArray[np.float64] = check_array(
@@ -231,17 +260,17 @@ def _checked_weights(given: ArrayLike | None, rows: NDArray[np.float32]) -> NDAr
     return weights
 
 
-def _merge_duplicates(
-    rows: NDArray[np.float32], labels: NDArray[Any], weights: NDArray[np.float64]
+def _in_order(
+    rows: NDArray[np.float32], labels: NDArray[Any], weights: NDArray[np.float64], *, merge: bool
 ) -> tuple[NDArray[np.float32], NDArray[Any], NDArray[np.float64]]:
-    """One weighted copy of each sample that has any weight, in an order of their own.
+    """The samples that have any weight, in an order that depends only on their values.
 
-    So a weight of 2 is exactly two copies, the order of rows does not matter, and no copy of a
-    held-out sample is learnt from.
+    With `merge`, equal ones become one of their summed weight: a weight of 2 is then two copies.
     """
     used = weights > 0
     table = np.ascontiguousarray(np.column_stack([rows[used], labels[used].astype(np.float32)]))
     keys = table.view(np.dtype((np.void, table.itemsize * table.shape[1]))).ravel()
     _, first, copy_of = np.unique(keys, return_index=True, return_inverse=True)
-    merged = np.bincount(copy_of, weights[used]).astype(np.float64)
-    return table[first, :-1], labels[used][first], merged
+    chosen = first if merge else np.lexsort((weights[used], copy_of))
+    summed = np.bincount(copy_of, weights[used]) if merge else weights[used][chosen]
+    return table[chosen, :-1], labels[used][chosen], summed.astype(np.float64)

@@ -30,11 +30,11 @@ def labelled_scenes(
         if isinstance(source, str | os.PathLike):
             scenes.add_annotations(source, {"classes": names, "window": window})
             continue
-        with _located(f"labelled picture {index}"):
+        with _located(f"labelled picture {index}") as name:
             if isinstance(source, tuple | list):
-                _add_scene(scenes, source, channels)
+                _add_scene(scenes, source, channels, name)
             else:
-                scenes.add_crop(_pixels(source, channels))
+                scenes.add_crop(_pixels(source, channels), name)
     return scenes
 
 
@@ -44,8 +44,8 @@ def background_scenes(sources: Backgrounds, channels: Channels | None) -> _core.
         if isinstance(source, str | os.PathLike):
             scenes.add_backgrounds(source)
             continue
-        with _located(f"background {index}"):
-            scenes.add_picture(_pixels(source, channels))
+        with _located(f"background {index}") as name:
+            scenes.add_picture(_pixels(source, channels), name)
     return scenes
 
 
@@ -54,9 +54,9 @@ def _listed(sources: Any) -> Iterable[Any]:
 
 
 @contextmanager
-def _located(place: str) -> Iterator[None]:
+def _located(place: str) -> Iterator[str]:
     try:
-        yield
+        yield place
     except (TypeError, ValueError) as error:
         raise type(error)(f"{place}: {error}") from None
 
@@ -68,14 +68,16 @@ def _pixels(picture: Picture, channels: Channels | None) -> Gray:
     return gray
 
 
-def _add_scene(scenes: _core.Scenes, pair: Sequence[Any], channels: Channels | None) -> None:
+def _add_scene(
+    scenes: _core.Scenes, pair: Sequence[Any], channels: Channels | None, name: str
+) -> None:
     if len(pair) != 2:
         raise ValueError("must be a pair of a picture and its boxes")
     picture, boxes = pair
     if isinstance(picture, str | os.PathLike):
         scenes.add_file(picture)
     else:
-        scenes.add_picture(_pixels(picture, channels))
+        scenes.add_picture(_pixels(picture, channels), name)
     for box in boxes:
         if np.shape(box) != (4,) or not all(map(math.isfinite, box)) or min(box[2:]) <= 0:
             raise ValueError(f"boxes must be a list of (x, y, width, height), but one is {box!r}")

@@ -89,13 +89,15 @@ def train(
             the activity. By default there is a bar on a terminal or in a notebook.
     """
     require_known(options, TrainOptions.__optional_keys__)
-    settings: dict[str, object] = {**options, "resume": resume}
+    is_xml = output is not None and os.fspath(output).lower().endswith(".xml")
+    model_format = options.get("format") or ("opencv" if is_xml else "json")
     checkpoint = None if output is None else f"{os.fspath(output)}.checkpoint"
+    settings = {**options, "format": model_format, "checkpoint": checkpoint, "resume": resume}
     if output is not None:
-        _core.require_writable(output)
-        is_xml = os.fspath(output).lower().endswith(".xml")
-        settings = {"format": "opencv" if is_xml else "json", "checkpoint": checkpoint, **settings}
+        if is_xml and model_format == "json":
+            raise _core.OptionError(f"{output} cannot hold format='json'; name it NAME.json")
         _require_not_an_input(output, positives, negatives)
+        _core.require_writable(output)
     elif resume:
         raise _core.OptionError("resume needs the output of the run that was interrupted")
 
@@ -110,9 +112,7 @@ def train(
         for note in (f"Training stopped after {seconds:.1f} s because {reason}.", *advice):
             view.note(note)
     if output is not None and checkpoint is not None:
-        cascade.save(
-            output, "opencv-old" if is_xml and options.get("format") == "opencv-old" else None
-        )
+        cascade.save(output, model_format if is_xml else "json")
         if os.path.exists(checkpoint):
             os.remove(checkpoint)
     return Model(cascade)

@@ -56,31 +56,38 @@ class VideoFile final : public Capture {
     }
     const double count = capture_.get(cv::CAP_PROP_FRAME_COUNT);
     if (count >= 1 && count < 1e12) frame_count = static_cast<std::size_t>(count);
+    const bool sideways = cvRound(capture_.get(cv::CAP_PROP_ORIENTATION_META)) % 180 != 0;
     // OpenCV 4.6 takes the quarter turn in a phone's video the wrong way round.
-    upside_down_ = CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6 &&
-                   cvRound(capture_.get(cv::CAP_PROP_ORIENTATION_META)) % 180 != 0;
+    upside_down_ = sideways && CV_VERSION_MAJOR == 4 && CV_VERSION_MINOR == 6;
+    const double aspect = capture_.get(cv::CAP_PROP_SAR_NUM) / capture_.get(cv::CAP_PROP_SAR_DEN);
+    if (aspect >= 0.25 && aspect <= 4 && std::abs(aspect - 1) > 0.02) {
+      stretch_ = sideways ? cv::Size2d(1, aspect) : cv::Size2d(aspect, 1);
+    }
   }
 
   bool read(cv::Mat& bgr, std::string& /*problem*/) override {
     // A damaged packet fails just as the end does, but frames may follow it.
     constexpr int kMostBadPackets = 100;
     int failures = 0;
-    while (!take(bgr)) {
+    while (!take(stretch_.empty() ? bgr : stored_)) {
       if (++failures > kMostBadPackets) return false;
     }
     if (failures > 0 && !first_gap_) first_gap_ = frames_read_;
+    if (!stretch_.empty()) cv::resize(stored_, bgr, {}, stretch_.width, stretch_.height);
     if (upside_down_) cv::rotate(bgr, bgr, cv::ROTATE_180);
     ++frames_read_;
     // Frames that a decoder gives out after the last packet have no time.
     const double stamp = capture_.get(cv::CAP_PROP_POS_MSEC) / 1000 * frames_per_second;
-    frames_covered_ = stamp > 0 ? std::max(stamp + 1, frames_covered_) : frames_covered_ + 1;
+    if (stamp > 0) longest_pause_ = std::max(longest_pause_, stamp - last_stamp_);
+    last_stamp_ = stamp > 0 ? stamp : last_stamp_ + (frames_read_ > 1 ? longest_pause_ : 0);
     return true;
   }
 
   std::string shortfall() const override {
     // Some containers state only a duration. With a varying rate the frames then fall short of the
     // count, but their times reach it, give or take a little sound.
-    const double reached = std::max(static_cast<double>(frames_read_), frames_covered_);
+    const double reached =
+        std::max(static_cast<double>(frames_read_), last_stamp_ + longest_pause_);
     if (frame_count && reached + 3 < static_cast<double>(*frame_count)) {
       return fmt::format(
           "{}: gives {} of the {} that it states: it is cut off or damaged, unless it was trimmed "
@@ -95,9 +102,12 @@ class VideoFile final : public Capture {
  private:
   std::string name_;
   bool upside_down_ = false;
+  cv::Size2d stretch_;  ///< To square pixels. Empty if they are.
+  cv::Mat stored_;
   std::optional<std::size_t> first_gap_;
   std::size_t frames_read_ = 0;
-  double frames_covered_ = 0;  ///< By their times, at the stated rate.
+  double last_stamp_ = 0;  ///< In frames of the stated rate, like the next.
+  double longest_pause_ = 1;
 };
 
 class Camera final : public Capture {

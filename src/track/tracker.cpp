@@ -8,6 +8,7 @@
 #include "base/parallel.h"
 #include "haarvest/track.h"
 #include "track/follower.h"
+#include "track/scene_cut.h"
 
 namespace haarvest {
 namespace {
@@ -74,15 +75,20 @@ bool moves_with_it(const Track& track, Vector shift) {
 /// Lower for a better match; unset if the detection cannot be this object.
 std::optional<double> cost_of_match(const Track& track, const Detection& detection) {
   const Pose found = Pose::of({detection.box, detection.angle});
-  const double growth = std::abs(std::log(found.size() / track.pose.size()));
   const double size = std::max(found.size(), track.pose.size());
   const double distance = std::abs(found.centre - track.pose.centre) / size;
-  if (growth > std::log(2)) return std::nullopt;
-  if (!track.hidden()) return distance < 0.6 ? std::optional(distance + growth / 2) : std::nullopt;
+  const double growth = size / std::min(found.size(), track.pose.size());
+  // Another model may see another view of the object, but also a part of it, or a neighbour.
+  const bool other_model = detection.model != track.last_detection.model;
+  const Rect as_detected = box_round(centre_of(track.box()), track.last_detection.box.size());
+  if (growth > 2 || (other_model && overlap(as_detected, detection.box) < kSamePlace))
+    return std::nullopt;
+  const double unlikeness = std::log(growth) / 2 + (other_model ? 0.3 : 0);
+  if (!track.hidden()) return distance < 0.6 ? std::optional(distance + unlikeness) : std::nullopt;
   // It may have gone on, or stopped. Either way an object in sight has the better claim.
   const double nearest =
       std::min(distance, std::abs(found.centre - track.last_sight.centre) / size + 0.3);
-  return nearest < 1 ? std::optional(0.4 + nearest + growth / 2) : std::nullopt;
+  return nearest < 1 ? std::optional(0.4 + nearest + unlikeness) : std::nullopt;
 }
 
 double share_inside(const Rect& box, GrayView frame) {
@@ -111,13 +117,17 @@ class Tracker::State {
     if (part.empty()) fail("the region lies outside the {} frame", to_text(whole.size()));
     frame_ = whole.crop(part);
     ++now_;
-    if (std::exchange(size_, whole.size()) != whole.size()) {
-      tracks_.clear();
-      first_frame_ = next_search_ = now_;
-    }
+    if (std::exchange(size_, whole.size()) != whole.size()) start_afresh();
+    const Layout before = std::exchange(layout_, Layout(frame_));
 
     with_threads(scan_.threads, [&] {
       follow();
+      const auto is_hidden = [](const Track& track) { return track.hidden(); };
+      // With nothing tracked there is nothing to mistake, and searches keep to their interval.
+      if (!tracks_.empty() && std::all_of(tracks_.begin(), tracks_.end(), is_hidden) &&
+          layout_.is_unlike(before)) {
+        start_afresh();
+      }
       const bool searching = now_ >= next_search_;
       if (searching) next_search_ = now_ + options_.interval;
       assign(searching ? detector_.detect(frame_, scan_) : search_near_doubtful());
@@ -137,6 +147,11 @@ class Tracker::State {
  private:
   double threshold_of(const Detection& detection) const {
     return options_.detect.min_score.value_or(detector_.cascades()[detection.model]->min_score);
+  }
+
+  void start_afresh() {
+    tracks_.clear();
+    first_frame_ = next_search_ = now_;
   }
 
   void follow() {
@@ -292,6 +307,7 @@ class Tracker::State {
   DetectOptions scan_;  ///< For every candidate, in a frame that is already cut to the region.
   GrayView frame_;      ///< During `update`.
   Size size_;
+  Layout layout_;
   std::int64_t now_ = 0;
   std::int64_t first_frame_ = 0;
   std::int64_t next_search_ = 0;

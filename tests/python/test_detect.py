@@ -78,7 +78,7 @@ def test_scan_options_and_several_models_equal_the_command_line(photo):
         min_size=40,
         max_size=(150, 150),
         region=(0, 10, 300, 230),
-        equalize=True,
+        equalize=np.True_,
         scale_factor=1.2,
         min_score=0,
     )
@@ -101,6 +101,7 @@ def test_scan_options_and_several_models_equal_the_command_line(photo):
         (__file__, {}, haarvest.Error, "test_detect.py: is no picture"),
         (portrait(), {"scale_factor": 1}, haarvest.OptionError, "scale factor"),
         (portrait(), {"min_size": "big"}, TypeError, "min_size cannot be 'big'"),
+        (portrait(), {"angles": (-45, 45, 15)}, haarvest.OptionError, "angle_range"),
         (portrait(), {"minSize": 30}, TypeError, "'minSize' is no option.*min_size"),
     ],
 )

@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_classification
 from sklearn.model_selection import GridSearchCV, train_test_split
@@ -24,7 +25,11 @@ def test_the_defaults_pass_check_estimator():
 
 @pytest.mark.parametrize("algorithm", ALGORITHMS)
 def test_every_algorithm_passes_check_estimator_and_learns(algorithm):
-    check_estimator(BoostClassifier(algorithm, n_estimators=20))
+    held_out = {"check_sample_weight_equivalence_on_dense_data": "it holds out rows at random"}
+    check_estimator(
+        BoostClassifier(algorithm, n_estimators=20),
+        expected_failed_checks=held_out if algorithm == "wald" else None,
+    )
     for classes in (2, 3):
         X, X_test, y, y_test = split(classes)
         assert BoostClassifier(algorithm, n_estimators=40).fit(X, y).score(X_test, y_test) > 0.87
@@ -50,6 +55,27 @@ def test_categories_and_missing_values():
     model = BoostClassifier(n_estimators=1, learner="stump", categorical_features=[0]).fit(X, y)
     assert model.score(X, y) == 1
     assert model.predict([[25]]) == model.predict([[np.nan]])
+
+
+def test_categories_may_be_named_columns_of_text_or_long_numbers():
+    table = pd.DataFrame(
+        {"day": [20240100, 20240101, 20240102] * 20, "size": 1.5, "kind": ["a", "b"] * 30}
+    )
+    y = (table["day"] == 20240101) & (table["kind"] == "a")
+    assert BoostClassifier(categorical_features=["day", "kind"]).fit(table, y).score(table, y) == 1
+
+
+@pytest.mark.parametrize("options", [{"n_iter_no_change": 10}, {"algorithm": "wald"}])
+def test_holding_out_leaves_every_repeated_row_to_learn_from(options):
+    X = np.random.default_rng(0).integers(0, 2, (2000, 3))
+    y = X.sum(axis=1) >= 2
+    assert BoostClassifier(n_estimators=30, **options).fit(X, y).score(X, y) == 1
+
+
+def test_with_nothing_to_learn_it_warns_and_gives_the_shares_of_the_classes():
+    with pytest.warns(UserWarning, match="commonest"):
+        model = BoostClassifier().fit(np.ones((100, 2)), [0] * 10 + [1] * 90)
+    assert model.predict_proba([[1, 1]])[0] == pytest.approx([0.1, 0.9])
 
 
 def test_the_model_does_not_depend_on_threads_or_the_order_of_rows():

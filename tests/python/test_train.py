@@ -103,6 +103,8 @@ def test_bad_data_and_options_are_named_before_the_work(signs, tmp_path):
         ([(picture, (0, 0, 30, 30))], {}, ValueError, "picture 0: boxes must be a list"),
         ([picture], {"method": "fast"}, haarvest.OptionError, "viola-jones, prefix"),
         ([picture], {"psi": 0.2, "stages": 3}, haarvest.OptionError, "stages belongs"),
+        ([(picture, [(90, 90, 9, 9)])], {}, haarvest.Error, "outside labelled picture 0"),
+        ([picture], {"output": "a.xml", "format": "json"}, haarvest.OptionError, "cannot hold"),
         ([picture], {"rounds": 3}, TypeError, "'rounds' is no option"),
         ([picture], {"resume": True}, haarvest.OptionError, "output"),
         (tmp_path / "cut.png", {"output": tmp_path / "cut.png"}, haarvest.OptionError, "an input"),
