@@ -1,6 +1,5 @@
 #include "console.h"
 
-#include <fmt/core.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -9,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/format.h"
 #include "base/stopwatch.h"
 
 namespace haarvest::cli {

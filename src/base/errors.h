@@ -1,11 +1,10 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "base/format.h"
 #include "haarvest/error.h"
 #include "haarvest/image.h"
 

@@ -1,10 +1,9 @@
 #pragma once
 
-#include <fmt/core.h>
-
 #include <string>
 #include <string_view>
 
+#include "base/format.h"
 #include "haarvest/boost.h"
 #include "haarvest/cascade.h"
 

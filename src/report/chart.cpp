@@ -1,11 +1,10 @@
 #include "report/chart.h"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <cmath>
 
+#include "base/format.h"
 #include "report/html.h"
 
 namespace haarvest {

@@ -1,8 +1,7 @@
 #include "report/html.h"
 
-#include <fmt/core.h>
-
 #include "base/bytes.h"
+#include "base/format.h"
 
 namespace haarvest {
 namespace {
