@@ -11,7 +11,9 @@ Layout::Layout(GrayView frame) {
   for (int y = 0; y < kGrid; ++y) {
     const std::uint8_t* row = frame.row((2 * y + 1) * frame.height / (2 * kGrid));
     for (int x = 0; x < kGrid; ++x) {
-      cells_[y / kSamples * kSide + x / kSamples] += row[(2 * x + 1) * frame.width / (2 * kGrid)];
+      const int gray = row[(2 * x + 1) * frame.width / (2 * kGrid)];
+      const int cell = y / kSamples * kSide + x / kSamples;
+      cells_[cell] += gray;
     }
   }
   const double mean = std::accumulate(cells_.begin(), cells_.end(), 0.0) / (kSide * kSide);

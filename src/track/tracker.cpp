@@ -77,10 +77,15 @@ std::optional<double> cost_of_match(const Track& track, const Detection& detecti
   const Pose found = Pose::of({detection.box, detection.angle});
   const double size = std::max(found.size(), track.pose.size());
   const double distance = std::abs(found.centre - track.pose.centre) / size;
-  const double growth = size / std::min(found.size(), track.pose.size());
+  // Following can lose the size, as when a head turns away, so the detected one counts too.
+  const Rect as_detected = box_round(centre_of(track.box()), track.last_detection.box.size());
+  const auto ratio_to = [&](double known) {
+    return std::max(found.size() / known, known / found.size());
+  };
+  const double growth =
+      std::min(ratio_to(track.pose.size()), ratio_to(Pose::of({as_detected}).size()));
   // Another model may see another view of the object, but also a part of it, or a neighbour.
   const bool other_model = detection.model != track.last_detection.model;
-  const Rect as_detected = box_round(centre_of(track.box()), track.last_detection.box.size());
   if (growth > 2 || (other_model && overlap(as_detected, detection.box) < kSamePlace))
     return std::nullopt;
   const double unlikeness = std::log(growth) / 2 + (other_model ? 0.3 : 0);
@@ -161,7 +166,6 @@ class Tracker::State {
     }
     parallel_for(tracks_.size(), [&](std::size_t i) {
       Track& track = tracks_[i];
-
       const Vector expected = track.velocity.value_or(0);
       const auto gate = [&](Vector place, Vector shift) {
         return !track.velocity || (moves_as_own(track, neighbours, place, shift) &&
