@@ -1,5 +1,6 @@
 #include <cstdio>
 #include <cstdlib>
+#include <opencv2/core/utility.hpp>
 #include <opencv2/core/utils/logger.hpp>
 
 #include "base/errors.h"
@@ -30,6 +31,8 @@ void show_position(const VideoReader& reader, const Played& played, const std::s
 
 Played play(const Playback& playback, const FrameWork& work) {
   quieten_codecs();
+  cv::setNumThreads(
+      1);  // Its work here is on small patches, where its threads only compete with ours.
   const std::optional<int> camera = camera_number(playback.source);
   VideoReader reader = camera ? VideoReader::camera(*camera) : VideoReader(playback.source);
   std::optional<VideoWriter> writer;

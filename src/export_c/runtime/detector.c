@@ -142,7 +142,7 @@ static inline int32_t hv_strength(const uint32_t* sums, int32_t normaliser) {
   do {
     int32_t total = 0;
     for (;; ++stage) {
-      const hv_node* const end = node + stage->nodes;
+      const hv_node* const first = node;
       do {
 #if HV_BINS
         const int32_t past_start = hv_value(node, sums, normaliser) - node->start;
@@ -155,7 +155,7 @@ static inline int32_t hv_strength(const uint32_t* sums, int32_t normaliser) {
         total += node->outputs[side];
         node += node->steps[side];
 #endif
-      } while (!HV_ONE_NODE_STAGES && node != end);
+      } while (!HV_ONE_NODE_STAGES && node != first + stage->nodes);
       if (total < stage->limit) return HV_REJECTED;
       if (stage->worth != 0) break;
     }
@@ -248,7 +248,7 @@ static int32_t hv_gather(hv_vote* votes, int32_t count, uint32_t share, hv_vote*
   for (int32_t i = 0; i < count; ++i) {
     const hv_vote* vote = &votes[i];
     const int32_t common = hv_common_area(votes, vote);
-    if (5 * common < HV_SAME_OBJECT_FIFTHS * (hv_area(votes) + hv_area(vote) - common)) {
+    if (i > 0 && 5 * common < HV_SAME_OBJECT_FIFTHS * (hv_area(votes) + hv_area(vote) - common)) {
       votes[++others] = *vote;
       continue;
     }
