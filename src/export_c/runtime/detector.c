@@ -142,7 +142,7 @@ static inline int32_t hv_strength(const uint32_t* sums, int32_t normaliser) {
   do {
     int32_t total = 0;
     for (;; ++stage) {
-      const hv_node* const first = node;
+      const hv_node* const end = node + (HV_ONE_NODE_STAGES ? 1 : stage->nodes);
       do {
 #if HV_BINS
         const int32_t past_start = hv_value(node, sums, normaliser) - node->start;
@@ -155,7 +155,7 @@ static inline int32_t hv_strength(const uint32_t* sums, int32_t normaliser) {
         total += node->outputs[side];
         node += node->steps[side];
 #endif
-      } while (!HV_ONE_NODE_STAGES && node != first + stage->nodes);
+      } while (node != end);
       if (total < stage->limit) return HV_REJECTED;
       if (stage->worth != 0) break;
     }
