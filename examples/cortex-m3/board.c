@@ -63,7 +63,7 @@ static void fault(void) {
   switch_off();
 }
 
-void reset(void) {
+static void reset(void) {
   for (uint32_t* word = zeroed_start; word != zeroed_end; ++word) *word = 0;
   /* Marks the stack, short of this function's own part, to see later how deep it went. */
   for (uint32_t* word = stack_bottom; word + 32 != stack_top; ++word) *word = UNTOUCHED;

@@ -4,8 +4,6 @@ MEMORY {
   ram (rw) : ORIGIN = 0x20000000, LENGTH = 128K
 }
 
-ENTRY(reset)
-
 SECTIONS {
   .text : { KEEP(*(.vectors)) *(.text*) *(.rodata*) } > flash
   .ARM.exidx : { *(.ARM.exidx*) } > flash
