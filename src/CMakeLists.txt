@@ -67,6 +67,13 @@ haarvest_library(haarvest_detect detect
 target_link_libraries(haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb ZLIB::ZLIB)
 
+if(HAARVEST_FUZZ)
+  # These make the unrolled kernel take ten times as long to compile. The address sanitizer still
+  # checks each of its loads and stores.
+  set_source_files_properties(detect/strip_kernel.cpp PROPERTIES
+    COMPILE_OPTIONS -fno-sanitize=alignment,fuzzer-no-link,null,object-size,pointer-overflow)
+endif()
+
 # Boosting, training and data sets: still no OpenCV.
 haarvest_library(haarvest haarvest
   boost/algorithms.cpp
