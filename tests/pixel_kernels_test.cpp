@@ -1,5 +1,7 @@
 // The pixel kernels against plain formulas, which needs no OpenCV and so runs on every machine.
 
+#include <hwy/targets.h>
+
 #include "image/resize.h"
 #include "image/turned_box.h"
 #include "support/support.h"
@@ -14,6 +16,12 @@ std::array<int, 3> taps(int index, int source, int target) {
   const int first = static_cast<int>(at);
   return {first, std::min(first + 1, source - 1), static_cast<int>(std::rint((at - first) * 256))};
 }
+
+#if HWY_ARCH_ARM_A64
+TEST(Targets, IncludeNeonOnArm) {
+  EXPECT_THAT(hwy::SupportedAndGeneratedTargets(), testing::Contains(HWY_NEON));
+}
+#endif
 
 TEST(Resize, EqualsThePlainFormulaOnEveryTarget) {
   for_all_seeds(30, [](Random& random) {
