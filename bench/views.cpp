@@ -17,17 +17,10 @@ using namespace haarvest;
 
 /// Whether the windows agreed.
 bool compare(const std::vector<Scene>& scenes, const std::vector<Cascade>& models) {
-  Size largest;
-  for (const Cascade& model : models) {
-    largest = {std::max(largest.width, model->window.width),
-               std::max(largest.height, model->window.height)};
-  }
+  const std::vector<Scanner> sharing = Scanner::to_run_together(models);
   std::vector<Scanner> lone;
-  std::vector<Scanner> sharing;
-  for (const Cascade& model : models) {
-    lone.emplace_back(*model, routes_of(*model));
-    sharing.emplace_back(*model, routes_of(*model), largest);
-  }
+  lone.reserve(models.size());
+  for (const Cascade& model : models) lone.emplace_back(*model, routes_of(*model));
   double apart_seconds = 0;
   double together_seconds = 0;
   std::size_t windows = 0;

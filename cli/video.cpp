@@ -17,8 +17,7 @@ std::optional<int> camera_number(const std::filesystem::path& source) {
 bool is_video(const std::filesystem::path& source) {
   const std::vector<std::string_view> extensions = split(
       ".3gp .asf .avi .dv .flv .gif .h264 .h265 .hevc .m2ts .m4v .mjpeg .mjpg .mkv .mov .mp4 .mpeg "
-      ".mpg "
-      ".mts .mxf .ogv .ts .vob .webm .wmv .y4m");
+      ".mpg .mts .mxf .ogv .ts .vob .webm .wmv .y4m");
   std::error_code ignored;
   return camera_number(source) ||
          (std::count(extensions.begin(), extensions.end(), lower_extension(source)) > 0 &&

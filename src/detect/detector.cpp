@@ -138,13 +138,7 @@ struct Detector::Compiled {
   explicit Compiled(std::vector<Cascade> models) : cascades(std::move(models)) {
     require_option(!cascades.empty() && cascades.size() <= kMostModels,
                    "a detector takes 1 to {} models", kMostModels);
-    Size largest;
-    for (const Cascade& cascade : cascades) {
-      largest = {std::max(largest.width, cascade->window.width),
-                 std::max(largest.height, cascade->window.height)};
-    }
-    for (const Cascade& cascade : cascades)
-      scanners.emplace_back(*cascade, routes_of(*cascade), largest);
+    scanners = Scanner::to_run_together(cascades);
     const CascadeData& first = *cascades.front();
     if (first.has_stage_tree()) chained.emplace(first, std::vector<Route>{chain_of(first)});
   }

@@ -67,8 +67,7 @@ std::vector<Detection> merge_views(std::vector<Detection> found, std::span<const
   found.clear();
   for (const Object& object : objects) {
     Detection& detection = found.emplace_back(object.best);
-    const double mean = detection.angle + object.weighted_turn / object.weight;
-    detection.angle = std::round(10 * wrapped(mean)) / 10 + 0.0;
+    detection.angle = reported(detection.angle + object.weighted_turn / object.weight);
   }
   return found;
 }

@@ -55,13 +55,13 @@ struct Rows {
   int count = 0;
 };
 
-std::vector<Band> bands_on(int level, int rows, int most_rows) {
-  std::vector<Band> bands;
+void add_bands(const Level& level, int index, int most_rows, std::vector<Band>& bands) {
+  if (level.positions.empty()) return;
+  const int rows = steps_in(level.positions.height, level.step);
   const int even_share = steps_in(rows, steps_in(rows, most_rows));
   for (int row = 0; row < rows; row += even_share) {
-    bands.push_back({level, row, std::min(even_share, rows - row)});
+    bands.push_back({index, row, std::min(even_share, rows - row)});
   }
-  return bands;
 }
 
 /// A level, and the pyramids that have it.
@@ -247,10 +247,7 @@ class Scanner::BandScan {
 std::vector<Band> bands_of(const Pyramid& pyramid, int most_rows) {
   std::vector<Band> bands;
   for (int index = 0; index < std::ssize(pyramid.levels()); ++index) {
-    const Level& level = pyramid.levels()[index];
-    if (level.positions.empty()) continue;
-    const auto more = bands_on(index, steps_in(level.positions.height, level.step), most_rows);
-    bands.insert(bands.end(), more.begin(), more.end());
+    add_bands(pyramid.levels()[index], index, most_rows, bands);
   }
   return bands;
 }
@@ -263,6 +260,18 @@ Scanner::Scanner(const CascadeData& cascade, std::vector<Route> routes, Size lar
       programs_[step - 1].push_back(compile(cascade, route, step, largest_window));
     }
   }
+}
+
+std::vector<Scanner> Scanner::to_run_together(std::span<const Cascade> models) {
+  Size largest;
+  for (const Cascade& model : models) {
+    largest = {std::max(largest.width, model->window.width),
+               std::max(largest.height, model->window.height)};
+  }
+  std::vector<Scanner> scanners;
+  scanners.reserve(models.size());
+  for (const Cascade& model : models) scanners.emplace_back(*model, routes_of(*model), largest);
+  return scanners;
 }
 
 ScanResult Scanner::scan(const Pyramid& pyramid, std::span<const Band> bands,
@@ -284,9 +293,7 @@ std::vector<ScanResult> Scanner::scan_together(std::span<const Scanner> scanners
   const std::vector<SharedLevel> levels = share_levels(pyramids);
   std::vector<Band> bands;
   for (int index = 0; index < std::ssize(levels); ++index) {
-    const Level& level = levels[index].level;
-    const auto more = bands_on(index, steps_in(level.positions.height, level.step), kTileRows);
-    bands.insert(bands.end(), more.begin(), more.end());
+    add_bands(levels[index].level, index, kTileRows, bands);
   }
   std::vector<std::vector<ScanResult>> parts(bands.size());
   parallel_for(bands.size(), [&](std::size_t i) {

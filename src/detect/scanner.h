@@ -43,6 +43,8 @@ class Scanner {
   /// is not flat is. The scanner borrows the cascade. Scanners that will run together must all be
   /// given the greatest width and height of their windows.
   Scanner(const CascadeData& cascade, std::vector<Route> routes, Size largest_window = {});
+  /// One for each model, made so.
+  static std::vector<Scanner> to_run_together(std::span<const Cascade> models);
 
   /// Survivors and weak evaluations are counted only with `count_stages`, which costs a little.
   ScanResult scan(const Pyramid& pyramid, std::span<const Band> bands,

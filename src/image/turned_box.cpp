@@ -37,6 +37,8 @@ Rect box_round(Point centre, Size size) {
 
 double wrapped(double degrees) { return std::remainder(degrees, 360) + 0.0; }  // Never -0.
 
+double reported(double degrees) { return std::round(10 * wrapped(degrees)) / 10 + 0.0; }
+
 std::array<Point, 4> TurnedBox::corners() const {
   const Point centre = centre_of(box);
   const Homography place =

@@ -15,6 +15,8 @@ Rect box_round(Point centre, Size size);
 
 /// The same direction as `degrees`, from -180 to 180.
 double wrapped(double degrees);
+/// The same to a tenth of a degree, as angles are reported.
+double reported(double degrees);
 
 /// A box turned about its centre.
 struct TurnedBox {

@@ -302,7 +302,7 @@ class Tracker::State {
     const TurnedBox turned = track.pose.box();
     object.detection.box = {turned.box.x + part.x, turned.box.y + part.y, turned.box.width,
                             turned.box.height};
-    if (!scan_.angles.empty()) object.detection.angle = std::round(10 * turned.degrees) / 10 + 0.0;
+    if (!scan_.angles.empty()) object.detection.angle = reported(turned.degrees);
     return object;
   }
 
