@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "console.h"
 #include "data_arguments.h"
-#include "frontend/catalogue.h"
 #include "haarvest/media.h"
 #include "haarvest/samples.h"
 #include "output.h"
@@ -17,10 +16,8 @@ void print_list(const char* heading, const std::vector<std::string>& lines, bool
   constexpr std::size_t kShown = 10;
   fmt::print("\n{}: {}\n", heading, lines.empty() ? "none" : std::to_string(lines.size()));
   if (lines.empty()) return;
-  fmt::print(
-      "  {}{}\n",
-      spelt_for(FrontEnd::kCommandLine, some_of(lines, "\n  ", in_full ? lines.size() : kShown)),
-      !in_full && lines.size() > kShown + 1 ? ", which --all lists" : "");
+  fmt::print("  {}{}\n", presentable(some_of(lines, "\n  ", in_full ? lines.size() : kShown)),
+             !in_full && lines.size() > kShown + 1 ? ", which --all lists" : "");
 }
 
 class CheckAction final : public Action {
@@ -35,17 +32,17 @@ class CheckAction final : public Action {
   }
 
   Status run(const Command& /*command*/) override {
-    require_picture_output(sheet_);
+    Outputs outputs(read_mark);
+    add_drawing(sheet_, outputs);
     SceneSet findings;
-    const DataSummary summary = check_data(data_.read(window_, {sheet_}, findings), window_,
+    const DataSummary summary = check_data(data_.read(window_, outputs, findings), window_,
                                            progress_bar("reading pictures"));
     end_progress();
     findings.append({.problems = summary.problems, .passed_over = summary.remarks});
     const bool blocked = !findings.problems.empty();
     if (blocked) {
       fmt::print("Problems: {}\n  {}\n\n", findings.problems.size(),
-                 spelt_for(FrontEnd::kCommandLine,
-                           some_of(findings.problems, "\n  ", findings.problems.size())));
+                 presentable(some_of(findings.problems, "\n  ", findings.problems.size())));
     }
 
     const std::vector<Size>& boxes = summary.boxes;

@@ -124,6 +124,14 @@ void double_the_dashes(const CLI::App& app, std::vector<std::string>& arguments)
   }
 }
 
+/// CLI11 takes a value in square brackets for a list, unless something follows them.
+constexpr char kBracketGuard = '\x1F';
+
+std::string unguarded(std::string word) {
+  std::erase(word, kBracketGuard);
+  return word;
+}
+
 std::string with_single_dashes(std::string text) {
   for (std::size_t at = 0; (at = text.find("--", at)) != std::string::npos; ++at) text.erase(at, 1);
   return text;
@@ -169,7 +177,9 @@ Command::Command(CLI::App& program, const std::string& name, const std::string& 
           program.add_subcommand(name, summary)->footer("Examples:\n" + examples)->allow_extras()) {
 }
 
-Option Command::finish(CLI::Option* option) { return Option(option->group(group_)); }
+Option Command::finish(CLI::Option* option) {
+  return Option(option->group(group_)->transform(unguarded));
+}
 
 template <typename Value>
 Option Command::option(const std::string& names, Value& target, const std::string& help) {
@@ -336,10 +346,13 @@ Status run_program(const std::vector<Subcommand>& subcommands, std::vector<std::
   };
   const auto require_no_strays = [&] {
     for (const std::string& word : app.remaining()) {
-      require_option(word == "--", "{} is no option of {}{}", excerpt(word), chosen->name,
-                     suggestion_for(app, word, "--"));
+      require_option(word == "--", "{} is no option of {}{}", excerpt(unguarded(word)),
+                     chosen->name, suggestion_for(app, word, "--"));
     }
   };
+  for (std::string& word : arguments) {
+    if (word.ends_with(']')) word += kBracketGuard;
+  }
   try {
     program.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success&) {
@@ -348,7 +361,7 @@ Status run_program(const std::vector<Subcommand>& subcommands, std::vector<std::
   } catch (const CLI::ParseError& error) {
     require_no_strays();  // A misspelt option explains more than the one that it leaves missing.
     throw OptionError(
-        fmt::format("{}; see haarvest {} --help", dashed(error.what()), chosen->name));
+        fmt::format("{}; see haarvest {} --help", unguarded(dashed(error.what())), chosen->name));
   }
   require_no_strays();
   command.assign_options();

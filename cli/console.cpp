@@ -8,6 +8,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include "base/addresses.h"
 #include "base/format.h"
 #include "base/stopwatch.h"
 #include "frontend/catalogue.h"
@@ -17,6 +18,9 @@ namespace {
 
 std::atomic<bool> stop_asked = false;
 bool bar_shown = false;
+
+/// Each address as it was typed, and as it is shown.
+std::vector<std::pair<std::string, std::string>> secrets;
 
 void write_out(std::string_view text) noexcept { std::fwrite(text.data(), 1, text.size(), stderr); }
 
@@ -37,9 +41,27 @@ void end_progress() noexcept {
   bar_shown = false;
 }
 
+void keep_secret(const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) {
+    const std::size_t mark = argument.find("://");
+    // A path that was made of it may have lost one of the two slashes.
+    if (mark != std::string::npos)
+      secrets.emplace_back(argument.substr(mark + 2), without_secrets(argument).substr(mark + 2));
+  }
+}
+
+std::string presentable(std::string_view message) {
+  std::string text(message);
+  for (const auto& [typed, shown] : secrets) {
+    for (std::size_t at = 0; (at = text.find(typed, at)) != std::string::npos; at += shown.size())
+      text.replace(at, typed.size(), shown);
+  }
+  return spelt_for(FrontEnd::kCommandLine, text);
+}
+
 void say(std::string_view line) {
   end_progress();
-  write_out(spelt_for(FrontEnd::kCommandLine, line) + "\n");
+  write_out(presentable(line) + "\n");
 }
 
 void say_error(std::string_view lines) noexcept {
@@ -54,7 +76,7 @@ void say_error(std::string_view lines) noexcept {
 }
 
 bool say_errors(const std::vector<std::string>& problems) {
-  for (const std::string& problem : problems) say_error(spelt_for(FrontEnd::kCommandLine, problem));
+  for (const std::string& problem : problems) say_error(presentable(problem));
   return !problems.empty();
 }
 

@@ -10,6 +10,11 @@
 
 namespace haarvest::cli {
 
+/// Takes note of the addresses among these, wherever they were given.
+void keep_secret(const std::vector<std::string>& arguments);
+/// With options spelt as they are typed, and without the passwords of those addresses.
+std::string presentable(std::string_view message);
+
 void say(std::string_view line);
 void say_error(std::string_view lines) noexcept;
 /// Says each, and whether there were any.

@@ -3,6 +3,7 @@
 #include "console.h"
 #include "data_arguments.h"
 #include "dataset/split_names.h"
+#include "haarvest/media.h"
 #include "output.h"
 #include "saved_labels.h"
 #include "subcommands.h"
@@ -25,12 +26,14 @@ class ConvertAction final : public Action {
     if (lower_case(options_.split) == "all" && splits.front().splits.size() > 1)
       splits = read_apart(splits.front());
     std::size_t pictures = 0;
+    Outputs outputs;
     for (const SceneSet& split : splits) {
-      Outputs({output_}).protect(split);
+      protect(split, outputs);
       pictures += accept(split).size();
     }
+    outputs.add(output_, OutputKind::kLabels);
     for (const std::string& note :
-         write_annotations(splits, format_, output_, options_.read_header))
+         write_annotations(splits, format_, output_, options_.read_header, png_copy_of))
       say(note);
     say(fmt::format("Wrote the labels of {} to {}.", counted(pictures, "picture"),
                     output_.string()));

@@ -57,10 +57,12 @@ class CreateSamplesAction final : public Action {
 
     bool show = command.given("--show");
     std::vector<GrayImage> samples;
-    for (const fs::path& input : {image_, backgrounds_}) Outputs({vec_, info_}).protect(input);
+    if (!vec_.empty() && !(image_.empty() && info_.empty()))
+      require_replaceable(vec_, OutputKind::kSamples);
     if (!image_.empty() && !vec_.empty()) {
       samples = save_vec(make_crops(object(), backgrounds(), read_picture, options_));
     } else if (!image_.empty() && !backgrounds_.empty() && !info_.empty()) {
+      require_replaceable(info_, OutputKind::kSceneList);
       samples = paste_into_backgrounds();
     } else if (!info_.empty() && !vec_.empty()) {
       samples = save_vec(crop_boxes());
@@ -73,7 +75,7 @@ class CreateSamplesAction final : public Action {
     }
     if (show) {
       const fs::path sheet = (vec_.empty() ? info_ : vec_).string() + ".png";
-      require_no_foreign_picture(sheet);
+      require_replaceable(sheet, OutputKind::kDrawing, kind_of_picture);
       write_picture(contact_sheet(samples), sheet);
       say(fmt::format("The samples are drawn in {}.", sheet.string()));
     }
@@ -121,7 +123,6 @@ class CreateSamplesAction final : public Action {
   std::vector<GrayImage> crop_boxes() {
     const SceneSet set = read_annotations(
         info_, {.crops = Crops::kIfUnlabelled, .read_header = read_picture_header});
-    Outputs({vec_}).protect(set);
     for (const std::string& note : set.notes) say(note);
     failed_ = say_errors(set.problems) || !set.passed_over.empty();
     std::vector<GrayImage> crops;

@@ -31,13 +31,13 @@ void DataArguments::declare(Command& command) {
   command.option("--negatives", negatives, "Folders or lists of pictures without the object");
 }
 
-TrainingData DataArguments::read(Size window, const Outputs& outputs, SceneSet& findings) const {
+TrainingData DataArguments::read(Size window, Outputs& outputs, SceneSet& findings) const {
   std::vector<std::filesystem::path> sets = positives;
   sets.insert(sets.end(), unnamed.begin(), unnamed.end());
   require_option(!sets.empty(), "name the positives: a labelled set, or a folder of crops");
   TrainingData data{.read = read_picture};
   const auto take = [&](SceneSet set, std::vector<Scene>& scenes) {
-    outputs.protect(set);
+    protect(set, outputs);
     for (const std::string& note : set.notes) say(note);
     std::move(set.scenes.begin(), set.scenes.end(), std::back_inserter(scenes));
     set.scenes.clear();
@@ -71,7 +71,7 @@ TrainingData DataArguments::read(Size window, const Outputs& outputs, SceneSet& 
   return data;
 }
 
-TrainingData DataArguments::read(Size window, const Outputs& outputs) const {
+TrainingData DataArguments::read(Size window, Outputs& outputs) const {
   SceneSet findings;
   TrainingData data = read(window, outputs, findings);
   fail_if_any(findings.problems);

@@ -16,9 +16,9 @@ struct DataArguments {
   void declare(Command& command);
   /// Says the notes, and throws if one of `outputs` is among the files that it reads. Faults, and
   /// what was passed over, are added to `findings`.
-  TrainingData read(Size window, const Outputs& outputs, SceneSet& findings) const;
+  TrainingData read(Size window, Outputs& outputs, SceneSet& findings) const;
   /// Throws one Error with all the faults.
-  TrainingData read(Size window, const Outputs& outputs) const;
+  TrainingData read(Size window, Outputs& outputs) const;
 
   std::vector<std::filesystem::path> positives;
   std::vector<std::filesystem::path> unnamed;  ///< Positives that were given without the option.

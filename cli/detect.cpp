@@ -10,6 +10,7 @@
 #include "image/turned_box.h"
 #include "input_files.h"
 #include "media/shrunk_picture.h"
+#include "output.h"
 #include "saved_labels.h"
 #include "shared_options.h"
 #include "subcommands.h"
@@ -68,6 +69,7 @@ class DetectAction final : public Action {
     options_ = scan_.resolve(command, *detector_);
     legend_.emplace(*detector_, models_.names());
     video_options_.colour = detector_->uses_colour();
+    video_options_.threads = options_.detect.threads;
     check_options(command);
     if (!whole_pictures_ && !options_.like_opencv)
       shrink_ = harmless_shrink(detector_->cascades(), options_.detect);
@@ -83,7 +85,7 @@ class DetectAction final : public Action {
                      layout_);
     run_all(jobs);
     printer_->finish();
-    labels_.write(*legend_);
+    failed_ |= !labels_.write(*legend_);
     if (layout_.format == Format::kTable) say_summary();
     return failed_ ? kFailed : kDone;
   }
@@ -207,7 +209,7 @@ class DetectAction final : public Action {
       fs::path file = crops_ / folder_name(legend_->name_of(detection)) / job.crop_stem;
       file += fmt::format("{}_{}.png", frame ? fmt::format("_frame{:06}", *frame) : "",
                           crops.size() + 1);
-      protected_.require_spared_by(file);
+      outputs_.check(file, OutputKind::kCutout);
       crops.push_back({with_margin(detection.box, margin_), detection.angle, file});
     }
     return crops;
@@ -240,7 +242,7 @@ class DetectAction final : public Action {
   /// Pictures of one name get a number.
   void name_outputs(std::vector<Job>& jobs) {
     if (drawings_.empty() && crops_.empty()) return;
-    for (const Job& job : jobs) protected_.add(job.input.source);
+    for (const Job& job : jobs) outputs_.protect(job.input.source);
     UniqueNames drawings;
     UniqueNames stems;
     for (Job& job : jobs) {
@@ -252,8 +254,7 @@ class DetectAction final : public Action {
       if (job.input.video && !video_tools().can_write(name)) name += ".mp4";
       if (!job.input.video && !can_write_picture(name)) name += ".png";
       job.drawing = drawings.take(name);
-      protected_.require_spared_by(job.drawing);
-      protected_.add(job.drawing);
+      outputs_.add(job.drawing, OutputKind::kDrawing);
     }
     if (!jobs.empty() && !drawings_.empty()) require_writable(jobs.front().drawing);
   }
@@ -284,7 +285,7 @@ class DetectAction final : public Action {
   int shrink_ = 1;
   std::optional<Legend> legend_;
   std::optional<DetectionPrinter> printer_;
-  ProtectedFiles protected_;
+  Outputs outputs_{read_mark};
   std::size_t pictures_ = 0;
   std::size_t detections_ = 0;
   bool failed_ = false;

@@ -106,13 +106,15 @@ class EvalAction final : public Action {
   }
 
   Status run(const Command& command) override {
-    const Outputs outputs{report_, detections_};
+    Outputs outputs;
     for (const fs::path& input : {model_, data_, labelled_.idx_labels}) outputs.protect(input);
     for (const fs::path& rival : rivals_) outputs.protect(rival);
+    outputs.add(report_, OutputKind::kReport);
+    outputs.add(detections_, OutputKind::kResults);
     for (const fs::path& output : {report_, detections_}) {
       if (!output.empty()) require_writable(output);
     }
-    return holds_classifier(model_) ? run_classifier() : run_detectors(command);
+    return holds_classifier(model_) ? run_classifier() : run_detectors(command, outputs);
   }
 
  private:
@@ -120,7 +122,7 @@ class EvalAction final : public Action {
     return fmt::format("{} on {}", model_.filename().string(), data_.string());
   }
 
-  Status run_detectors(const Command& command) {
+  Status run_detectors(const Command& command, Outputs& outputs) {
     std::vector<Contender> contenders{load(model_, command)};
     for (const fs::path& file : rivals_) contenders.push_back(load(file, command));
     require_option(detections_.empty() || contenders.front().detector,
@@ -128,7 +130,7 @@ class EvalAction final : public Action {
     if (const auto& detector = contenders.front().detector)
       annotations_.vec_size = detector->cascade()->window;
     const SceneSet set = read_test_set(data_, annotations_);
-    Outputs({report_, detections_}).protect(set);
+    protect(set, outputs);
     for (const std::string& note : set.notes) say(note);
     bool failed = say_errors(set.problems);
     for (Contender& contender : contenders) {

@@ -38,6 +38,14 @@ void say_what_was_read(const LabelledData& data) {
                   counted(data.originals > 0 ? data.originals : data.labels.size(), "sample"),
                   copies, counted(data.classes.size(), "class", "classes"),
                   counted(data.features->feature_count(), "feature")));
+  std::vector<std::size_t> sizes(data.classes.size());
+  for (std::size_t i = 0; i < (data.originals > 0 ? data.originals : data.labels.size()); ++i)
+    ++sizes[data.labels[i]];
+  std::vector<std::string> lone;
+  for (std::size_t i = 0; i < sizes.size(); ++i) {
+    if (sizes[i] == 1) lone.push_back(excerpt(data.classes[i]));
+  }
+  if (!lone.empty()) say("A class with a single sample may be a slip: " + some_of(lone) + ".");
   if (schema.kind != InputSchema::Kind::kTable) return;
   std::string text;
   for (const auto& column : schema.columns) {
@@ -93,9 +101,10 @@ class FitAction final : public Action {
   Status run(const Command& command) override {
     require_range("--time-limit", time_limit_, 0, 1e9);
     require_range("--memory", input_.memory_megabytes, 0, 1e7);
-    for (const fs::path& input : {data_, input_.idx_labels})
-      Outputs({output_, report_}).protect(input);
-    require_other_file(report_, start_);
+    Outputs outputs;
+    for (const fs::path& input : {data_, input_.idx_labels}) outputs.protect(input);
+    outputs.add(output_, OutputKind::kClassifier);
+    outputs.add(report_, OutputKind::kReport);
     FitContext context;
     if (!start_.empty()) {
       context.start = load_classifier(start_);
@@ -106,10 +115,11 @@ class FitAction final : public Action {
                       : read_labelled(data_, input_, read_picture);
     fail_if_any(data.problems);
     if (!report_.empty()) require_writable(report_);
-    const RunFiles files(output_, resume_, [](const fs::path& file) {
+    const RunFiles files(output_, OutputKind::kClassifier, resume_, [](const fs::path& file) {
       const Classifier model = load_classifier(file);
       return SavedModel{model->provenance, model->learner_count()};
     });
+    require_replaceable(files.checkpoint, OutputKind::kClassifier);
     const FileLock lock(files.checkpoint);
     say_unread(data_);
     say_what_was_read(data);

@@ -13,16 +13,6 @@ namespace haarvest::cli {
 
 namespace fs = std::filesystem;
 
-namespace {
-
-fs::path resolved(const fs::path& file) {
-  std::error_code error;
-  fs::path target = fs::weakly_canonical(fs::absolute(file), error);
-  return error ? fs::absolute(file) : target;
-}
-
-}  // namespace
-
 InputFile InputFile::of(const fs::path& source) {
   return {source, without_secrets(source.string()),
           is_stream(source) && !camera_number(source) ? "stream" : source.filename(),
@@ -45,25 +35,20 @@ bool is_earlier_output(const fs::path& file, const fs::path& input, const fs::pa
   fs::path inner = input;
   for (const fs::path& part : file.lexically_relative(input).parent_path()) {
     inner /= part;
-    if (fs::equivalent(inner, folder, ignored))
-      return is_video(file) ? !video_tools().is_foreign(file) : is_own_picture(file);
+    if (fs::equivalent(inner, folder, ignored)) return read_mark(file).has_value();
   }
   return false;
 }
 
-void ProtectedFiles::add(const fs::path& file) {
-  if (!file.empty() && !is_stream(file)) files_.insert(resolved(file));
+UnchangedFile::UnchangedFile(fs::path file) : file_(std::move(file)), stamp_(stamp_of(file_)) {}
+
+void UnchangedFile::require_same() const {
+  if (stamp_of(file_) != stamp_) reject();
 }
 
-void ProtectedFiles::require_spared_by(const fs::path& output) const {
-  require_option(!files_.contains(resolved(output)),
-                 "writing {} would replace an input or another output; name another place",
-                 output.string());
-  if (!is_video(output)) return require_no_foreign_picture(output);
-  require_option(!video_tools().is_foreign(output),
-                 "writing {} would replace a video that haarvest did not write; remove it or name "
-                 "another place",
-                 output.string());
+void UnchangedFile::reject() const {
+  fail("{}: has changed since it was searched, so no copy is written; wait until it is whole",
+       file_.string());
 }
 
 fs::path UniqueNames::take(const fs::path& wanted) {

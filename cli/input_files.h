@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "base/system_calls.h"
+
 namespace haarvest::cli {
 
 struct InputFile {
@@ -28,16 +30,18 @@ void say_unread(const std::filesystem::path& source);
 bool is_earlier_output(const std::filesystem::path& file, const std::filesystem::path& input,
                        const std::filesystem::path& folder);
 
-/// For runs with very many inputs and outputs, which are pictures and videos.
-class ProtectedFiles {
+/// An input that is read twice, and must be the same both times.
+class UnchangedFile {
  public:
-  /// An input, or another output.
-  void add(const std::filesystem::path& file);
-  /// Throws OptionError if `output` is one of them, or a picture or video that we did not write.
-  void require_spared_by(const std::filesystem::path& output) const;
+  explicit UnchangedFile(std::filesystem::path file);
+
+  /// Throws Error if it was written to or replaced since.
+  void require_same() const;
+  [[noreturn]] void reject() const;
 
  private:
-  std::set<std::filesystem::path> files_;
+  std::filesystem::path file_;
+  FileStamp stamp_;
 };
 
 /// Gives out names that differ from each other.

@@ -55,15 +55,22 @@ class LabelAction final : public Action {
     std::signal(SIGPIPE, SIG_IGN);  // A tab may close while it is being answered.
     catch_interrupts();
     label::Assistant assistant(store, options_, output_);
-    const label::Server server(store, assistant, port_);
-    fmt::print("{}\n", server.address());
+    std::optional<label::Server> server(std::in_place, store, assistant, port_);
+    fmt::print("{}\n", server->address());
     std::fflush(stdout);
     for (const std::string& note : store.notes()) say(note);
-    const bool opened = browser_ && open_in_browser(server.address());
+    const bool opened = browser_ && open_in_browser(server->address());
     say(fmt::format("{} to label {}. Each change is saved in {}. Ctrl-C stops.",
                     opened ? "That page is opening" : "Open that address",
                     counted(store.size(), "picture"), store.labels_file().string()));
-    while (!interrupted()) std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    for (int told = 0; !interrupted();) {
+      std::this_thread::sleep_for(std::chrono::milliseconds(100));
+      const label::Assistant::State state = assistant.state();
+      if (std::exchange(told, state.finals) == state.finals) continue;
+      for (const std::string& line : state.ending) say(line);
+    }
+    server.reset();
+    store.flush();
     return kDone;
   }
 

@@ -2,7 +2,6 @@
 #include <cstdio>
 #include <new>
 
-#include "base/addresses.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "console.h"
@@ -51,14 +50,15 @@ int main(int argc, char** argv) {
     const std::string name = std::filesystem::path(argv[0]).filename().string();
     if (name.starts_with("opencv_")) arguments.insert(arguments.begin(), name.substr(7));
     program_arguments() = arguments;
+    keep_secret(arguments);
     return run(std::move(arguments));
   } catch (const OptionError& error) {
-    say_errors({without_secrets(error.what())});
+    say_errors({error.what()});
     return kWrongUsage;
   } catch (const std::bad_alloc&) {
     say_error("out of memory");
   } catch (const std::exception& error) {
-    say_errors({without_secrets(error.what())});
+    say_errors({error.what()});
   }
   return kFailed;
 }

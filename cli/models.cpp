@@ -94,8 +94,9 @@ class InspectAction final : public Action {
     }
     const Cascade cascade = load_cascade(model_);
     if (!drawing_.empty() && !drawing_.has_extension()) drawing_ /= "features.png";
-    require_picture_output(drawing_);
-    require_other_file(drawing_, backdrop_);
+    Outputs outputs(read_mark);
+    outputs.protect(backdrop_);
+    add_drawing(drawing_, outputs);
     print_summary(cascade);
     if (!drawing_.empty())
       draw_features(cascade, backdrop_.empty() ? GrayImage() : read_picture(backdrop_), drawing_);
@@ -121,7 +122,6 @@ class ExportAction final : public Action {
   }
 
   Status run(const Command& /*command*/) override {
-    require_other_file(output_, model_);
     const std::string extension = lower_extension(output_);
     require_option(
         !target_.empty() || extension == ".json" || extension == ".xml" || extension == ".c",
@@ -137,6 +137,9 @@ class ExportAction final : public Action {
       return kDone;
     }
     const ModelFormat format = value_in(kModelFormatNames, target_).value_or(format_for(output_));
+    Outputs outputs;
+    outputs.protect(model_);
+    outputs.add(output_, OutputKind::kDetector);
     write_file(output_, located(model_.string(), [&] { return format_cascade(cascade, format); }));
     return kDone;
   }
@@ -185,12 +188,11 @@ class RecalibrateAction final : public Action {
   }
 
   Status run(const Command& /*command*/) override {
-    require_other_file(output_, data_);
+    require_replaceable(output_, OutputKind::kDetector);
     const Cascade cascade = load_cascade(model_);
     located(output_.string(), [&] { format_cascade(cascade, format_for(output_)); });
     require_writable(output_);
     const SceneSet set = read_annotations(data_, annotations_);
-    Outputs({output_}).protect(set);
     const Recalibration result =
         recalibrate(cascade, accept(set), read_picture, options_, progress_bar("recalibrating"));
     end_progress();

@@ -25,7 +25,19 @@ struct Redaction {
   fs::path output;
   std::optional<std::vector<Rect>> regions;  ///< Of a picture, once it has been searched.
   std::string problem;
+  UnchangedFile unchanged{input.source};
 };
+
+/// A GIF file of one frame is a picture, and keeps its format.
+InputFile with_true_kind(InputFile input) {
+  try {
+    if (lower_extension(input.source) == ".gif")
+      input.video = read_picture_header(input.source).pages > 1;
+  } catch (const Error&) {
+    input.video = false;  // It is named when its turn comes.
+  }
+  return input;
+}
 
 /// The pictures whose names differ only in their numbers, in counting order.
 std::vector<std::vector<Redaction*>> numbered_series(std::span<Redaction> pictures) {
@@ -105,7 +117,9 @@ class RedactAction final : public Action {
   Status run(const Command& /*command*/) override {
     require_option(!is_stream(input_),
                    "redact reads its input twice; record the stream to a file first");
-    require_other_file(output_, input_);
+    std::error_code ignored;
+    require_option(!fs::equivalent(output_, input_, ignored),
+                   "writing {} would replace an input; name another place", output_.string());
     std::vector<std::string> left_out;
     std::vector<Redaction> jobs =
         fs::is_directory(input_) ? jobs_in_folder(left_out) : single_job();
@@ -137,11 +151,13 @@ class RedactAction final : public Action {
 
  private:
   std::vector<Redaction> single_job() const {
-    const InputFile input = InputFile::of(input_);
+    const InputFile input = with_true_kind(InputFile::of(input_));
     if (input.video) video_tools();
     if (fs::is_directory(output_) || !output_.has_filename())
       return {{input, writable_name(output_ / input.name, input.video)}};
-    if (!input.video) require_picture_output(output_);
+    require_option(input.video || can_copy_as(lower_extension(output_)),
+                   "{}: a picture's name must end in .png, .jpg, .webp, .bmp, .tif or the like",
+                   output_.string());
     return {{input, output_}};
   }
 
@@ -153,7 +169,8 @@ class RedactAction final : public Action {
     UniqueNames names;
     for (const fs::path& file : files_in(input_)) {
       if (is_earlier_output(file, input_, output_)) continue;
-      const InputFile input{file, file.string(), file.lexically_relative(input_), is_video(file)};
+      const InputFile input =
+          with_true_kind({file, file.string(), file.lexically_relative(input_), is_video(file)});
       if (input.video || is_picture_name(file)) {
         jobs.push_back({input, names.take(writable_name(output_ / input.name, input.video))});
       } else {
@@ -165,20 +182,19 @@ class RedactAction final : public Action {
   }
 
   static void check_files(const std::vector<Redaction>& jobs) {
-    ProtectedFiles files;
+    Outputs outputs(read_mark);
     std::vector<fs::path> pictures;
     for (const Redaction& job : jobs) {
-      files.add(job.input.source);
+      outputs.protect(job.input.source);
       if (!job.input.video) pictures.push_back(job.input.source);
     }
-    for (const Redaction& job : jobs) files.require_spared_by(job.output);
+    for (const Redaction& job : jobs) outputs.add(job.output, OutputKind::kRedacted);
     require_writable(jobs.front().output);
     say_unread_pages(pictures);
   }
 
-  /// Matroska holds any sound.
   static fs::path writable_name(fs::path name, bool video) {
-    if (video ? !video_tools().can_write(name) : !can_write_picture(name))
+    if (video ? !video_tools().can_write(name) : !can_copy_as(lower_extension(name)))
       name += video ? ".mkv" : ".png";
     return name;
   }
@@ -190,7 +206,10 @@ class RedactAction final : public Action {
         const Picture picture = read_picture(job.input.source);
         job.regions = located(job.input.shown, [&] { return redactor.regions_in(picture); });
       }
-      write_hidden(job.input.source, *job.regions, style_, job.output);
+      const std::string copy =
+          hidden_copy(job.input.source, *job.regions, style_, lower_extension(job.output));
+      job.unchanged.require_same();
+      write_file(job.output, copy);
     } catch (const Error& error) {
       job.problem = error.what();
     }
@@ -221,9 +240,14 @@ class RedactAction final : public Action {
 
   void redact_video(Redaction& job, const Detector& detector) const {
     try {
-      Redactor redactor(detector, options_);
       const Redacted done = video_tools().redact(
-          {job.input.source, job.output, style_, detector.uses_colour()}, redactor);
+          {job.input.source,
+           job.output,
+           style_,
+           {.colour = detector.uses_colour(), .threads = options_.detect.threads}},
+          [&] { return Redactor(detector, options_); });
+      job.problem = done.shortfall;
+      say_error(job.problem);
       say(fmt::format("Hid something in {} of {}. Look through {} before you share it.",
                       done.frames_with_regions, counted(done.frames, "frame"),
                       job.output.string()));

@@ -2,6 +2,7 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/outputs.h"
 #include "console.h"
 #include "model/provenance.h"
 
@@ -9,11 +10,12 @@ namespace haarvest::cli {
 
 namespace fs = std::filesystem;
 
-RunFiles::RunFiles(const fs::path& target, bool resuming, const Read& read)
+RunFiles::RunFiles(const fs::path& target, OutputKind kind, bool resuming, const Read& read)
     : checkpoint(target.string() + ".checkpoint"),
       output_(target),
       partial_(fs::path(target).replace_extension(".partial" + target.extension().string())) {
   require_writable(output_);
+  require_replaceable(partial_, kind);
   from_checkpoint_ = resuming && fs::exists(checkpoint);
   output_is_finished_ = fs::exists(output_);
   if (!fs::is_regular_file(output_)) return;

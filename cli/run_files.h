@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "haarvest/cascade.h"
+#include "haarvest/output_kind.h"
 
 namespace haarvest::cli {
 
@@ -18,8 +19,8 @@ class RunFiles {
   using Read = std::function<SavedModel(const std::filesystem::path&)>;
   using Save = std::function<void(const std::filesystem::path&)>;
 
-  /// Throws now if the output could not be written later.
-  RunFiles(const std::filesystem::path& target, bool resuming, const Read& read);
+  /// Throws now if the output could not be written later, or NAME.partial.EXT is someone else's.
+  RunFiles(const std::filesystem::path& target, OutputKind kind, bool resuming, const Read& read);
 
   /// Where a model of so many learners goes while the run lasts: to the output itself, unless that
   /// holds something finished, or something longer that is being resumed. Else NAME.partial.EXT.

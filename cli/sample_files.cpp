@@ -18,8 +18,8 @@ std::vector<GrayImage> write_scenes(
               [&](std::size_t i, const GrayImage& picture, const Rect& box) {
                 scenes[i] = Scene::of({}, {box});
                 scenes[i].file = info.parent_path() / name_of(i + 1, box);
-                require_no_foreign_picture(scenes[i].file);
-                write_picture(picture, scenes[i].file);
+                require_replaceable(scenes[i].file, OutputKind::kCutout, kind_of_picture);
+                write_picture(picture, scenes[i].file, OutputKind::kCutout);
                 if (i < examples.size())
                   examples[i] =
                       crop_to(picture, box, {std::max(64 * box.width / box.height, 1), 64});

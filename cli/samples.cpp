@@ -66,45 +66,44 @@ class SamplesAction final : public Action {
   Status run(const Command& command) override {
     require_option(!output_.empty() || !sheet_.empty(),
                    "name an output with -o, or a contact sheet with --sheet");
-    require_picture_output(sheet_);
-    outputs_ = {output_, sheet_};
     for (const fs::path& input : inputs_) outputs_.protect(input);
-    if (!output_.empty() && !is_vec(output_)) prepare_folder();
+    if (is_vec(output_)) {
+      outputs_.add(output_, OutputKind::kSamples);
+    } else if (!output_.empty()) {
+      require_vacant(output_);
+      folder_.emplace(output_);
+    }
+    add_drawing(sheet_, outputs_);
     options_.tilt = options_.swing / 2;
     const bool merging =
         std::all_of(inputs_.begin(), inputs_.end(), is_vec) && !command.given("--count");
     const std::vector<GrayImage> examples =
         merging ? save_crops(read_vecs(inputs_, options_.size)) : make_samples();
+    if (folder_) folder_->commit();
     if (!sheet_.empty()) write_picture(contact_sheet(examples), sheet_);
     return kDone;
   }
 
  private:
-  /// Pictures left from another run would be taken for samples of this one.
-  void prepare_folder() const {
-    require_option(!fs::exists(output_) || (fs::is_directory(output_) && fs::is_empty(output_)),
-                   "{} is not empty; remove it or name another folder", output_.string());
-  }
-
   std::vector<GrayImage> make_samples() {
     std::vector<Cutout> objects;
     annotations_.vec_size = options_.size;
     if (annotations_.crops == Crops::kIfLikely) annotations_.crops = Crops::kIfUnlabelled;
     for (const fs::path& input : inputs_) {
       const SceneSet set = read_annotations(input, annotations_);
-      outputs_.protect(set);
+      protect(set, outputs_);
       for (const Scene& scene : accept(set)) add_objects(scene, objects);
     }
     SceneSet set;
     for (const fs::path& source : backgrounds_) set.append(read_backgrounds(source));
-    outputs_.protect(set);
+    protect(set, outputs_);
     const std::vector<Scene> backgrounds = accept(std::move(set));
-    if (crops_ || backgrounds.empty() || output_.empty() || is_vec(output_)) {
+    if (crops_ || backgrounds.empty() || !folder_) {
       return save_crops(make_crops(objects, backgrounds, read_picture, options_));
     }
     const fs::path info = output_ / "annotations.txt";
     std::vector<GrayImage> examples = write_scenes(
-        objects, backgrounds, options_, info,
+        objects, backgrounds, options_, folder_->temporary() / info.filename(),
         [](std::size_t number, const Rect&) { return fmt::format("{:05}.jpg", number); });
     say(fmt::format("Wrote {}, listed in {}.", counted(options_.count, "scene"), info.string()));
     return examples;
@@ -112,11 +111,12 @@ class SamplesAction final : public Action {
 
   std::vector<GrayImage> save_crops(std::vector<GrayImage> crops) const {
     if (output_.empty()) return crops;
-    if (is_vec(output_)) {
+    if (!folder_) {
       write_vec(crops, output_);
     } else {
       for (std::size_t i = 0; i < crops.size(); ++i)
-        write_picture(crops[i], output_ / fmt::format("{:05}.png", i + 1));
+        write_picture(crops[i], folder_->temporary() / fmt::format("{:05}.png", i + 1),
+                      OutputKind::kCutout);
     }
     say(fmt::format("Wrote {} of {} to {}.", counted(crops.size(), "sample"),
                     to_text(crops.front().size()), output_.string()));
@@ -127,7 +127,8 @@ class SamplesAction final : public Action {
   std::vector<fs::path> backgrounds_;
   fs::path output_;
   fs::path sheet_;
-  Outputs outputs_;
+  Outputs outputs_{read_mark};
+  std::optional<PendingFolder> folder_;
   bool crops_ = false;
   AnnotationOptions annotations_;
   SampleOptions options_;

@@ -2,7 +2,9 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/outputs.h"
 #include "console.h"
+#include "dataset/store/store_file.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
 
@@ -28,34 +30,45 @@ void SavedLabels::check(bool videos) const {
   const bool is_file = lower_extension(output_) == ".json";
   require_option(!is_file || format_.value_or(AnnotationFormat::kCoco) == AnnotationFormat::kCoco,
                  "{}: this label format needs a folder", output_.string());
-  // What is there may have been corrected by hand since.
-  require_option(!fs::exists(output_) || (fs::is_directory(output_) && fs::is_empty(output_)),
-                 "{}: is there already, and labels are never replaced; name another place",
+  require_option(output_.filename() != label::kStoreFile,
+                 "{}: is the name for reviewed labels; under any other, haarvest label takes these "
+                 "as proposals",
                  output_.string());
-  require_writable(is_file ? output_ : output_ / "labels");
+  // What is there may have been corrected by hand since.
+  require_vacant(output_);
+  is_file ? require_writable(output_) : void(PendingFolder(output_));
 }
 
 void SavedLabels::add(const fs::path& picture, std::span<const Detection> found,
                       const Legend& legend) {
   if (!wanted()) return;
-  Scene& scene = set_.scenes.emplace_back(Scene{.file = picture});
+  Scene& scene = set_.scenes.emplace_back(Scene{.file = picture, .model_labelled = true});
   for (const Detection& detection : found) {
     const Rect box =
         detection.angle == 0 ? detection.box : TurnedBox{detection.box, detection.angle}.bounds();
     scene.annotations.push_back({1.0 * box.x, 1.0 * box.y, 1.0 * box.width, 1.0 * box.height, false,
-                                 false, named(legend.name_of(detection))});
+                                 false, named(legend.name_of(detection)),
+                                 legend.is_confidence(detection) ? detection.score : 0});
   }
 }
 
-void SavedLabels::write(const Legend& legend) {
-  if (set_.scenes.empty()) return;
+bool SavedLabels::write(const Legend& legend) {
+  const std::size_t gone = std::erase_if(set_.scenes, [](const Scene& scene) {
+    try {
+      return read_picture_header(scene.file).size.empty();
+    } catch (const Error& error) {
+      return say_errors({fmt::format("{}. Its labels are left out", error.what())});
+    }
+  });
+  if (set_.scenes.empty()) return gone == 0;
   for (const std::string& name : legend.classes()) set_.classes.push_back(named(name));
   const AnnotationFormat format = format_.value_or(AnnotationFormat::kCoco);
   for (const std::string& note :
-       write_annotations({&set_, 1}, format, output_, read_picture_header))
+       write_annotations({&set_, 1}, format, output_, read_picture_header, png_copy_of))
     say(note);
   say(fmt::format("Wrote model-labelled boxes for {} to {}. Correct them before you train on them.",
                   counted(set_.scenes.size(), "picture"), output_.string()));
+  return gone == 0;
 }
 
 }  // namespace haarvest::cli

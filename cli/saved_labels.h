@@ -25,7 +25,8 @@ class SavedLabels {
   void check(bool videos) const;
   void add(const std::filesystem::path& picture, std::span<const Detection> found,
            const Legend& legend);
-  void write(const Legend& legend);
+  /// False if a picture has gone since it was searched, and so is left out.
+  bool write(const Legend& legend);
 
  private:
   std::filesystem::path output_;

@@ -10,7 +10,7 @@
 #include "detection_output.h"
 #include "haarvest/count.h"
 #include "image/turned_box.h"
-#include "input_files.h"
+#include "output.h"
 #include "shared_options.h"
 #include "subcommands.h"
 #include "video.h"
@@ -58,15 +58,16 @@ class TrackAction final : public Action {
   Status run(const Command& /*command*/) override {
     const VideoTools& tools = video_tools();
     require_option(count_ || !line_, "--line needs --count");
-    ProtectedFiles input;
-    input.add(playback_.source);
-    if (tools.can_write(playback_.drawing)) input.require_spared_by(playback_.drawing);
+    Outputs outputs(read_mark);
+    outputs.protect(playback_.source);
+    if (tools.can_write(playback_.drawing)) outputs.add(playback_.drawing, OutputKind::kDrawing);
     const Detector detector = models_.load();
     Tracker tracker(detector, options_);
     const DetectionFields fields{Legend(detector, models_.names()),
                                  !options_.detect.angles.empty()};
     TrackCounter counter(fields.legend, line_);
     playback_.options.colour = detector.uses_colour();
+    playback_.options.threads = options_.detect.threads;
     const Played played = tools.play(playback_, [&](const Frame& frame) {
       const std::vector<TrackedObject> objects = tracker.update(frame.picture);
       count_ ? counter.add(objects) : print(frame.number, objects, fields);

@@ -30,8 +30,10 @@ class TrainingAction : public Action {
 
   Status run_with(const Train& train) {
     options_.format = format_for(output_);
-    const TrainingData data = data_.read(options_.window, {output_});
-    const RunFiles files(output_, options_.resume, [](const fs::path& file) {
+    Outputs outputs;
+    outputs.add(output_, OutputKind::kDetector);
+    const TrainingData data = data_.read(options_.window, outputs);
+    const RunFiles files(output_, OutputKind::kDetector, options_.resume, [](const fs::path& file) {
       const Cascade model = load_cascade(file);
       return SavedModel{model->provenance, static_cast<std::size_t>(model->weak_count())};
     });

@@ -37,28 +37,31 @@ struct Played {
   std::size_t frames = 0;
   std::size_t dropped = 0;  ///< Of a live source.
   double seconds = 0;
-  bool failed = false;  ///< A frame was unreadable, or a file was left part way.
+  bool failed = false;  ///< A frame was unreadable, or a source was left part way.
 };
 
-struct Redaction {
+struct VideoRedaction {
   std::filesystem::path source;
   std::filesystem::path file;
   HidingStyle style = HidingStyle::kBlur;
-  bool colour = true;  ///< As in VideoOptions.
+  VideoOptions options;
 };
 
 struct Redacted {
   std::size_t frames = 0;
   std::size_t frames_with_regions = 0;
+  std::string shortfall;  ///< As in VideoReader.
 };
 
 struct VideoTools {
   /// Shows progress, says what was wrong with the source, and stops early at Ctrl-C.
   Played (*play)(const Playback& playback, const FrameWork& work);
-  /// Reads the source twice. After Ctrl-C it throws Error, and leaves no file.
-  Redacted (*redact)(const Redaction& redaction, Redactor& redactor);
+  /// Reads the source twice. After Ctrl-C, or if the source has changed, it throws Error, and
+  /// leaves no file. Each video stream gets a redactor of its own.
+  Redacted (*redact)(const VideoRedaction& redaction,
+                     const std::function<Redactor()>& make_redactor);
   bool (*can_write)(const std::filesystem::path& file);
-  bool (*is_foreign)(const std::filesystem::path& file);
+  std::optional<OutputKind> (*kind_of)(const std::filesystem::path& file);
 };
 
 /// Call it before anything is read or printed: it may start the command again.

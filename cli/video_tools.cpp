@@ -1,10 +1,12 @@
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 
 #include "base/addresses.h"
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "console.h"
+#include "input_files.h"
 #include "video.h"
 
 namespace haarvest::cli {
@@ -28,7 +30,12 @@ Played play(const Playback& playback, const FrameWork& work) {
   VideoReader reader =
       camera ? VideoReader::camera(*camera, options) : VideoReader(playback.source, options);
   std::optional<VideoWriter> writer;
-  if (!playback.drawing.empty()) writer.emplace(playback.drawing, reader.frames_per_second());
+  if (!playback.drawing.empty()) {
+    const bool is_file = std::filesystem::is_regular_file(playback.source);
+    writer.emplace(
+        playback.drawing, reader.frames_per_second(),
+        VideoWriterOptions{.original = is_file ? playback.source : "", .threads = options.threads});
+  }
   catch_interrupts();
 
   const std::string name = without_secrets(playback.source.string());
@@ -59,54 +66,85 @@ Played play(const Playback& playback, const FrameWork& work) {
     played.failed = true;
   }
   say_error(reader.shortfall());
+  played.failed |= !reader.shortfall().empty() && !reader.is_live();
   return played;
 }
 
-void for_each_frame(VideoReader& reader, const std::string& activity,
-                    const std::function<void(const Frame&)>& work) {
+using Regions = std::vector<std::vector<Rect>>;
+
+Regions search(const std::filesystem::path& source, const VideoOptions& options,
+               Redactor redactor) {
+  VideoReader reader(source, options);
   const Stopwatch watch;
   while (const Frame* frame = reader.next()) {
     if (interrupted()) fail("interrupted, and nothing is written");
-    work(*frame);
-    show_position(reader, frame->number + 1, watch.seconds(), activity);
+    located(source.string(), [&] { redactor.add_frame(frame->picture); });
+    show_position(reader, frame->number + 1, watch.seconds(), "searching");
   }
   end_progress();
+  return redactor.regions_by_frame();
 }
 
-Redacted redact(const Redaction& redaction, Redactor& redactor) {
-  catch_interrupts();
-  VideoReader reader(redaction.source, {.colour = redaction.colour});
-  VideoWriter writer(redaction.file, reader.frames_per_second(), redaction.source);
-  for_each_frame(reader, "searching", [&](const Frame& frame) {
-    located(redaction.source.string(), [&] { redactor.add_frame(frame.picture); });
-  });
-  const std::vector<std::vector<Rect>> regions = redactor.regions_by_frame();
+/// A video stream in its second pass.
+struct Hiding {
+  Regions regions;
+  VideoReader reader;
+  const Frame* next = reader.next();
 
-  reader = VideoReader(redaction.source, {.colour = false});
+  double seconds() const { return next == nullptr ? HUGE_VAL : next->seconds.value_or(0); }
+};
+
+Redacted redact(const VideoRedaction& redaction, const std::function<Redactor()>& make_redactor) {
+  catch_interrupts();
+  const UnchangedFile source(redaction.source);
+  VideoOptions options = redaction.options;
+  VideoWriter writer(redaction.file, VideoReader(redaction.source, options).frames_per_second(),
+                     {OutputKind::kRedacted, redaction.source, options.threads});
+  for (const std::string& note : writer.notes()) say(note);
+  std::vector<Hiding> streams;
+  for (const int stream : writer.streams()) {
+    options.stream = stream;
+    Regions regions = search(redaction.source, options, make_redactor());
+    source.require_same();
+    streams.push_back(
+        {std::move(regions),
+         VideoReader(redaction.source,
+                     {.colour = false, .threads = options.threads, .stream = stream})});
+  }
+
   Redacted done;
   std::vector<std::uint8_t> pixels;
-  for_each_frame(reader, "hiding", [&](Frame frame) {
-    if (frame.number >= regions.size())
-      fail("{}: has grown since it was searched; wait until it is whole",
-           redaction.source.string());
+  const Stopwatch watch;
+  while (true) {
+    Hiding& stream = *std::ranges::min_element(streams, {}, &Hiding::seconds);
+    if (stream.next == nullptr) break;
+    if (interrupted()) fail("interrupted, and nothing is written");
+    Frame frame = *stream.next;
+    if (frame.number >= stream.regions.size()) source.reject();
     const Size size = frame.gray.size();
     pixels.assign(frame.bgr, frame.bgr + 3 * size.area());
-    hide(pixels.data(), size, std::ptrdiff_t{3} * size.width, 3, regions[frame.number],
+    hide(pixels.data(), size, std::ptrdiff_t{3} * size.width, 3, stream.regions[frame.number],
          redaction.style);
     frame.bgr = pixels.data();
     writer.write(frame, {});
     ++done.frames;
-    done.frames_with_regions += regions[frame.number].empty() ? 0 : 1;
-  });
+    done.frames_with_regions += stream.regions[frame.number].empty() ? 0 : 1;
+    show_position(stream.reader, frame.number + 1, watch.seconds(), "hiding");
+    stream.next = stream.reader.next();
+  }
+  end_progress();
+  source.require_same();
   writer.finish();
-  say_error(reader.shortfall());
+  for (Hiding& stream : streams) {
+    if (done.shortfall.empty()) done.shortfall = stream.reader.shortfall();
+  }
   return done;
 }
 
 }  // namespace
 
 const VideoTools& video_tools() {
-  static constexpr VideoTools kTools{play, redact, can_write_video, is_foreign_video};
+  static constexpr VideoTools kTools{play, redact, can_write_video, kind_of_video};
   return kTools;
 }
 

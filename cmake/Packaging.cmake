@@ -25,6 +25,6 @@ This package has the haarvest command, and the C and C++ libraries with their he
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
   set(CPACK_DEBIAN_PACKAGE_RECOMMENDS opencv-data)
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libhwy-dev, libtbb-dev, libfmt-dev, libpugixml-dev, zlib1g-dev, \
-libyaml-cpp-dev, libcsv-dev, libvips-dev, libopencv-imgproc-dev, libavdevice-dev, pkgconf")
+libyaml-cpp-dev, libcsv-dev, libutf8proc-dev, libvips-dev, libopencv-imgproc-dev, libavdevice-dev, pkgconf")
   include(CPack)
 endif()

@@ -117,6 +117,8 @@ haarvest_library(haarvest_detect detect
   ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
   base/bytes.cpp
   base/files.cpp
+  base/name_key.cpp
+  base/outputs.cpp
   base/parallel.cpp
   base/processor_quota.cpp
   base/system_calls_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
@@ -148,7 +150,7 @@ haarvest_library(haarvest_detect detect
   track/redactor.cpp)
 target_link_libraries(haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb
-    yaml-cpp::yaml-cpp ZLIB::ZLIB)
+    yaml-cpp::yaml-cpp ZLIB::ZLIB haarvest::utf8proc)
 
 # Boosting, training and data sets: still no OpenCV.
 haarvest_library(haarvest haarvest
@@ -194,10 +196,12 @@ haarvest_library(haarvest haarvest
   dataset/formats/keras_yolo.cpp
   dataset/formats/kitti.cpp
   dataset/formats/label_studio.cpp
+  dataset/formats/label_studio_brush.cpp
   dataset/formats/labelme.cpp
   dataset/formats/lines.cpp
   dataset/formats/pascal_text.cpp
   dataset/formats/picture_lists.cpp
+  dataset/formats/shape.cpp
   dataset/formats/vec_file.cpp
   dataset/formats/via.cpp
   dataset/formats/voc.cpp
@@ -209,10 +213,15 @@ haarvest_library(haarvest haarvest
   dataset/labelled_table.cpp
   dataset/listings.cpp
   dataset/picture_finder.cpp
+  dataset/precedence.cpp
   dataset/results.cpp
   dataset/set_config.cpp
   dataset/split_names.cpp
   dataset/splits.cpp
+  dataset/store/journal.cpp
+  dataset/store/sheet.cpp
+  dataset/store/store_file.cpp
+  dataset/store/stores.cpp
   dataset/table.cpp
   dataset/writers.cpp
   family/channels/feature_pool.cpp
@@ -291,11 +300,14 @@ target_link_libraries(haarvest
 if(HAARVEST_MEDIA)
   find_package(OpenCVModules REQUIRED COMPONENTS core imgproc)
   find_package(PkgConfig REQUIRED)
-  pkg_check_modules(HAARVEST_VIPS REQUIRED IMPORTED_TARGET GLOBAL vips>=8.14)
+  pkg_check_modules(HAARVEST_VIPS REQUIRED IMPORTED_TARGET GLOBAL vips>=8.14 libtiff-4)
+  find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
   haarvest_library(haarvest_media media
-    media/codecs.cpp
+    media/bmp.cpp
     media/cutting.cpp
+    media/decoding.cpp
     media/draw.cpp
+    media/encoding.cpp
     media/marks.cpp
     media/picture_files.cpp
     report/chart.cpp
@@ -303,6 +315,7 @@ if(HAARVEST_MEDIA)
     report/detection_report.cpp
     report/evaluation_tables.cpp
     report/html.cpp)
+  target_include_directories(haarvest_media SYSTEM PRIVATE ${STB_INCLUDE_DIR})
   target_link_libraries(haarvest_media
     PUBLIC haarvest
     PRIVATE PkgConfig::HAARVEST_VIPS OpenCVModules::imgproc OpenCVModules::core)
@@ -318,11 +331,11 @@ if(HAARVEST_MEDIA)
     ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
     label/api.cpp
     label/assistant.cpp
-    label/labels_file.cpp
+    label/folder_watch.cpp
     label/learning_curve.cpp
     label/server.cpp
-    label/sheet.cpp
-    label/store.cpp)
+    label/store.cpp
+    label/store_writer.cpp)
   target_compile_options(haarvest_label PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(haarvest_label
     PUBLIC haarvest_media haarvest_internal nlohmann_json::nlohmann_json
@@ -330,12 +343,16 @@ if(HAARVEST_MEDIA)
 
   # Apart, because FFmpeg's libraries are slow to load.
   pkg_check_modules(HAARVEST_FFMPEG REQUIRED IMPORTED_TARGET GLOBAL
-    libavdevice libavformat>=59 libavcodec libswscale libavutil)
+    libavdevice libavformat>=59.27 libavcodec libswresample libswscale libavutil)
   haarvest_library(haarvest_video video
     media/demuxer.cpp
     media/frame_decoder.cpp
     media/frame_folder.cpp
     media/muxer.cpp
+    media/sound_converter.cpp
+    media/steady_clock.cpp
+    media/survey.cpp
+    media/video_encoder.cpp
     media/video_reader.cpp
     media/video_source.cpp
     media/video_writer.cpp)

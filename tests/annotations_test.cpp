@@ -63,7 +63,7 @@ TEST_F(Annotations, EveryFaultInAListIsNamedWithItsLine) {
   EXPECT_THAT(error_from([&] { boxes_in(put("set/far.txt", "images/c.PNG 1 900 2 3 4")); }),
               HasSubstr("line 1: the box 900"));
   EXPECT_THAT(error_from([&] { read_annotations(put("empty.txt", "\n")); }),
-              HasSubstr("lists no pictures"));
+              HasSubstr("empty.txt: is empty"));
 }
 
 TEST_F(Annotations, Voc) {

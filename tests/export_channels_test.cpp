@@ -135,7 +135,7 @@ TEST_F(ExportChannels, GivesTheLibrarysBoxesAndClassesFromEveryFormat) {
     const GrayImage gray = synthetic::clutter(size, 1);
     Picture from_yuv = gray;
     from_yuv.cb = from_yuv.cr = gray;
-    std::array<std::string, 5> frames;
+    std::array<std::string, 6> frames;
     for (int i = 0; i < size.area(); ++i) {
       const unsigned level = gray.row(0)[i];
       const std::array parts{level / 8, level * 5 % 256 / 4, 31 - level / 8};
@@ -148,14 +148,15 @@ TEST_F(ExportChannels, GivesTheLibrarysBoxesAndClassesFromEveryFormat) {
       add(0, {level});
       add(1, {parts[0] << 3U | parts[0] >> 2U, parts[1] << 2U | parts[1] >> 4U,
               parts[2] << 3U | parts[2] >> 2U});
+      frames[5].append(frames[1].rbegin(), frames[1].rbegin() + 3);
       add(2, {bits & 255U, bits >> 8U});
       add(3, {bits >> 8U, bits & 255U});
       add(4, {level, (i % 2 == 0 ? from_yuv.cb : from_yuv.cr).row(0)[i]});
     }
     const Picture from_rgb = to_picture(reinterpret_cast<const std::uint8_t*>(frames[1].data()),
                                         size, std::ptrdiff_t{3} * size.width, ChannelOrder::kRgb);
-    const std::array<Picture, 5> pictures{gray, from_rgb, from_rgb, from_rgb, from_yuv};
-    for (int format = 0; format < 5; ++format) {
+    const std::array<Picture, 6> pictures{gray, from_rgb, from_rgb, from_rgb, from_yuv, from_rgb};
+    for (int format = 0; format < 6; ++format) {
       EXPECT_GE(expect_same(model, format, frames[format], pictures[format]),
                 size.area() > 200 ? 5U : 0U);
     }

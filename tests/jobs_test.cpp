@@ -211,9 +211,6 @@ TEST_F(Jobs, RedactKeepsSoundAndTimingAndDropsTagsAndThumbnails) {
   EXPECT_THAT(listing(all, "clip.mp4"), AllOf(HasSubstr("48.8"), HasSubstr("attached_pic=1")));
   EXPECT_THAT(listing(all, "hidden.mp4"), Not(testing::AnyOf(HasSubstr("48.8"), HasSubstr("Secret"),
                                                              HasSubstr("attached_pic=1"))));
-  shell("ffmpeg -v error -i silent.mp4 -f lavfi -i sine=d=1 -c:v copy -c:a wmav2 odd.mkv");
-  EXPECT_THAT(refused("redact sign.json odd.mkv -o odd.mp4", 2),
-              HasSubstr("cannot hold the wmav2 sound"));
 }
 
 TEST_F(Jobs, RedactCopiesAFolderWithoutTagsAndNeverReplacesItsInput) {

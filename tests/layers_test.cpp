@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <map>
 #include <regex>
 
 #include "base/files.h"
@@ -48,6 +49,23 @@ TEST(Layers, EachFolderUsesOnlyThoseAboveItInTheManual) {
     }
   });
   EXPECT_GT(includes, 500);
+}
+
+// Two types of one name would share their inline functions, and the linker would not say so.
+TEST(Layers, NoTwoHeadersDefineTheSameType) {
+  const std::regex space(R"(\nnamespace ([\w:]+) \{)");
+  const std::regex type(R"(\n(?:struct|class|enum class) (\w+)[^;\n]*\{)");
+  std::map<std::string, fs::path> homes;
+  for (const char* folder : {"include", "src", "cli"}) {
+    for_each_source(kRoot / folder, [&](const fs::path& file, const std::string& text) {
+      const std::vector<std::string> spaces = matches_in(text, space);
+      if (file.extension() != ".h" || spaces.empty()) return;
+      for (const std::string& name : matches_in(text, type))
+        EXPECT_EQ(homes.try_emplace(spaces.front() + "::" + name, file).first->second, file)
+            << name;
+    });
+  }
+  EXPECT_GT(homes.size(), 200U);
 }
 
 TEST(Layers, NothingOutsideTheFamiliesAsksWhichOneItHas) {

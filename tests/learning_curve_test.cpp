@@ -1,6 +1,5 @@
 #include "label/learning_curve.h"
 
-#include "label/labels_file.h"
 #include "support/support.h"
 
 namespace haarvest::label {
@@ -30,22 +29,6 @@ TEST(LearningCurve, LevelsOnlyOnceMoreLabelsBringNothing) {
   EXPECT_EQ(flat.points.back().pictures, 300);
   EXPECT_DOUBLE_EQ(flat.points.back().precision, 0.9);
   EXPECT_DOUBLE_EQ(flat.points.back().recall, 1);
-}
-
-TEST(LabelsFile, KeepsDraftsAndAbsentPicturesOutsideTheSet) {
-  Labels labels{{"a", "b"},
-                {{"1.jpg", {9, 9}, Status::kDone, 2, {box_at(1, "b")}},
-                 {"2.jpg", {9, 9}, Status::kDraft, 1, {box_at(2, "a")}},
-                 {"3.jpg"}},
-                {{"gone.jpg", {9, 9}, Status::kDone, 1, {box_at(3, "a")}}}};
-  labels.sheets[1].boxes[0].confidence = 0.5;
-  const std::string text = format_labels(labels);
-  EXPECT_EQ(JsonValue::parse(text)["images"].items().size(), 1U);
-  const std::vector<Sheet> read = parse_labels(text).sheets;
-  ASSERT_EQ(read.size(), 3U);
-  EXPECT_EQ(read[0].boxes[0].annotation, labels.sheets[0].boxes[0].annotation);
-  EXPECT_EQ(read[1].boxes[0].confidence, 0.5);
-  EXPECT_EQ(read[2].status, Status::kDone);
 }
 
 }  // namespace

@@ -73,11 +73,38 @@ TEST_F(Pictures, OrdinaryOnesHaveOpenCvsPixels) {
     const std::string file = (folder_ / name).string();
     cv::imwrite(file, colour);
     EXPECT_EQ(cv::norm(read_displayed(file), cv::imread(file)), 0) << name;
-    EXPECT_FALSE(is_own_picture(file));
+    EXPECT_FALSE(kind_of_picture(file));
     if (!can_write_picture(file)) continue;
-    write_mat(colour, file);
+    write_layers({colour}, file, OutputKind::kCutout);
     EXPECT_EQ(cv::norm(read_displayed(file), cv::imread(file)), 0) << name;
-    EXPECT_TRUE(is_own_picture(file)) << name;
+    EXPECT_EQ(kind_of_picture(file), OutputKind::kCutout) << name;
+  }
+}
+
+TEST_F(Pictures, ALineScanCamerasBmpIsReadUnlessItIsCutOff) {
+  const GrayImage line({20000, 3}, 77);
+  const std::string bytes = encode_picture(line, ".bmp");
+  const Picture read = read_picture(put("line.bmp", bytes));
+  EXPECT_EQ(read.size(), line.size());
+  EXPECT_EQ(read.row(2)[19999], 77);
+  EXPECT_THAT(error_from([&] { read_picture(put("cut.bmp", bytes.substr(0, bytes.size() / 2))); }),
+              HasSubstr("cut off"));
+}
+
+TEST_F(Pictures, ATiffsFourthBandIsTransparencyOnlyIfItSaysSo) {
+  for (const auto& [meaning, red] : {std::pair{0, 30}, {2, 255}}) {
+    std::string tiff("II*\0\x0C\0\0\0\x1E\x3C\x5A\0\x08\0", 14);
+    for (const auto& [tag, value] : {std::pair{256, 1},
+                                     {257, 1},
+                                     {258, 8},
+                                     {262, 2},
+                                     {273, 8},
+                                     {277, 4},
+                                     {279, 4},
+                                     {338, meaning}}) {
+      for (const int word : {tag, 3, 1, 0, value, 0}) append_little_endian(word, 2, tiff);
+    }
+    EXPECT_EQ(read_displayed(put("a.tif", tiff + std::string(4, '\0'))).at<cv::Vec3b>(0)[2], red);
   }
 }
 

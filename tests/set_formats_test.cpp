@@ -252,7 +252,9 @@ TEST_F(SetFormats, ARandomSetReadsBackTheSameInEachFormatAndLayout) {
           expected[split] = contents_of(samples, writing.has_classes);
         }
         const TrainingSet set = read_training_set(folder_ / "set", options_);
-        EXPECT_THAT(set.training.notes, testing::ElementsAre(HasSubstr(writing.name)));
+        EXPECT_THAT(set.training.notes.at(0), HasSubstr(writing.name));
+        EXPECT_THAT(set.training.notes,
+                    testing::Each(testing::ContainsRegex(": took |single box|model-labelled")));
         EXPECT_EQ(contents_of(set.training, writing.has_classes), expected["train"]);
         EXPECT_EQ(contents_of(set.validation, writing.has_classes), expected["valid"]);
         EXPECT_EQ(contents_of(read_test_set(folder_ / "set", options_), writing.has_classes),

@@ -260,6 +260,8 @@ TEST_F(Sets, PicturesAreCropsOnlyWhereNothingLabelsThem) {
        {std::tuple{"a.json", R"({"classTitle": 1})", "Supervisely"},
         {"a.txt", "0 10 10 30 30", "in no format"},
         {"boxes.csv", "a.png,10,10,40,40,cat", ""},
+        {"train.json", R"({"dm_format_version": "1.0"})", "Datumaro"},
+        {"gt/gt.txt", "1,-1,50,90,100,20,1,1,1", "MOT"},
         {"train.record", "", "TFRecord"}}) {
     picture("s/a.png");
     put(std::string("s/") + file, content);

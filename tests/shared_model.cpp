@@ -1,6 +1,5 @@
 // Eight threads share one detector. It links the detection library alone, which shows that to be
-// enough, and is quick to build under the thread sanitizer. oneTBB is not built for that sanitizer,
-// so each call uses one internal thread.
+// enough, and is quick to build under the thread sanitizer.
 
 #include <cstdio>
 #include <thread>

@@ -58,7 +58,10 @@ TEST(Addresses, LoseTheirSecrets) {
   EXPECT_EQ(without_secrets("rtsp://me:p@s/s#=@cam:554/a"), "rtsp://me:***@cam:554/a");
   EXPECT_EQ(without_secrets("at https://token@host/a"), "at https://***@host/a");
   EXPECT_EQ(without_secrets("http://cam:81/v?user=me&Pwd=a@b&size=2"),
-            "http://cam:81/v?user=me&Pwd=***&size=2");
+            "http://cam:81/v?user=***&Pwd=***&size=***");
+  EXPECT_EQ(without_secrets("http://cam?p=a b&c"), "http://cam?p=***&***");
+  EXPECT_EQ(without_secrets("rtsp://me:a?b=c@cam/live"), "rtsp://me:***");
+  EXPECT_EQ(without_secrets("http://me:a@cam/v?mail=b@c"), "http://me:***@cam/v?mail=***");
   EXPECT_EQ(without_secrets("rtsp://cam/user=me_password=abc_channel=1"),
             "rtsp://cam/user=me_password=***");
   EXPECT_EQ(without_secrets("a@b/pass=1.mp4"), "a@b/pass=1.mp4");
@@ -93,6 +96,36 @@ TEST_F(Stream, ADroppedHttpStreamIsTakenUpAgainAndItsPasswordIsNeverPrinted) {
     printed += failed.out + failed.err;
   }
   EXPECT_THAT(printed, Not(HasSubstr("hunter2")));
+}
+
+TEST_F(Stream, NoMessageHasAQuerysValue) {
+  const LoopbackServer server([&](const Connection& client) {
+    client.request();
+    client.send("HTTP/1.0 404 No\r\n\r\n");
+  });
+  for (const char* words : {"track face {}", "track {} a.mp4", "check {}", "eval face {}",
+                            "detect face a.png --model={}", "fit {} -o m.json"}) {
+    const ProgramRun failed =
+        run(fmt::format(fmt::runtime(words), "'http://" + server.host() + "?p=my hunter2'"));
+    EXPECT_THAT(failed.out + failed.err, AllOf(HasSubstr("?p=***"), Not(HasSubstr("hunter2"))))
+        << words;
+  }
+}
+
+TEST_F(Stream, ADroppedDownloadIsAFailure) {
+  for (const char* name : {"clip.mkv", "clip.ts"}) {
+    put_clip(name, clip_);
+    const std::string bytes = get(name);
+    const LoopbackServer server([&](const Connection& client) {
+      if (client.request().find("Range: bytes=0-") == std::string::npos)
+        return client.send("HTTP/1.0 404 No\r\n\r\n");
+      client.send(fmt::format("HTTP/1.0 200 OK\r\nContent-Length: {}\r\n\r\n{}", bytes.size(),
+                              bytes.substr(0, bytes.size() * 3 / 4 / 188 * 188)));
+    });
+    EXPECT_THAT(refused(fmt::format("track face http://{}/{}", server.host(), name)),
+                HasSubstr("gives"))
+        << name;
+  }
 }
 
 TEST_F(Stream, ADroppedRtspStreamIsTakenUpAgain) {

@@ -206,7 +206,8 @@ TEST_F(Video, ACutOffFileGivesTheFramesThatItHasAndSaysSo) {
     put_clip(name, {{{{60, 100}, {2, 0}}}, 60});
     EXPECT_THAT(ok("track sign.json " + name).err, Not(HasSubstr("cut off")));
     fs::resize_file(folder_ / name, fs::file_size(folder_ / name) * 7 / 8);
-    const ProgramRun result = ok("track sign.json " + name);
+    const ProgramRun result = run("track sign.json " + name);
+    EXPECT_EQ(result.status, 1);
     EXPECT_THAT(result.err, AllOf(HasSubstr(name), HasSubstr("60 frames"), HasSubstr("cut off")));
     EXPECT_GT(rows_of(result.out).size(), 15U);
   }
@@ -376,11 +377,12 @@ TEST_F(Video, WhatCannotBeOpenedOrWrittenIsAClearErrorAndReplacesNothing) {
   EXPECT_THAT(refused("track face clip.avi --draw out.gif", 2), HasSubstr(".mp4"));
   EXPECT_THAT(refused("track face clip.avi --interval 0", 2), HasSubstr("interval"));
 
-  put("out/old.avi", "old");
+  put_clip("out/old.avi", {.frames = 1});
+  const std::string old = get("out/old.avi");
   const ProgramRun full = run("track face clip.avi --draw out/old.avi", "ulimit -f 40");
   EXPECT_EQ(full.status, 1);
   EXPECT_THAT(full.err, HasSubstr("old.avi: cannot write"));
-  EXPECT_EQ(get("out/old.avi"), "old");
+  EXPECT_EQ(get("out/old.avi"), old);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_ / "out"), {}), 1);
 }
 
@@ -388,7 +390,7 @@ TEST_F(Video, ADrawingReplacesOnlyAnEarlierDrawing) {
   put_clip("clip.avi", {.frames = 2});
   for (const std::string name : {"a.mp4", "a.mov", "a.mkv", "a.ts", "a.avi"}) {
     put_clip(name, {.frames = 2});
-    EXPECT_FALSE(is_foreign_video(folder_ / name)) << name;
+    EXPECT_EQ(kind_of_video(folder_ / name), OutputKind::kDrawing) << name;
   }
   ok("track face clip.avi --draw a.mp4");
   shell("ffmpeg -v error -i clip.avi -map_metadata -1 holiday.avi");
@@ -397,7 +399,7 @@ TEST_F(Video, ADrawingReplacesOnlyAnEarlierDrawing) {
   for (const char* words :
        {"track face clip.avi --draw holiday.avi", "detect face clip.avi --draw out",
         "redact face clip.avi -o holiday.avi"}) {
-    EXPECT_THAT(refused(words, 2), HasSubstr("a video that haarvest did not write"));
+    EXPECT_THAT(refused(words, 2), HasSubstr("a file that haarvest did not write"));
   }
   EXPECT_EQ(get("holiday.avi"), holiday);
 }

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -37,6 +38,8 @@ struct Annotation {
   bool relative = false;  ///< The numbers are shares of the picture's size, not pixels.
   bool ignored = false;   ///< Difficult, crowd or ignore: neither an object nor background.
   std::string name;       ///< Its class, where the format has classes.
+  /// Set for a model's box that nobody has reviewed: from 0 to 1, and 0 if it is not known.
+  std::optional<double> confidence;
 
   Rect in_pixels(Size picture) const;
   bool operator==(const Annotation&) const = default;
@@ -47,8 +50,9 @@ struct Scene {
   std::filesystem::path file;
   std::shared_ptr<const Picture> pixels;  ///< If set, `file` is only a name.
   std::vector<Annotation> annotations;
-  std::string origin;  ///< Where it was listed, for messages: "info.txt: line 12".
-  Size stated_size;    ///< If set, `load` refuses a picture of another size.
+  std::string origin;           ///< Where it was listed, for messages: "info.txt: line 12".
+  Size stated_size;             ///< If set, `load` refuses a picture of another size.
+  bool model_labelled = false;  ///< Nobody has reviewed its boxes.
 
   static Scene of(Picture picture, const std::vector<Rect>& objects = {});
   /// A picture that is one object from edge to edge.
@@ -133,11 +137,13 @@ enum class AnnotationFormat : std::uint8_t { kCoco, kYolo, kVoc };
 
 /// Writes the splits of a set, and returns notes on what the format cannot hold. COCO goes to one
 /// .json file or to a file for each split in a folder, and refers to the pictures where they are.
-/// YOLO and Pascal VOC go to a folder, with copies of the pictures; no file in it is replaced.
-std::vector<std::string> write_annotations(std::span<const SceneSet> splits,
-                                           AnnotationFormat format,
-                                           const std::filesystem::path& output,
-                                           const HeaderReader& read_header);
+/// YOLO and Pascal VOC go to a folder, with copies of the pictures. The output appears whole or not
+/// at all, and replaces only a .json file that was written so and has not changed.
+/// `to_png` gives a picture as a PNG file, for formats that other tools do not read.
+std::vector<std::string> write_annotations(
+    std::span<const SceneSet> splits, AnnotationFormat format, const std::filesystem::path& output,
+    const HeaderReader& read_header,
+    const std::function<std::string(const std::filesystem::path&)>& to_png = {});
 
 /// Reads an OpenCV .vec file, whatever its name. An empty `size` takes its samples to be square.
 SceneSet read_vec(const std::filesystem::path& file, Size size = {});

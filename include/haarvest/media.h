@@ -3,6 +3,7 @@
 // Picture files and drawing. They need libvips and OpenCV: link haarvest::media.
 
 #include <filesystem>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "haarvest/detect.h"
 #include "haarvest/image.h"
 #include "haarvest/legend.h"
+#include "haarvest/output_kind.h"
 #include "haarvest/redact.h"
 
 namespace haarvest {
@@ -31,13 +33,17 @@ Cutout read_cutout(const std::filesystem::path& file);
 std::string encode_picture(PictureView picture, const std::string& extension);
 
 /// In the format that the name asks for. Creates the folder.
-void write_picture(PictureView picture, const std::filesystem::path& file);
+void write_picture(PictureView picture, const std::filesystem::path& file,
+                   OutputKind kind = OutputKind::kDrawing);
+
+/// For write_annotations.
+std::string png_copy_of(const std::filesystem::path& file);
 
 /// Whether pictures can be written under such a name.
 bool can_write_picture(const std::filesystem::path& file);
 
-/// Whether this library wrote the file, and no editor has saved it since.
-bool is_own_picture(const std::filesystem::path& file);
+/// What this library wrote the file as, unless an editor has saved it since.
+std::optional<OutputKind> kind_of_picture(const std::filesystem::path& file);
 
 /// A box to be drawn.
 struct Mark {
@@ -73,8 +79,14 @@ void write_crops(const std::filesystem::path& source, std::span<const Crop> crop
 /// The same for a video's frame.
 void write_crops(const std::uint8_t* bgr, Size size, std::span<const Crop> crops);
 
-/// Writes a copy of a picture file with the regions hidden, and with none of its tags or
-/// thumbnails.
+/// The bytes of a copy of a picture file with the regions hidden. It keeps the colour profile and
+/// the transparency, but no tag or thumbnail. In the file's own format it has about its size.
+std::string hidden_copy(const std::filesystem::path& source, std::span<const Rect> regions,
+                        HidingStyle style, const std::string& extension);
+/// Whether such a copy can have this format. There are more of them than for can_write_picture.
+bool can_copy_as(const std::string& extension);
+
+/// Writes such a copy, in the format that the name asks for.
 void write_hidden(const std::filesystem::path& source, std::span<const Rect> regions,
                   HidingStyle style, const std::filesystem::path& file);
 

@@ -10,11 +10,14 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "haarvest/image.h"
 #include "haarvest/media.h"
 
 namespace haarvest {
+
+struct FrameColours;
 
 /// A decoded frame. Its pixels last until the reader is asked for the next.
 struct Frame {
@@ -24,6 +27,9 @@ struct Frame {
   std::string problem;  ///< Why a folder's picture could not be read. It then has no pixels.
   PictureView picture;  ///< For a detector or a tracker: `gray`, with its colour planes.
   std::optional<double> seconds;  ///< From the start of the source, where that has a clock.
+  int stream = 0;                 ///< Its stream's index in the source.
+  /// For a VideoWriter: what the values mean, as in HDR video. Null for ordinary pictures.
+  std::shared_ptr<const FrameColours> colours;
 };
 
 struct VideoOptions {
@@ -36,6 +42,8 @@ struct VideoOptions {
   std::function<void(const std::string&)> on_notice;
   /// Asked from any thread while the source is awaited. True ends the video.
   std::function<bool()> cancelled;
+  int threads = 0;            ///< For FFmpeg's decoder. 0: as many as it likes.
+  std::optional<int> stream;  ///< Of a source with several video streams. Unset: the main one.
 };
 
 /// Decodes a few frames ahead on a thread of its own, into buffers that it uses again.
@@ -58,7 +66,7 @@ class VideoReader {
   /// 25 if the source states none.
   double frames_per_second() const;
   bool is_live() const;
-  /// After the last frame: says so if the file was cut off or damaged, and is empty otherwise.
+  /// After the last frame: says so if the source was cut off or damaged, and is empty otherwise.
   std::string shortfall() const;
 
  private:
@@ -67,16 +75,28 @@ class VideoReader {
   std::unique_ptr<State> state_;
 };
 
+struct VideoWriterOptions {
+  /// A redacted copy gets every video stream of its `original`, and its sound as a player gives it.
+  OutputKind kind = OutputKind::kDrawing;
+  std::filesystem::path original;  ///< The video file that the frames come from, if there is one.
+  int threads = 0;                 ///< For FFmpeg's encoder. 0: as many as it likes.
+};
+
 /// Writes frames with boxes drawn on them. The file appears, or is replaced, only by `finish`.
 class VideoWriter {
  public:
-  /// Creates the folder. The sound of the file `sound_from`, and nothing else of it, is copied as
-  /// it is. Throws OptionError unless can_write_video, or if the format cannot hold that sound.
+  /// Creates the folder. Throws OptionError unless can_write_video, and Error for sound that can be
+  /// neither copied nor converted.
   VideoWriter(const std::filesystem::path& file, double frames_per_second,
-              const std::filesystem::path& sound_from = {});
+              const VideoWriterOptions& options = {});
   VideoWriter(VideoWriter&&) noexcept;
   VideoWriter& operator=(VideoWriter&&) noexcept;
   ~VideoWriter();
+
+  /// Those of the original whose frames it needs, best in the order of their times.
+  const std::vector<int>& streams() const;
+  /// What it converts or leaves out.
+  const std::vector<std::string>& notes() const;
 
   /// Frames keep their times, or else follow each other at the rate. They are stretched to the
   /// first one's size.
@@ -92,7 +112,7 @@ class VideoWriter {
 /// Whether the name ends in .mp4, .m4v, .mov, .mkv or .ts (H.264), or .avi (Motion JPEG).
 bool can_write_video(const std::filesystem::path& file);
 
-/// Whether the file is a video, and one that no VideoWriter wrote.
-bool is_foreign_video(const std::filesystem::path& file);
+/// What a VideoWriter wrote the file as, if one did.
+std::optional<OutputKind> kind_of_video(const std::filesystem::path& file);
 
 }  // namespace haarvest

@@ -1,3 +1,4 @@
+#include "base/outputs.h"
 #include "binding.h"
 #include "family/family.h"
 #include "haarvest/export_c.h"
@@ -67,6 +68,7 @@ void bind_cascade(nb::module_& module) {
       .def(
           "save",
           [](const Cascade& c, const fs::path& file, const std::optional<std::string>& format) {
+            require_replaceable(file, OutputKind::kDetector);
             save_cascade(c, file, format ? format_named(*format) : format_for(file));
           },
           nb::arg("file"), nb::arg("format").none())

@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "binding.h"
 #include "frontend/catalogue.h"
 #include "image/depth.h"
@@ -62,14 +60,6 @@ std::vector<std::string> notes_of(const Scenes& set) {
   return notes;
 }
 
-bool has_file(const Scenes& set, const fs::path& file) {
-  std::error_code ignored;
-  const auto is_it = [&](const fs::path& input) { return fs::equivalent(file, input, ignored); };
-  return fs::exists(file, ignored) && (std::ranges::any_of(set.files, is_it) ||
-                                       std::ranges::any_of(set.scenes, is_it, &Scene::file) ||
-                                       std::ranges::any_of(set.validation, is_it, &Scene::file));
-}
-
 auto eight_bits_of(
     const nb::ndarray<const float, nb::ndim<1>, nb::c_contig, nb::device::cpu>& samples,
     float white) {
@@ -88,7 +78,6 @@ void bind_sets(nb::module_& module) {
       .def(nb::init<>())
       .def_prop_ro("notes", notes_of)
       .def_prop_ro("passed_over", [](const Scenes& set) { return set.passed_over; })
-      .def("has_file", has_file)
       .def("add_annotations", add_annotations)
       .def("add_backgrounds",
            [](Scenes& set, const fs::path& source) {

@@ -1,4 +1,5 @@
 #include "base/files.h"
+#include "base/outputs.h"
 #include "binding.h"
 #include "train/options.h"
 #include "train/verdict.h"
@@ -59,7 +60,10 @@ Evaluation evaluate_detector(const Detector& detector, const SceneSet& set, nb::
 }  // namespace
 
 void bind_training(nb::module_& module) {
-  module.def("require_writable", require_writable);
+  module.def("require_model_output", [](const std::filesystem::path& file) {
+    require_replaceable(file, OutputKind::kDetector);
+    require_writable(file);
+  });
   module.def("train", train_cascade);
   module.def("evaluate", [](const Detector& detector, const Scenes& set, nb::handle read,
                             const nb::dict& keywords, nb::handle on_progress) {

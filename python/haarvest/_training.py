@@ -59,8 +59,7 @@ def train(
     if output is not None:
         if is_xml and model_format == "json":
             raise _core.OptionError(f"{output} cannot hold format='json'; name it NAME.json")
-        _require_not_an_input(output, positives, negatives)
-        _core.require_writable(output)
+        _core.require_model_output(output)
     elif resume:
         raise _core.OptionError("resume needs the output of the run that was interrupted")
 
@@ -76,8 +75,6 @@ def train(
         whole_pictures=whole_pictures,
     )
     backgrounds = background_scenes(negatives, channels)
-    if output is not None and (labelled.has_file(output) or backgrounds.has_file(output)):
-        raise _core.OptionError(f"writing {output} would replace an input")
     with ProgressView(progress) as view:
         for note in (*labelled.notes, *backgrounds.notes):
             view.note(note)
@@ -101,12 +98,3 @@ def _learners_in(file: Path) -> int:
         return _core.load_cascade(os.path.abspath(file)).learners
     except _core.Error:
         return 0
-
-
-def _require_not_an_input(output: Path, *inputs: object) -> None:
-    for given in inputs:
-        for source in given if isinstance(given, list | tuple) else [given]:
-            if not isinstance(source, str | os.PathLike):
-                continue
-            if os.path.realpath(source) == os.path.realpath(output):
-                raise _core.OptionError(f"writing {output} would replace an input")

@@ -2,34 +2,78 @@
 
 #include <algorithm>
 #include <cctype>
+#include <vector>
 
 #include "base/text.h"
 
 namespace haarvest {
 namespace {
 
+constexpr std::size_t kNowhere = std::string_view::npos;
+
 bool is_secret_key(std::string_view key) {
-  const auto parts = split("pas pwd token key secret auth sig credential");
+  const auto parts = split("pas pw psw token key secret auth sig credential");
   return std::any_of(parts.begin(), parts.end(), [word = lower_case(key)](std::string_view part) {
     return word.find(part) != std::string::npos;
   });
 }
 
-/// Cameras take passwords as KEY=VALUE in the query, and some in the path.
-std::string without_secret_values(std::string_view text) {
-  std::string shown;
-  for (std::size_t at = 0; (at = text.find('=')) != std::string_view::npos;) {
-    const std::string_view before = text.substr(0, at);
-    shown += text.substr(0, at + 1);
-    text.remove_prefix(at + 1);
-    if (!is_secret_key(before.substr(before.find_last_of("/?&; ") + 1)) ||
-        shown.find('/') == std::string::npos)
-      continue;
-    shown += "***";
-    text.remove_prefix(std::min(text.find_first_of("& \n"), text.size()));
+/// Which characters of an address may belong to a secret. People paste passwords unescaped, so
+/// wherever it can be read in two ways, both count.
+class Secrets {
+ public:
+  explicit Secrets(std::string_view rest) : rest_(rest), hidden_(rest.size()) {
+    const std::size_t query = std::min(rest.find('?'), rest.size());
+    hide_user_password(query);
+    hide_in_path(query);
+    for (std::size_t start = query + 1; start < rest.size();) {
+      const std::size_t end = std::min(rest.find('&', start), rest.size());
+      const std::size_t equals = rest.find('=', start);
+      hide(equals < end ? equals + 1 : start, end);
+      start = end + 1;
+    }
   }
-  return shown += text;
-}
+
+  std::string starred() const {
+    std::string shown;
+    for (std::size_t i = 0; i < rest_.size(); ++i) {
+      if (!hidden_[i]) shown += rest_[i];
+      if (hidden_[i] && (i == 0 || !hidden_[i - 1])) shown += "***";
+    }
+    return shown;
+  }
+
+ private:
+  void hide(std::size_t start, std::size_t end) {
+    for (std::size_t i = start; i < end; ++i) hidden_[i] = true;
+  }
+
+  void hide_user_password(std::size_t query) {
+    std::size_t end = rest_.rfind('@');
+    const std::size_t colon = rest_.find(':');
+    // After a whole host, and its port, an @ in a query's value is only that.
+    const std::size_t host_start = rest_.substr(0, query).rfind('@') + 1;
+    const std::string_view host =
+        rest_.substr(host_start, rest_.find_first_of("/?", host_start) - host_start);
+    const std::size_t port = host.rfind(':');
+    const bool is_host =
+        port == kNowhere || host.ends_with(']') || parse_number(host.substr(port + 1));
+    if (end != kNowhere && is_host && rest_.find('=', query) < end) end = host_start - 1;
+    if (end != kNowhere) hide(colon < end ? colon + 1 : 0, end);
+  }
+
+  /// Some cameras take KEY=VALUE there.
+  void hide_in_path(std::size_t query) {
+    for (std::size_t at = rest_.find('/'); (at = rest_.find('=', at)) < query; ++at) {
+      const std::string_view before = rest_.substr(0, at);
+      if (is_secret_key(before.substr(before.find_last_of("/&;") + 1)))
+        hide(at + 1, std::min(rest_.find('&', at), rest_.size()));
+    }
+  }
+
+  std::string_view rest_;
+  std::vector<bool> hidden_;
+};
 
 }  // namespace
 
@@ -40,17 +84,10 @@ std::string scheme_of(std::string_view name) {
   return word && scheme.size() < name.size() ? lower_case(scheme) : "";
 }
 
-std::string without_secrets(std::string_view text) {
-  const std::size_t mark = text.find("://");
-  if (mark == std::string_view::npos) return std::string(text);
-  std::string rest = without_secret_values(text.substr(mark + 3));
-  // People paste passwords unescaped, so all up to the last @ may be one.
-  if (const std::size_t end = rest.rfind('@'); end != std::string::npos) {
-    const std::size_t colon = rest.find(':');
-    const std::size_t start = colon < end ? colon + 1 : 0;
-    rest.replace(start, end - start, "***");
-  }
-  return std::string(text.substr(0, mark + 3)) + rest;
+std::string without_secrets(std::string_view address) {
+  const std::size_t mark = address.find("://");
+  if (mark == kNowhere) return std::string(address);
+  return std::string(address.substr(0, mark + 3)) + Secrets(address.substr(mark + 3)).starred();
 }
 
 }  // namespace haarvest

@@ -8,7 +8,8 @@ namespace haarvest {
 /// "rtsp" for "RTSP://camera/live". Empty unless the name is an address.
 std::string scheme_of(std::string_view name);
 
-/// The text with stars for the passwords and tokens of the addresses in it.
-std::string without_secrets(std::string_view text);
+/// With stars for its password and for every value of its query. It may have words in front, and
+/// text that holds no address stays as it is.
+std::string without_secrets(std::string_view address);
 
 }  // namespace haarvest

@@ -2,12 +2,16 @@
 
 #include <zlib.h>
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cerrno>
 #include <cstdio>
 #include <memory>
+#include <mutex>
+#include <set>
 #include <system_error>
+#include <vector>
 
 #include "base/errors.h"
 #include "base/system_calls.h"
@@ -26,6 +30,26 @@ bool is_stream(const fs::path& file) {
   return fs::is_other(fs::status(file, ignored));
 }
 
+constexpr std::string_view kTemporaryStart = ".haarvest-";
+
+/// Once for each folder, removes the temporary files and folders of processes that have ended.
+void clear_leftovers(const fs::path& folder) {
+  static std::mutex mutex;
+  static std::set<fs::path> cleared;
+  const std::scoped_lock hold(mutex);
+  if (!cleared.insert(folder).second) return;
+  std::error_code error;
+  for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+       entry.increment(error)) {
+    const std::string name = entry->path().filename().string();
+    if (!name.starts_with(kTemporaryStart) || name.find(".tmp") == std::string::npos) continue;
+    const double process = parse_number(split(name, "-")[1]).value_or(0);
+    std::error_code ignored;
+    if (process >= 1 && process < 1e9 && !is_running(static_cast<int>(process)))
+      fs::remove_all(entry->path(), ignored);
+  }
+}
+
 /// The real file behind any symbolic link, with its folder made.
 fs::path prepare_target(const fs::path& file) {
   std::error_code error;
@@ -35,6 +59,7 @@ fs::path prepare_target(const fs::path& file) {
   fs::path target = fs::weakly_canonical(fs::absolute(file), error);
   if (!error) fs::create_directories(target.parent_path(), error);
   if (error) fail("{}: cannot create its folder: {}", file.string(), error.message());
+  clear_leftovers(target.parent_path());
   // Renaming would get round the file's own protection.
   if (!may_write(target) && errno != ENOENT) {
     fail("{}: cannot write: {}", file.string(), last_error());
@@ -44,7 +69,7 @@ fs::path prepare_target(const fs::path& file) {
 
 fs::path temporary_beside(const fs::path& target) {
   static std::atomic<unsigned> serial;
-  return target.parent_path() / fmt::format(".haarvest-{}-{}.tmp", process_id(), serial++);
+  return target.parent_path() / fmt::format("{}{}-{}.tmp", kTemporaryStart, process_id(), serial++);
 }
 
 /// The paths of temporary files, for a signal handler to read. Any beyond these are not removed.
@@ -72,11 +97,9 @@ bool rename_over(const fs::path& file, const fs::path& target) {
   return !error;
 }
 
-bool write_bytes(const fs::path& file, std::string_view bytes, bool durable,
-                 const fs::path& replaced = {}) {
-  std::FILE* out = open_to_write(file);
+/// It closes the file.
+bool write_bytes(std::FILE* out, std::string_view bytes, bool durable) {
   if (out == nullptr) return false;
-  inherit_access(file, replaced);
   const bool written = (bytes.empty() || std::fwrite(bytes.data(), bytes.size(), 1, out) == 1) &&
                        std::fflush(out) == 0 && (!durable || flush_to_disk(out));
   return std::fclose(out) == 0 && written;
@@ -124,16 +147,26 @@ void require_readable(const fs::path& file) {
 
 void write_file(const fs::path& file, std::string_view bytes) {
   if (is_stream(file)) {
-    if (!write_bytes(file, bytes, false)) fail_to_write(file, {});
+    if (!write_bytes(open_to_write(file, false), bytes, false)) fail_to_write(file, {});
     return;
   }
   const fs::path target = prepare_target(file);
   const fs::path temporary = temporary_beside(target);
   remember(temporary);
-  const bool written =
-      write_bytes(temporary, bytes, true, target) && rename_over(temporary, target);
+  std::FILE* out = open_to_write(temporary, false);
+  if (out != nullptr) inherit_access(temporary, target);
+  const bool written = write_bytes(out, bytes, true) && rename_over(temporary, target);
   forget(temporary);
   if (!written) fail_to_write(file, temporary);
+}
+
+void append_to_file(const fs::path& file, std::string_view bytes) {
+  std::error_code absent;
+  const std::uintmax_t length = fs::file_size(file, absent);
+  if (write_bytes(open_to_write(file, true), bytes, true)) return;
+  const std::string reason = last_error();
+  fs::resize_file(file, absent ? 0 : length, absent);
+  fail("{}: cannot write: {}", file.string(), reason);
 }
 
 PendingFile::PendingFile(const fs::path& file)
@@ -155,6 +188,62 @@ void PendingFile::commit() const {
   if (!rename_over(temporary_, target_)) fail_to_write(target_, temporary_);
 }
 
+PendingFolder::PendingFolder(const fs::path& folder) : folder_(folder) {
+  std::error_code error;
+  target_ = fs::weakly_canonical(fs::absolute(folder), error);
+  if (!target_.has_filename()) target_ = target_.parent_path();
+  const bool is_there = fs::is_directory(folder, error);
+  if (!is_there && fs::exists(folder, error)) fail("{}: is a file; name a folder", folder.string());
+  temporary_ = temporary_beside(prepare_target(is_there ? target_ / kTemporaryStart : target_));
+  if (!fs::create_directory(temporary_, error))
+    fail("{}: cannot write: {}", folder.string(), error.message());
+}
+
+PendingFolder::~PendingFolder() {
+  std::error_code ignored;
+  fs::remove_all(temporary_, ignored);
+}
+
+fs::path PendingFolder::place_for(const fs::path& name) const {
+  std::error_code ignored;  // Writing the file then fails.
+  fs::create_directories((temporary_ / name).parent_path(), ignored);
+  return temporary_ / name;
+}
+
+void PendingFolder::write(const fs::path& name, std::string_view bytes) const {
+  if (!write_bytes(open_to_write(place_for(name), false), bytes, false))
+    fail_to_write(folder_ / name, {});
+}
+
+void PendingFolder::copy(const fs::path& source, const fs::path& name) const {
+  require_readable(source);
+  std::error_code error;
+  if (!fs::copy_file(source, place_for(name), error))
+    fail("{}: cannot write: {}", (folder_ / name).string(), error.message());
+}
+
+void PendingFolder::commit() const {
+  if (temporary_.parent_path() != target_) {
+    if (!rename_over(temporary_, target_)) fail_to_write(target_, {});
+    return;
+  }
+  const std::vector<fs::path> parts(fs::directory_iterator(temporary_), fs::directory_iterator{});
+  for (const fs::path& part : parts) {
+    if (!is_vacant(target_ / part.filename()))
+      fail("{}: is there already", (target_ / part.filename()).string());
+  }
+  for (const fs::path& part : parts) {
+    if (!rename_over(part, target_ / part.filename())) fail_to_write(target_ / part.filename(), {});
+  }
+}
+
+bool is_vacant(const fs::path& place) {
+  std::error_code ignored;
+  if (!fs::is_directory(place, ignored)) return !fs::exists(place, ignored);
+  clear_leftovers(fs::canonical(place, ignored));
+  return fs::is_empty(place, ignored);
+}
+
 void remove_temporary_files() noexcept {
   for (const Slot& slot : temporaries) {
     if (const Slot::value_type path = slot) remove_in_signal_handler(path);
@@ -164,7 +253,7 @@ void remove_temporary_files() noexcept {
 void require_writable(const fs::path& file) {
   if (is_stream(file)) return;
   const fs::path temporary = temporary_beside(prepare_target(file));
-  if (!write_bytes(temporary, "test", false)) fail_to_write(file, temporary);
+  if (!write_bytes(open_to_write(temporary, false), "test", false)) fail_to_write(file, temporary);
   fs::remove(temporary);
 }
 

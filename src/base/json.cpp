@@ -66,6 +66,8 @@ bool JsonValue::is_number() const {
   return value_->is_number() || (is_text() && parse_number(trim(text())));
 }
 
+bool JsonValue::is_flag() const { return value_->is_boolean() || is_number(); }
+
 bool JsonValue::has(const char* key) const {
   const auto found = value_->find(key);
   return found != value_->end() && !found->is_null();

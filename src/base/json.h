@@ -23,6 +23,8 @@ class JsonValue {
   bool is_text() const;
   /// Also for a number in quotes.
   bool is_number() const;
+  /// True, false or a number.
+  bool is_flag() const;
 
   bool has(const char* key) const;
   JsonValue operator[](const char* key) const;
@@ -41,6 +43,9 @@ class JsonValue {
   std::string word() const;
   std::vector<float> singles() const;
   std::vector<double> numbers() const;
+
+  /// As it was parsed.
+  const Json& raw() const { return *value_; }
 
   [[noreturn]] void reject(const std::string& problem) const;
 

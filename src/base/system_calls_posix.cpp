@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 
 #include "base/system_calls.h"
 
@@ -13,13 +14,25 @@ namespace fs = std::filesystem;
 
 int process_id() { return getpid(); }
 
+bool is_running(int process) { return kill(process, 0) == 0 || errno != ESRCH; }
+
+FileStamp stamp_of(const fs::path& file) {
+  struct stat status{};
+  if (stat(file.c_str(), &status) != 0) return {};
+  std::error_code gone;
+  return {static_cast<std::int64_t>(status.st_ino), status.st_size,
+          static_cast<std::int64_t>(fs::last_write_time(file, gone).time_since_epoch().count())};
+}
+
 bool may_read(const fs::path& file) { return access(file.c_str(), R_OK) == 0; }
 
 bool may_write(const fs::path& file) { return access(file.c_str(), W_OK) == 0; }
 
 int open_to_read(const fs::path& file) { return open(file.c_str(), O_RDONLY | O_CLOEXEC); }
 
-std::FILE* open_to_write(const fs::path& file) { return std::fopen(file.c_str(), "wb"); }
+std::FILE* open_to_write(const fs::path& file, bool at_end) {
+  return std::fopen(file.c_str(), at_end ? "ab" : "wb");
+}
 
 bool flush_to_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }
 

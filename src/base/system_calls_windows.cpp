@@ -14,6 +14,15 @@ namespace fs = std::filesystem;
 
 int process_id() { return _getpid(); }
 
+/// Nothing is cleared up after another process here.
+bool is_running(int /*process*/) { return true; }
+
+FileStamp stamp_of(const fs::path& file) {
+  struct _stat64 status{};
+  if (_wstat64(file.c_str(), &status) != 0) return {};
+  return {status.st_ctime, status.st_size, status.st_mtime};
+}
+
 bool may_read(const fs::path& file) { return _waccess(file.c_str(), 4) == 0; }
 
 bool may_write(const fs::path& file) { return _waccess(file.c_str(), 2) == 0; }
@@ -22,7 +31,9 @@ int open_to_read(const fs::path& file) {
   return _wopen(file.c_str(), _O_RDONLY | _O_BINARY | _O_NOINHERIT);
 }
 
-std::FILE* open_to_write(const fs::path& file) { return _wfopen(file.c_str(), L"wb"); }
+std::FILE* open_to_write(const fs::path& file, bool at_end) {
+  return _wfopen(file.c_str(), at_end ? L"ab" : L"wb");
+}
 
 bool flush_to_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 

@@ -114,7 +114,7 @@ std::string counting_order(std::string_view name) {
 
 std::string excerpt(std::string_view text) {
   constexpr std::size_t kLongest = 60;
-  std::string shown = without_secrets(text).substr(0, kLongest);
+  std::string shown = without_secrets(text.substr(0, 100 * kLongest)).substr(0, kLongest);
   for (char& c : shown) {
     if (static_cast<unsigned char>(c) < ' ') c = '?';
   }

@@ -9,40 +9,61 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "dataset/corrections.h"
+#include "dataset/precedence.h"
+#include "dataset/set_listing.h"
 #include "dataset/splits.h"
 
 namespace haarvest {
 namespace {
 
 namespace fs = std::filesystem;
-using Splits = std::vector<const Split*>;
+using Splits = std::vector<const SetSplit*>;
 using Keys = std::unordered_set<std::string>;
 
 /// A picture listed twice is one scene, or each listing would make background of the other's boxes.
-std::vector<Scene> scenes_of(std::vector<Listing> listings) {
+std::vector<Listing> without_repeats(std::vector<Listing> listings) {
   using Box = std::tuple<double, double, double, double, bool, std::string>;
   const auto key_of = [](const Annotation& b) {
     return Box{b.x, b.y, b.width, b.height, b.ignored, b.name};
   };
   std::unordered_map<std::string, std::size_t> places;
   std::unordered_map<std::size_t, std::set<Box>> boxes_of_repeats;
-  std::vector<Scene> scenes;
+  std::vector<Listing> merged;
   for (Listing& listing : listings) {
-    const auto [place, is_new] = places.try_emplace(listing.key, scenes.size());
+    const auto [place, is_new] = places.try_emplace(listing.key, merged.size());
     if (is_new) {
-      scenes.push_back(
-          {listing.file, nullptr, std::move(listing.boxes), listing.origin, listing.stated_size});
+      merged.push_back(std::move(listing));
       continue;
     }
-    std::vector<Annotation>& boxes = scenes[place->second].annotations;
+    Listing& first = merged[place->second];
+    first.unfinished |= listing.unfinished;
+    if (role_in(listing.split) > role_in(first.split)) first.split = listing.split;
     std::set<Box>& known = boxes_of_repeats[place->second];
     if (known.empty())
-      std::transform(boxes.begin(), boxes.end(), std::inserter(known, known.end()), key_of);
+      std::ranges::transform(first.boxes, std::inserter(known, known.end()), key_of);
     for (const Annotation& box : listing.boxes) {
-      if (known.insert(key_of(box)).second) boxes.push_back(box);
+      if (known.insert(key_of(box)).second) first.boxes.push_back(box);
     }
   }
-  return scenes;
+  return merged;
+}
+
+/// Of those that are finished. A note counts those that wait in the labelling page.
+void add_scenes(std::vector<Listing> listings, SceneSet& set) {
+  std::vector<std::string> waiting;
+  for (Listing& listing : listings) {
+    if (!listing.unfinished) {
+      set.scenes.push_back({listing.file, nullptr, std::move(listing.boxes), listing.origin,
+                            listing.stated_size, listing.model_labelled});
+    } else if (listing.sheet != nullptr || listing.model_labelled) {
+      waiting.push_back(listing.file.string());
+      set.passed_over.push_back(waiting.back() + ": is not finished in the labelling page");
+    }
+  }
+  if (waiting.empty()) return;
+  set.notes.push_back(fmt::format("Leaving out {} not finished in the labelling page: {}",
+                                  counted(waiting.size(), "picture that is", "pictures that are"),
+                                  some_of(waiting)));
 }
 
 std::string count_boxes(const SceneSet& set) {
@@ -65,10 +86,25 @@ std::string count_boxes(const SceneSet& set) {
 
 class SetReader {
  public:
-  SetReader(const fs::path& source, const AnnotationOptions& options)
+  SetReader(const fs::path& source, const AnnotationOptions& options, label::Stores& stores)
       : options_(options),
         finder_(options.pictures),
-        description_(describe_set(source, options.crops, finder_)) {}
+        stores_(stores),
+        description_(describe_set(source, options.crops, finder_, stores)) {
+    if (!stores_.in_use().empty()) place_stored_pictures(description_, finder_, stores_);
+  }
+
+  SetListing list() {
+    SetListing all{.set = {.notes = description_.notes}};
+    Splits splits;
+    for (const SetSplit& split : description_.splits) {
+      if (split.fault.empty()) splits.push_back(&split);
+    }
+    if (description_.config) all.set.files.push_back(description_.config->file);
+    std::vector<std::string> formats;
+    all.listings = list(splits, {}, false, all.set, formats);
+    return all;
+  }
 
   SceneSet read(Purpose purpose) {
     if (!description_.vec_file.empty()) return read_samples();
@@ -87,7 +123,7 @@ class SetReader {
     if (purpose == Purpose::kTesting) note_training_pictures(set);
     if (set.scenes.empty() && set.problems.empty()) {
       fail("{}: lists no pictures{}", description_.source.string(),
-           set.passed_over.empty() ? "" : " that are labelled");
+           set.passed_over.empty() ? "" : " that are labelled. " + set.passed_over.front());
     }
     return set;
   }
@@ -95,7 +131,7 @@ class SetReader {
   /// After `read`. Pictures that are in both splits stay in training.
   SceneSet read_validation(const SceneSet& training) {
     Splits splits = splits_for(description_, SplitRole::kValidation);
-    std::erase_if(splits, [&](const Split* split) {
+    std::erase_if(splits, [&](const SetSplit* split) {
       return std::count(chosen_.begin(), chosen_.end(), split) > 0;
     });
     if (splits.empty()) return {};
@@ -114,7 +150,7 @@ class SetReader {
 
   void note_training_pictures(SceneSet& set) {
     Keys training;
-    for (const Split* split : splits_for(description_, SplitRole::kTraining)) {
+    for (const SetSplit* split : splits_for(description_, SplitRole::kTraining)) {
       if (split->has_no_other_pictures || std::ranges::count(chosen_, split) > 0) continue;
       for (const Scene& picture : split->pictures) training.insert(key_of(picture));
     }
@@ -144,17 +180,41 @@ class SetReader {
                  .files = description_.lists};
     if (description_.config) set.files.push_back(description_.config->file);
     std::vector<std::string> names;
-    for (const Split* split : splits) {
-      set.problems.insert(set.problems.end(), split->problems.begin(), split->problems.end());
+    for (const SetSplit* split : splits) {
       if (!split->name.empty()) names.push_back(split->name);
     }
     set.split = some_of(names, " + ");
     std::vector<std::string> formats;
+    add_scenes(list(splits, left_out, needs_classes, set, formats), set);
+    if (needs_classes) note_lone_classes(set);
+    std::vector<fs::path> pictures;
+    pictures.reserve(set.scenes.size());
+    for (const Scene& scene : set.scenes) pictures.push_back(scene.file);
+    if (std::string note = note_on_pages(pictures, options_.read_header); !note.empty())
+      set.notes.push_back(note);
+    set.notes.insert(set.notes.begin(), summary_of(set, splits, formats));
+    return set;
+  }
+
+  std::vector<Listing> list_labelled(const Splits& splits, SceneSet& set,
+                                     std::vector<std::string>& formats) {
     std::vector<Listing> listings =
-        description_.is_crops ? list_crops(splits)
-                              : read_listings(description_, splits, finder_, set, formats);
-    if (!description_.is_crops) add_unlabelled(splits, listings, set);
+        read_listings(description_, splits, finder_, stores_, set, formats);
+    if (options_.crops != Crops::kAlways)
+      apply_precedence(listings, splits, finder_.folders(), stores_, set);
+    if (std::ranges::any_of(listings, &Listing::sheet)) formats.emplace_back("the labelling page");
+    add_unlabelled(splits, listings, set);
+    return listings;
+  }
+
+  std::vector<Listing> list(const Splits& splits, const Keys& left_out, bool needs_classes,
+                            SceneSet& set, std::vector<std::string>& formats) {
+    for (const SetSplit* split : splits)
+      add_missing_pictures(split->problems, stores_.in_use().empty(), set);
+    std::vector<Listing> listings =
+        description_.is_crops ? list_crops(splits) : list_labelled(splits, set, formats);
     std::erase_if(listings, [&](const Listing& listing) { return left_out.contains(listing.key); });
+    judge_points_and_lines(listings, set);
     const std::vector<std::string> missing = choose_classes(listings, options_.classes, set);
     if (needs_classes && !missing.empty()) {
       std::vector<std::string> quoted;
@@ -167,21 +227,14 @@ class SetReader {
       set.notes.push_back(fmt::format("{}: names no classes, so all its boxes count",
                                       description_.source.string()));
     }
-    fit_to_pictures(listings, options_.read_header, set);
+    fit_to_pictures(listings, options_.read_header, !stores_.in_use().empty(), set);
     remove_bad_boxes(listings, set);
-    set.scenes = scenes_of(std::move(listings));
-    std::vector<fs::path> pictures;
-    pictures.reserve(set.scenes.size());
-    for (const Scene& scene : set.scenes) pictures.push_back(scene.file);
-    if (std::string note = note_on_pages(pictures, options_.read_header); !note.empty())
-      set.notes.push_back(note);
-    set.notes.insert(set.notes.begin(), summary_of(set, splits, formats));
-    return set;
+    return without_repeats(std::move(listings));
   }
 
   std::vector<Listing> list_crops(const Splits& splits) {
     std::vector<Listing> listings;
-    for (const Split* split : splits) {
+    for (const SetSplit* split : splits) {
       if (options_.crops == Crops::kIfLikely) {
         require_likely_crops(split->pictures, description_.source, options_.read_header);
       }
@@ -195,7 +248,7 @@ class SetReader {
   }
 
   /// YOLO's tools write no file for a picture without objects. But where many have none, the
-  /// labelling is unfinished, and they show objects.
+  /// labelling is unfinished, and they show objects. So it is where the page offers them as new.
   void add_unlabelled(const Splits& splits, std::vector<Listing>& listings, SceneSet& set) {
     constexpr std::size_t kLabelledForEachEmpty = 4;
     const auto stem_key = [](const std::string& key) { return key.substr(0, key.rfind('.')); };
@@ -211,7 +264,7 @@ class SetReader {
       return !seen.insert(stem_key(listing.key)).second;
     });
     const bool all_lack_files = unlabelled.empty();
-    for (const Split* split : splits) {
+    for (const SetSplit* split : splits) {
       for (const LabelFile& file : split->labels) {
         if (!file.picture) continue;
         const fs::path picture = finder_.folders().absolute(file.picture->file);
@@ -219,7 +272,7 @@ class SetReader {
         if (file.format == &kYolo) yolo_folders.insert(picture.parent_path().string());
       }
     }
-    for (const Split* split : splits) {
+    for (const SetSplit* split : splits) {
       // Where the splits share their pictures, those that one lacks are another's.
       if (split->has_no_other_pictures && description_.splits.size() > 1 && !description_.config)
         continue;
@@ -230,8 +283,8 @@ class SetReader {
       }
     }
     if (unlabelled.empty()) return;
-    const bool are_few =
-        all_lack_files && unlabelled.size() * kLabelledForEachEmpty <= listings.size();
+    const bool are_few = all_lack_files && stores_.in_use().empty() &&
+                         unlabelled.size() * kLabelledForEachEmpty <= listings.size();
     std::vector<std::string> taken;
     std::vector<std::string> left_out;
     for (Listing& listing : unlabelled) {
@@ -269,7 +322,8 @@ class SetReader {
     }
     const std::vector<LabelFile> none;
     const std::vector<LabelFile>& labels = splits.empty() ? none : splits.front()->labels;
-    const bool one_other_file = labels.size() == 1 && !labels.front().format->file_per_picture &&
+    const bool one_other_file = labels.size() == 1 && formats.size() == 1 &&
+                                !labels.front().format->file_per_picture &&
                                 labels.front().path != description_.source;
     return fmt::format("{}: {}{}{}: took {} with {}", source, some_of(formats, " and "),
                        one_other_file ? " from " + labels.front().path.string() : "", part,
@@ -278,25 +332,38 @@ class SetReader {
 
   const AnnotationOptions& options_;
   PictureFinder finder_;
-  const SetDescription description_;
+  label::Stores& stores_;
+  SetDescription description_;
   Splits chosen_;
 };
 
 }  // namespace
 
 SceneSet read_annotations(const fs::path& source, const AnnotationOptions& options) {
-  return SetReader(source, options).read(Purpose::kTraining);
+  label::Stores stores;
+  return SetReader(source, options, stores).read(Purpose::kTraining);
 }
 
 TrainingSet read_training_set(const fs::path& source, const AnnotationOptions& options) {
-  SetReader reader(source, options);
+  label::Stores stores;
+  SetReader reader(source, options, stores);
   TrainingSet set{reader.read(Purpose::kTraining)};
   set.validation = reader.read_validation(set.training);
   return set;
 }
 
 SceneSet read_test_set(const fs::path& source, const AnnotationOptions& options) {
-  return SetReader(source, options).read(Purpose::kTesting);
+  label::Stores stores;
+  return SetReader(source, options, stores).read(Purpose::kTesting);
+}
+
+SetListing list_set(const fs::path& folder, const HeaderReader& read_header,
+                    label::Stores& stores) {
+  const AnnotationOptions options{.crops = Crops::kIfUnlabelled,
+                                  .unlabelled = Unlabelled::kLeftOut,
+                                  .read_header = read_header};
+  stores.expect(Folders().absolute(folder));
+  return SetReader(folder, options, stores).list();
 }
 
 SceneSet read_backgrounds(const fs::path& source) {
@@ -328,7 +395,7 @@ SceneSet read_backgrounds(const fs::path& source) {
             {std::move(entry), found->file, finder.folders().absolute(found->file).string()});
       }
     }
-    set.scenes = scenes_of(std::move(listings));
+    add_scenes(without_repeats(std::move(listings)), set);
   }
   if (set.scenes.empty() && set.problems.empty()) {
     fail("{}: {} no pictures{}", source.string(), is_folder ? "holds" : "lists",

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/name_key.h"
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dataset/cells.h"
@@ -14,17 +15,22 @@
 namespace haarvest {
 namespace {
 
-/// Spellings that differ only in letter case are one class, unless the set lists both.
+/// Spellings with one name_key are one class. So are those that differ in letter case, unless the
+/// set lists both.
 class Spellings {
  public:
-  explicit Spellings(const std::vector<std::string>& stated)
-      : stated_(stated.begin(), stated.end()) {
-    for (const std::string& name : stated) by_lower_case_.emplace(lower_case(name), name);
+  /// Removes the repeats from `stated`.
+  explicit Spellings(std::vector<std::string>& stated) {
+    std::erase_if(stated, [&](const std::string& name) {
+      caseless_.emplace(caseless_name_key(name), name);
+      return !stated_.emplace(name_key(name), name).second;
+    });
   }
 
   std::string of(const std::string& name) {
-    if (name.empty() || stated_.contains(name)) return name;
-    const auto [place, is_new] = by_lower_case_.emplace(lower_case(name), name);
+    if (name.empty()) return name;
+    if (const auto own = stated_.find(name_key(name)); own != stated_.end()) return own->second;
+    const auto [place, is_new] = caseless_.emplace(caseless_name_key(name), name);
     if (is_new) unstated.push_back(name);
     return place->second;
   }
@@ -32,8 +38,8 @@ class Spellings {
   std::vector<std::string> unstated;
 
  private:
-  std::set<std::string> stated_;
-  std::map<std::string, std::string> by_lower_case_;
+  std::map<std::string, std::string> stated_;
+  std::map<std::string, std::string> caseless_;
 };
 
 /// Resizing rounds each side to a whole pixel.
@@ -67,8 +73,8 @@ Fit fit_boxes(Listing& listing, const PictureHeader& header) {
   const double across = static_cast<double>(header.size.width) / stated.width;
   const double down = static_cast<double>(header.size.height) / stated.height;
   for (Annotation& box : listing.boxes) {
-    box = {box.x * across, box.y * down, box.width * across, box.height * down, false,
-           box.ignored,    box.name};
+    box = {box.x * across, box.y * down, box.width * across, box.height * down,
+           false,          box.ignored,  box.name,           box.confidence};
   }
   return turned ? Fit::kTurned : Fit::kScaled;
 }
@@ -77,10 +83,12 @@ template <typename Fault>
 void mark_bad_boxes(Listing& listing, const Fault& fault_of) {
   std::erase_if(listing.boxes, [&](const Annotation& box) {
     const std::string fault = fault_of(box);
-    if (!fault.empty() && !box.ignored) {
+    const bool is_unreadable = !std::isfinite(box.x + box.y + box.width + box.height);
+    if (!fault.empty() && (is_unreadable || !box.ignored)) {
       const std::string of_class = box.name.empty() ? "" : " of class " + excerpt(box.name);
-      listing.bad_boxes.push_back(
-          {box.name, fmt::format("{}: a box{} {}", listing.origin, of_class, fault)});
+      listing.bad_boxes.push_back({box.name,
+                                   fmt::format("{}: a box{} {}", listing.origin, of_class, fault),
+                                   is_unreadable});
     }
     return !fault.empty();
   });
@@ -88,7 +96,7 @@ void mark_bad_boxes(Listing& listing, const Fault& fault_of) {
 
 std::string fault_in_shape(const Annotation& box) {
   if (!std::isfinite(box.x + box.y + box.width + box.height))
-    return "lacks some of its four numbers";
+    return "lacks some of its numbers, or has a shape that cannot be read";
   if (box.width <= 0 || box.height <= 0)
     return fmt::format("is empty: it is {:g}x{:g}", box.width, box.height);
   const bool outside =
@@ -105,7 +113,47 @@ PictureHeader header_of(const std::filesystem::path& file, const HeaderReader& r
   }
 }
 
+/// Both are in the same units. A key point may lie a little outside its object's box.
+bool belongs_to(const Annotation& point, const Annotation& box) {
+  constexpr double kReach = 0.6;
+  return std::abs(point.x + point.width / 2 - box.x - box.width / 2) <= kReach * box.width &&
+         std::abs(point.y + point.height / 2 - box.y - box.height / 2) <= kReach * box.height;
+}
+
 }  // namespace
+
+void judge_points_and_lines(std::vector<Listing>& listings, SceneSet& set) {
+  if (std::ranges::all_of(listings, [](const Listing& l) { return l.points_and_lines.empty(); }))
+    return;
+  std::set<std::string> boxed;
+  for (const Listing& listing : listings) {
+    for (const Annotation& box : listing.boxes) boxed.insert(caseless_name_key(box.name));
+  }
+  std::vector<std::string> unboxed;
+  std::vector<std::string> faults;
+  for (Listing& listing : listings) {
+    for (const Annotation& point : listing.points_and_lines) {
+      const bool has_place = !std::isnan(point.x);
+      const auto holds = [&](const Annotation& box) { return belongs_to(point, box); };
+      if (listing.unfinished || std::ranges::any_of(listing.boxes, holds)) continue;
+      if (!boxed.contains(caseless_name_key(point.name)) && !(has_place && listing.boxes.empty())) {
+        add_new({excerpt(point.name)}, unboxed);
+        continue;
+      }
+      listing.unfinished = true;
+      faults.push_back(fmt::format("{}: has {} of class {}, but no box or outline for it",
+                                   listing.origin, has_place ? "points or lines" : "an object",
+                                   excerpt(point.name)));
+    }
+  }
+  if (!unboxed.empty())
+    set.notes.push_back("Passing over the classes that have no box or outline: " +
+                        some_of(unboxed));
+  if (faults.empty()) return;
+  set.notes.push_back(fmt::format("Leaving out {} with an object that has no box:\n  {}",
+                                  counted(faults.size(), "picture"), some_of(faults, "\n  ")));
+  set.passed_over.insert(set.passed_over.end(), faults.begin(), faults.end());
+}
 
 std::vector<std::string> choose_classes(std::vector<Listing>& listings,
                                         const std::vector<std::string>& wanted, SceneSet& set) {
@@ -135,7 +183,7 @@ std::vector<std::string> choose_classes(std::vector<Listing>& listings,
   return missing;
 }
 
-void fit_to_pictures(std::vector<Listing>& listings, const HeaderReader& read_header,
+void fit_to_pictures(std::vector<Listing>& listings, const HeaderReader& read_header, bool has_page,
                      SceneSet& set) {
   std::vector<Fit> fits(listings.size(), Fit::kAsStated);
   std::vector<Size> sizes(listings.size());
@@ -151,6 +199,7 @@ void fit_to_pictures(std::vector<Listing>& listings, const HeaderReader& read_he
     sizes[i] = header.size;
     if (header.size.empty()) return;
     fits[i] = fit_boxes(listing, header);
+    if (fits[i] == Fit::kImpossible) return;
     mark_bad_boxes(listing, [&](const Annotation& box) {
       const Rect at = box.in_pixels(header.size);
       if (!intersect(at, {0, 0, header.size.width, header.size.height}).empty())
@@ -160,24 +209,25 @@ void fit_to_pictures(std::vector<Listing>& listings, const HeaderReader& read_he
     });
   });
   std::map<Fit, std::vector<std::string>> names;
-  std::vector<Listing> fitting;
   for (std::size_t i = 0; i < listings.size(); ++i) {
     Listing& listing = listings[i];
-    if (fits[i] == Fit::kImpossible) {
+    if (fits[i] == Fit::kAsStated || listing.unfinished) continue;
+    listing.unfinished = fits[i] == Fit::kImpossible;
+    if (listing.unfinished && !has_page) {
       set.problems.push_back(listing.origin + ": " +
                              size_mismatch(listing.file, sizes[i], listing.stated_size));
-      continue;
+    } else {
+      names[fits[i]].push_back(listing.file.string());
     }
-    if (fits[i] != Fit::kAsStated) names[fits[i]].push_back(listing.file.string());
-    fitting.push_back(std::move(listing));
   }
-  listings = std::move(fitting);
   for (const auto& [fit, files] : names) {
-    set.notes.push_back(
-        fmt::format(fmt::runtime(fit == Fit::kTurned
-                                     ? "Turning the boxes of {}, labelled without the EXIF turn: {}"
-                                     : "Scaling the boxes of {}, labelled at another size: {}"),
-                    counted(files.size(), "picture"), some_of(files)));
+    set.notes.push_back(fmt::format(
+        fmt::runtime(fit == Fit::kTurned
+                         ? "Turning the boxes of {}, labelled without the EXIF turn: {}"
+                     : fit == Fit::kScaled
+                         ? "Scaling the boxes of {}, labelled at another size: {}"
+                         : "Labelled in another shape, and so to be labelled again: {}: {}"),
+        counted(files.size(), "picture"), some_of(files)));
   }
 }
 
@@ -186,23 +236,52 @@ void remove_bad_boxes(std::vector<Listing>& listings, SceneSet& set) {
   constexpr std::size_t kGoodForEachBad = 4;
   std::size_t good = 0;
   std::vector<std::string> faults;
+  std::set<std::string> boxed;
   for (const Listing& listing : listings) {
+    if (!listing.boxes.empty()) boxed.insert(listing.key);
+  }
+  std::size_t left_out = 0;
+  for (Listing& listing : listings) {
     good += listing.boxes.size();
+    if (listing.bad_boxes.empty()) continue;
     for (const BadBox& box : listing.bad_boxes) faults.push_back(box.fault);
+    // It would pass for background, though someone saw an object there.
+    if (boxed.contains(listing.key) &&
+        std::ranges::none_of(listing.bad_boxes, &BadBox::hides_object))
+      continue;
+    listing.unfinished = true;
+    ++left_out;
   }
   if (faults.empty()) return;
-  // It would pass for background, though someone saw an object in it.
-  std::erase_if(listings, [](const Listing& listing) {
-    return listing.boxes.empty() && !listing.bad_boxes.empty();
-  });
   const bool few = faults.size() <= std::max(std::min(good, kAlwaysFew), good / kGoodForEachBad);
   std::vector<std::string>& list = few ? set.passed_over : set.problems;
   list.insert(list.end(), faults.begin(), faults.end());
   if (few) {
-    set.notes.push_back(fmt::format("Passing over {}:\n  {}",
-                                    counted(faults.size(), "bad box", "bad boxes"),
-                                    some_of(faults, "\n  ")));
+    set.notes.push_back(
+        fmt::format("Passing over {}{}:\n  {}", counted(faults.size(), "bad box", "bad boxes"),
+                    left_out == 0 ? "" : ", and leaving out " + counted(left_out, "picture"),
+                    some_of(faults, "\n  ")));
   }
+}
+
+void note_lone_classes(SceneSet& set) {
+  constexpr std::size_t kMany = 5;
+  std::map<std::string, std::vector<const Scene*>> scenes;
+  std::size_t most = 0;
+  for (const Scene& scene : set.scenes) {
+    for (const Annotation& box : scene.annotations) {
+      if (box.ignored) continue;
+      scenes[box.name].push_back(&scene);
+      most = std::max(most, scenes[box.name].size());
+    }
+  }
+  std::vector<std::string> lone;
+  for (const auto& [name, holders] : scenes) {
+    if (holders.size() == 1)
+      lone.push_back(fmt::format("{} in {}", excerpt(name), holders.front()->origin));
+  }
+  if (lone.empty() || most < kMany) return;
+  set.notes.push_back("A class with a single box may be a slip: " + some_of(lone, "; "));
 }
 
 void require_likely_crops(const std::vector<Scene>& pictures, const std::filesystem::path& source,

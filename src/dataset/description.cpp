@@ -60,32 +60,55 @@ void require_one_info_file(std::vector<LabelFile>& labels) {
 
 class Describer {
  public:
-  Describer(const fs::path& source, Crops crops, PictureFinder& finder)
-      : crops_(crops), finder_(finder), set_{.source = source} {}
+  Describer(const fs::path& source, Crops crops, PictureFinder& finder, label::Stores& stores)
+      : crops_(crops), finder_(finder), stores_(stores), set_{.source = source} {}
 
   SetDescription describe() && {
     std::error_code ignored;
-    fs::is_directory(set_.source, ignored) ? describe_folder() : describe_file();
+    const fs::path home = set_.source.has_parent_path() ? set_.source.parent_path() : ".";
+    if (fs::is_directory(set_.source, ignored)) {
+      describe_folder(set_.source);
+    } else if (set_.source.filename() == label::kStoreFile && label::has_store(home) &&
+               !pictures_in(home).empty()) {
+      describe_folder(home);  // It says only part of what the page shows.
+    } else {
+      describe_file(home);
+    }
     return std::move(set_);
   }
 
  private:
-  void describe_file() {
+  void take_folder(const fs::path& folder) {
+    set_.folder = folder;
+    if (crops_ != Crops::kAlways) stores_.look_in(finder_.folders().absolute(folder));
+  }
+
+  /// Whether the labelling page has any of these.
+  bool has_stored(const std::vector<Scene>& pictures) {
+    return crops_ != Crops::kAlways &&
+           std::ranges::count_if(pictures, [&](const Scene& picture) {
+             return stores_.find(finder_.folders().absolute(picture.file)).sheet != nullptr;
+           }) > 0;
+  }
+
+  void describe_file(const fs::path& home) {
     const fs::path& file = set_.source;
     if (lower_extension(file) == ".vec") {
       set_.vec_file = file;
     } else if (is_config_name(file)) {
       set_.config = read_config(file, finder_.folders());
-      if (set_.config->splits.empty())
-        return describe_files(file.has_parent_path() ? file.parent_path() : ".");
+      take_folder(home);
+      if (set_.config->splits.empty()) return describe_files(home);
       describe_configured();
     } else if (is_picture_name(file)) {
       require_readable(file);
-      Split one{.pictures = {{.file = file}}};
+      SetSplit one{.pictures = {{.file = file}}};
       if (crops_ != Crops::kAlways) take_labels(labels_of(one.pictures, finder_), one);
       settle(std::move(one), false);
     } else {
-      Split whole = split_in_file(file);
+      SetSplit whole = split_in_file(file);
+      if (crops_ != Crops::kAlways && !whole.labels.empty())
+        stores_.look_in(finder_.folders().absolute(home));
       const bool is_list = !whole.pictures.empty() || whole.labels.empty();
       if (is_list && role_in(file.stem().string()) != SplitRole::kNone)
         whole.name = file.stem().string();
@@ -94,7 +117,7 @@ class Describer {
   }
 
   /// A label file, or a list of pictures whose labels are looked for.
-  Split split_in_file(const fs::path& file) {
+  SetSplit split_in_file(const fs::path& file) {
     const std::string text = read_file(file);
     const LabelFormat* format = format_of(text);
     if (format != nullptr) {
@@ -102,6 +125,7 @@ class Describer {
                           format->file_per_picture ? finder_.find_namesake(file) : std::nullopt}}};
     }
     const std::string_view start = trim(without_bom(text));
+    if (start.empty()) throw Error(describe_unread(text, file));
     located(file.string(), [&] {
       if (lower_extension(file) == ".xml" || start.starts_with('<')) XmlDocument{text};
       if (lower_extension(file) == ".json") JsonValue::parse(text);
@@ -111,18 +135,18 @@ class Describer {
       throw Error(describe_unread(text, file));
     }
     set_.lists.push_back(file);
-    Split split = is_image_set(file) ? read_picture_list(file, finder_) : read_as_info(file);
+    SetSplit split = is_image_set(file) ? read_picture_list(file, finder_) : read_as_info(file);
     if (!split.pictures.empty()) look_for_labels(split, split.pictures.front().file.parent_path());
     return split;
   }
 
-  Split read_as_info(const fs::path& file) {
+  SetSplit read_as_info(const fs::path& file) {
     const LabelFile info{file, &kInfo};
     const Labels listed = read_labels(info, {}, finder_);
     if (!listed.problems.empty() || (!listed.entries.empty() && listed.entries.front().labelled)) {
       return {.labels = {info}};
     }
-    Split split;
+    SetSplit split;
     for (const Entry& entry : listed.entries) {
       if (const auto found = finder_.find_listed(entry.picture, file)) {
         split.pictures.push_back({.file = found->file, .origin = entry.origin});
@@ -133,17 +157,18 @@ class Describer {
     return split;
   }
 
-  void describe_folder() {
-    if (crops_ != Crops::kAlways) set_.config = config_in(set_.source, finder_.folders());
+  void describe_folder(const fs::path& folder) {
+    take_folder(folder);
+    if (crops_ != Crops::kAlways) set_.config = config_in(folder, finder_.folders());
     if (set_.config && !set_.config->splits.empty()) {
       describe_configured();
-      const auto is_sound = [](const Split& split) { return split.fault.empty(); };
+      const auto is_sound = [](const SetSplit& split) { return split.fault.empty(); };
       if (std::any_of(set_.splits.begin(), set_.splits.end(), is_sound)) return;
       set_.notes.push_back(set_.splits.front().fault + "; going by the folders instead");
       set_.splits.clear();
       unread_.clear();
     }
-    describe_files(set_.source);
+    describe_files(folder);
   }
 
   void describe_files(const fs::path& folder) {
@@ -152,7 +177,7 @@ class Describer {
       set_.vec_file = files.front();
       return;
     }
-    Split whole{.pictures = pictures_among(files)};
+    SetSplit whole{.pictures = pictures_among(files)};
     std::vector<fs::path> pictures;
     pictures.reserve(whole.pictures.size());
     for (const Scene& picture : whole.pictures) pictures.push_back(picture.file);
@@ -168,7 +193,7 @@ class Describer {
   }
 
   /// For a folder of labels alone: every picture in the folders where the labelled ones are.
-  void add_neighbours(Split& split) {
+  void add_neighbours(SetSplit& split) {
     std::set<fs::path> homes;
     for (const LabelFile& file : split.labels) {
       if (file.picture) homes.insert(file.picture->file.parent_path());
@@ -185,9 +210,9 @@ class Describer {
     for (const auto& [name, paths] : config.splits) {
       const auto& first = config.splits.front();
       if (name != first.first && paths == first.second) continue;  // Tools insist on a `val`.
-      Split& split = set_.splits.emplace_back(Split{.name = name});
+      SetSplit& split = set_.splits.emplace_back(SetSplit{.name = name});
       for (const std::string& written : paths) add_configured(written, split);
-      if (split.fault.empty() && split.labels.empty()) {
+      if (!has_stored(split.pictures) && split.fault.empty() && split.labels.empty()) {
         split.fault = !split.problems.empty() ? split.problems.front()
                       : !unread_.empty()
                           ? unread_.front()
@@ -197,7 +222,7 @@ class Describer {
     }
   }
 
-  void add_configured(const std::string& written, Split& split) {
+  void add_configured(const std::string& written, SetSplit& split) {
     const SetConfig& config = *set_.config;
     const std::optional<fs::path> path = find_configured(config, written, finder_.folders());
     if (!path) {
@@ -208,7 +233,7 @@ class Describer {
     }
     const fs::path tidy = path->lexically_normal();
     const fs::path& place = fs::exists(tidy) ? tidy : *path;
-    Split part;
+    SetSplit part;
     if (fs::is_directory(place)) {
       part.pictures = pictures_among(files_of_set(place));
       look_for_labels(part, place);
@@ -221,7 +246,7 @@ class Describer {
     split.has_no_other_pictures |= part.has_no_other_pictures;
   }
 
-  void look_for_labels(Split& split, const fs::path& folder) {
+  void look_for_labels(SetSplit& split, const fs::path& folder) {
     if (crops_ == Crops::kAlways || split.pictures.empty()) return;
     take_labels(labels_of(split.pictures, finder_), split);
     if (!split.labels.empty()) return;
@@ -229,13 +254,13 @@ class Describer {
     split.has_no_other_pictures = !split.labels.empty();
   }
 
-  void take_labels(const LabelSearch& search, Split& split) {
+  void take_labels(const LabelSearch& search, SetSplit& split) {
     append(search.labels, split.labels);
     append(search.unread, unread_);
   }
 
-  void settle(Split whole, bool may_have_splits) {
-    set_.is_crops = whole.labels.empty();
+  void settle(SetSplit whole, bool may_have_splits) {
+    set_.is_crops = !has_stored(whole.pictures) && stores_.in_use().empty() && whole.labels.empty();
     if (set_.is_crops && !unread_.empty()) {
       fail("{}. If each picture is one object from edge to edge, give `crops=always`",
            unread_.front());
@@ -255,6 +280,13 @@ class Describer {
     }
     may_have_splits ? divide(std::move(whole), set_, finder_)
                     : set_.splits.push_back(std::move(whole));
+    for (SetSplit& split : set_.splits) {
+      if (set_.is_crops || !split.labels.empty() || has_stored(split.pictures)) continue;
+      split.fault = split.name.empty()
+                        ? fmt::format("{}: no picture is labelled yet", set_.source.string())
+                        : fmt::format("{}: no picture of the split {} has a label file",
+                                      set_.source.string(), excerpt(split.name));
+    }
   }
 
   template <typename Item>
@@ -264,14 +296,16 @@ class Describer {
 
   Crops crops_;
   PictureFinder& finder_;
+  label::Stores& stores_;
   SetDescription set_;
   std::vector<std::string> unread_;
 };
 
 }  // namespace
 
-SetDescription describe_set(const fs::path& source, Crops crops, PictureFinder& finder) {
-  return Describer(source, crops, finder).describe();
+SetDescription describe_set(const fs::path& source, Crops crops, PictureFinder& finder,
+                            label::Stores& stores) {
+  return Describer(source, crops, finder, stores).describe();
 }
 
 }  // namespace haarvest

@@ -8,14 +8,17 @@
 #include "dataset/label_search.h"
 #include "dataset/set_config.h"
 #include "dataset/split_names.h"
+#include "dataset/store/stores.h"
 
 namespace haarvest {
 
-struct Split {
+struct SetSplit {
   std::string name;  ///< Empty for what lies in no split.
   std::vector<LabelFile> labels;
   /// Those that lie in it or are listed for it, labelled or not.
   std::vector<Scene> pictures;
+  /// Those that the labelling page has, and that none of its label files lists.
+  std::vector<std::filesystem::path> stored_pictures;
   bool has_no_other_pictures = false;  ///< Then what its labels say of others is not read.
   bool by_entries = false;             ///< Only entries that state its name belong to it.
   std::vector<std::string> problems;
@@ -27,15 +30,17 @@ struct Split {
 /// What a path holds, as far as can be told without parsing every label file.
 struct SetDescription {
   std::filesystem::path source;
-  std::vector<Split> splits;
+  std::vector<SetSplit> splits;
   bool is_crops = false;
+  /// The folder whose pictures all belong to it. Empty for a file that lists its own.
+  std::filesystem::path folder;
   std::filesystem::path vec_file;  ///< If it is one, there is nothing else.
   std::optional<SetConfig> config;
   std::vector<std::filesystem::path> lists;  ///< That were read to learn this.
   std::vector<std::string> notes;
 };
 
-SetDescription describe_set(const std::filesystem::path& source, Crops crops,
-                            PictureFinder& finder);
+SetDescription describe_set(const std::filesystem::path& source, Crops crops, PictureFinder& finder,
+                            label::Stores& stores);
 
 }  // namespace haarvest

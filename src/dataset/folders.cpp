@@ -73,9 +73,10 @@ std::string note_on_unread(const fs::path& folder, std::span<const fs::path> fil
   const fs::path* first = nullptr;
   for (const fs::path& file : files) {
     const std::string extension = lower_extension(file);
-    const bool shows_nothing = is_among(
-        extension, {".txt", ".xml", ".json", ".csv", ".tsv", ".yaml", ".yml", ".md", ".db", ".ini",
-                    ".bat", ".sh", ".py", ".lst", ".dat", ".info", ".names", ".data", ".cache"});
+    const bool shows_nothing =
+        is_among(extension, {".txt", ".xml",  ".json",  ".csv",  ".tsv",   ".yaml",   ".yml",
+                             ".md",  ".db",   ".ini",   ".bat",  ".sh",    ".py",     ".lst",
+                             ".dat", ".info", ".names", ".data", ".cache", ".journal"});
     if (shows_nothing || is_picture_name(file)) continue;
     ++counts[extension.empty() ? "without an extension" : extension];
     if (total++ == 0) first = &file;

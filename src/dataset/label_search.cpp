@@ -10,6 +10,8 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dataset/split_names.h"
+#include "dataset/store/store_file.h"
 
 namespace haarvest {
 namespace {
@@ -17,10 +19,33 @@ namespace {
 namespace fs = std::filesystem;
 
 bool may_hold_labels(const fs::path& file) {
+  if (file.filename() == label::kStoreFile) return false;  // precedence.h deals with it.
   const bool packed = lower_extension(file) == ".gz";
   return is_among(lower_extension(packed ? file.stem() : file),
                   {".txt", ".xml", ".json", ".csv", ".tsv", ".dat", ".lst", ".info", ".idl", ".pts",
                    ".jsonl", ".ndjson", ".manifest", ".odgt"});
+}
+
+/// Prose may quote a label.
+bool is_prose(const fs::path& file) {
+  const std::vector<std::string> words = words_in(file.stem().string());
+  return lower_extension(file) == ".txt" && !words.empty() &&
+         (is_among(words.front(), {"readme", "license", "licence", "changelog", "copying"}) ||
+          words == std::vector<std::string>{"read", "me"});
+}
+
+/// A download or a save that failed leaves such a file.
+bool is_lost_labels(const fs::path& file, std::string_view text) {
+  const std::string stem = file.stem().string();
+  return trim(without_bom(text)).empty() &&
+         (is_among(lower_extension(file), {".json", ".xml", ".csv", ".tsv"}) ||
+          is_label_folder_name(stem) || is_plain_split_name(stem));
+}
+
+/// No other split may stand in for it. An empty list of pictures is only an unused split.
+bool is_lost_split(const fs::path& file, std::string_view text) {
+  return is_lost_labels(file, text) && lower_extension(file) != ".txt" &&
+         role_in(file.stem().string()) != SplitRole::kNone;
 }
 
 /// A file that cannot be read may be nothing to do with the set, and passes for an unknown one.
@@ -75,6 +100,26 @@ void settle_namesakes(std::vector<LabelFile> unknown, LabelSearch& search) {
       search.unread.push_back(describe_unread(content_of(file.path), file.path));
     }
   }
+}
+
+/// A file of one picture's labels has that picture's name, or lies among others that have. One that
+/// does neither, where there are such others, is a text that quotes them.
+void drop_quotations(std::vector<LabelFile>& labels) {
+  std::set<const LabelFormat*> formats;
+  std::set<std::pair<const LabelFormat*, fs::path>> homes;
+  for (const LabelFile& file : labels) {
+    if (!file.picture) continue;
+    formats.insert(file.format);
+    homes.emplace(file.format, file.path.parent_path());
+  }
+  std::map<fs::path, int> strays;
+  for (const LabelFile& file : labels) strays[file.path.parent_path()] += file.picture ? 0 : 1;
+  std::erase_if(labels, [&](const LabelFile& file) {
+    const fs::path home = file.path.parent_path();
+    const bool is_alone = formats.contains(file.format) && !homes.contains({file.format, home}) &&
+                          strays[home] == 1 && lower_extension(file.path) == ".txt";
+    return !file.picture && (is_alone || is_prose(file.path));
+  });
 }
 
 /// Whether a file speaks of several of the pictures, and has more to say than their names.
@@ -192,11 +237,15 @@ LabelSearch labels_among(std::span<const fs::path> files, PictureFinder& finder)
       search.labels.push_back(std::move(file));
     } else if (file.picture) {
       unknown.push_back(std::move(file));
-    } else if (const std::string text = content_of(file.path);
-               annotates(text, pictures) || !unread_format_of(text, file.path).empty()) {
+    } else if (const std::string text = content_of(file.path); is_lost_split(file.path, text)) {
+      search.labels.push_back({file.path, &kCoco});  // Reading it names the fault.
+    } else if (is_lost_labels(file.path, text) ||
+               (!is_prose(file.path) &&
+                (annotates(text, pictures) || !unread_format_of(text, file.path).empty()))) {
       search.unread.push_back(describe_unread(text, file.path));
     }
   }
+  drop_quotations(search.labels);
   settle_namesakes(std::move(unknown), search);
   drop_secondary(search.labels);
   return search;
@@ -234,7 +283,8 @@ LabelSearch lists_near(const fs::path& folder, std::span<const Scene> pictures,
   std::vector<LabelFile> candidates;
   for (const fs::path& near : folders_near(folder, folders)) {
     for (const std::string& name : folders.file_names(near)) {
-      if (may_hold_labels(name)) candidates.push_back({folders.spelt_like(near / name, folder)});
+      if (may_hold_labels(name) && !is_prose(name))
+        candidates.push_back({folders.spelt_like(near / name, folder)});
     }
   }
   LabelSearch search;
@@ -275,12 +325,17 @@ Labels read_labels(const LabelFile& file, const ClassNumbers& numbers, PictureFi
     // A comment may hold a path, whose tail is then there.
     return found && (!found->moved || !written.starts_with('#'));
   };
+  const bool may_be_empty = lower_extension(file.path) == ".txt";
+  if (!may_be_empty && trim(without_bom(text)).empty())
+    throw Error(describe_unread(text, file.path));
   return located(file.path.string(),
-                 [&] { return file.format->parse({text, file.path, numbers, exists}); });
+                 [&] { return parse_labels(*file.format, {text, file.path, numbers, exists}); });
 }
 
 std::string describe_unread(std::string_view text, const fs::path& file) {
   const std::string format = unread_format_of(text, file);
+  if (format.empty() && trim(without_bom(text)).empty())
+    return file.string() + ": is empty; export the labels again, or remove it";
   return fmt::format("{}: is {}; export the labels as COCO, YOLO or Pascal VOC", file.string(),
                      format.empty() ? "damaged, or in no format of labels that haarvest reads"
                                     : "in the " + format + " format, which haarvest does not read");

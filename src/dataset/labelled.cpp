@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/name_key.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "base/text.h"
@@ -203,10 +204,12 @@ LabelledData read_any(const fs::path& source, const LabelledRequest& request,
   });
 }
 
+std::string class_key(std::string_view name) { return caseless_name_key(category_key(name)); }
+
 /// Each class once, in order, spelt as it first appears.
 std::vector<std::string> classes_among(const std::vector<std::string_view>& names) {
   std::map<std::string, std::string> spellings;
-  for (const std::string_view name : names) spellings.try_emplace(category_key(name), name);
+  for (const std::string_view name : names) spellings.try_emplace(class_key(name), name);
   std::vector<std::string> classes;
   classes.reserve(spellings.size());
   for (const auto& entry : spellings) classes.push_back(entry.second);
@@ -232,9 +235,9 @@ void number_labels(const std::vector<std::string_view>& names, const LabelledReq
                           counted(names.size(), "sample"), count));
   }
   std::map<std::string, int> numbers;
-  for (std::size_t i = 0; i < count; ++i) numbers.emplace(category_key(data.classes[i]), i);
+  for (std::size_t i = 0; i < count; ++i) numbers.emplace(class_key(data.classes[i]), i);
   for (std::size_t i = 0; i < names.size(); ++i) {
-    const auto number = numbers.find(category_key(names[i]));
+    const auto number = numbers.find(class_key(names[i]));
     if (number == numbers.end()) {
       reject(i, fmt::format("the model has no class {}", excerpt(names[i])));
     } else {

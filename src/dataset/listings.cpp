@@ -32,22 +32,27 @@ std::string claim_of(std::string_view written) {
 /// What the files of one format say.
 class FormatReading {
  public:
-  FormatReading(const SetDescription& description, PictureFinder& finder)
-      : description_(description), finder_(finder) {}
+  FormatReading(const SetDescription& description, PictureFinder& finder, label::Stores& stores)
+      : description_(description), finder_(finder), stores_(stores) {}
 
-  void add(const LabelFile& file, const Split& split) {
+  void add(const LabelFile& file, const SetSplit& split) {
     try {
       const ClassNumbers& numbers = numbers_for(file);
       Labels labels = read_labels(file, numbers, finder_);
       set.files.push_back(file.path);
       add_new(labels.classes, set.classes);
       if (!split.has_no_other_pictures) add_problems(labels.problems);
+      add_new(labels.notes, set.notes);
+      note_unnamed_numbers(labels, numbers, file);
       for (Entry& entry : labels.entries) {
         if (!split.by_entries || entry.split == split.name) add(std::move(entry), file, split);
       }
     } catch (const Error& error) {
       if (file.path == description_.source) throw;
-      set.problems.emplace_back(error.what());
+      const label::Sheet* sheet =
+          file.picture ? stores_.find(finder_.folders().absolute(file.picture->file)).sheet
+                       : nullptr;
+      if (sheet == nullptr || sheet->is_copy) set.problems.emplace_back(error.what());
     }
   }
 
@@ -71,11 +76,9 @@ class FormatReading {
     }
     listings = std::move(sure);
     // People delete a bad picture and leave its label file, which other trainers never look at.
-    if (orphans_.size() > listings.size()) add_problems(orphans_);
-    if (orphans_.empty() || orphans_.size() > listings.size()) return;
-    set.notes.push_back(fmt::format("Passing over {} without a picture, such as {}",
-                                    counted(orphans_.size(), "label file"), orphans_.front()));
-    set.passed_over = orphans_;
+    // The labelling page, too, shows only the pictures that are there.
+    add_missing_pictures(orphans_, stores_.in_use().empty() && orphans_.size() > listings.size(),
+                         set);
   }
 
   std::vector<Listing> listings;
@@ -92,6 +95,23 @@ class FormatReading {
     set.problems.insert(set.problems.end(), problems.begin(), problems.end());
   }
 
+  void note_unnamed_numbers(const Labels& labels, const ClassNumbers& numbers,
+                            const LabelFile& file) {
+    if (numbers.names.empty()) return;
+    for (const Entry& entry : labels.entries) {
+      for (const Annotation& box : entry.boxes) {
+        if (!parse_number(box.name) || !seen_numbers_.insert(box.name).second ||
+            std::ranges::any_of(numbers.names,
+                                [&](const auto& named) { return named.second == box.name; }))
+          continue;
+        set.notes.push_back(fmt::format(
+            "{}: has the class number {}, which the set's {} from 0 do not cover; it is taken as a "
+            "class of its own",
+            file.path.string(), box.name, counted(numbers.names.size(), "name")));
+      }
+    }
+  }
+
   const ClassNumbers& numbers_for(const LabelFile& file) {
     const bool numbered = file.format->numbers_classes;
     const auto [place, is_new] = numbers_.try_emplace(numbered ? file.path.parent_path() : "");
@@ -106,7 +126,7 @@ class FormatReading {
     for (const auto& [number, name] : config.numbers.names) names.push_back(name);
     add_new(names, set.classes);
     place->second = config.numbers;
-    place->second.has_keypoints |= own && own->numbers.has_keypoints;
+    if (own && own->numbers.has_keypoints) place->second.has_keypoints = own->numbers.has_keypoints;
     return place->second;
   }
 
@@ -121,7 +141,7 @@ class FormatReading {
     return found ? found : finder_.find_listed(entry.other_name, file.path);
   }
 
-  bool is_in(const Split& split, const std::string& key) {
+  bool is_in(const SetSplit& split, const std::string& key) {
     const auto [keys, is_new] = pictures_by_split_.try_emplace(&split);
     for (std::size_t i = 0; is_new && i < split.pictures.size(); ++i) {
       keys->second.insert(finder_.folders().absolute(split.pictures[i].file).string());
@@ -129,14 +149,14 @@ class FormatReading {
     return keys->second.contains(key);
   }
 
-  void add(Entry entry, const LabelFile& file, const Split& split) {
+  void add(Entry entry, const LabelFile& file, const SetSplit& split) {
     const std::optional<FoundPicture> found = find(entry, file);
     const std::string key = found ? finder_.folders().absolute(found->file).string() : "";
     if (split.has_no_other_pictures && !is_in(split, key)) return;
     const std::string written = entry.picture.empty() ? file.path.stem().string() : entry.picture;
     if (!found) {
       if (entry.labelled) {
-        (entry.picture.empty() ? orphans_ : set.problems)
+        (entry.picture.empty() || !stores_.in_use().empty() ? orphans_ : set.problems)
             .push_back(missing_picture(entry.origin, written));
       }
       return;
@@ -144,27 +164,40 @@ class FormatReading {
     const bool by_own_name = file.format->file_per_picture;
     claims_.push_back(
         {written, claim_of(by_own_name ? file.path.string() : written), found->moved});
-    listings.push_back({std::move(entry), found->file, key});
+    entry.split = split.name;
+    listings.push_back({std::move(entry), found->file, key, file.path});
   }
 
   const SetDescription& description_;
   PictureFinder& finder_;
+  label::Stores& stores_;
+  std::unordered_set<std::string> seen_numbers_;
   std::map<fs::path, ClassNumbers> numbers_;
-  std::map<const Split*, std::unordered_set<std::string>> pictures_by_split_;
+  std::map<const SetSplit*, std::unordered_set<std::string>> pictures_by_split_;
   std::vector<Claim> claims_;  ///< One for each listing.
   std::vector<std::string> orphans_;
 };
 
 }  // namespace
 
+void add_missing_pictures(const std::vector<std::string>& faults, bool are_problems,
+                          SceneSet& set) {
+  std::vector<std::string>& list = are_problems ? set.problems : set.passed_over;
+  list.insert(list.end(), faults.begin(), faults.end());
+  if (are_problems || faults.empty()) return;
+  set.notes.push_back(fmt::format("Passing over {} that cannot be found, such as {}",
+                                  counted(faults.size(), "picture"), faults.front()));
+}
+
 std::vector<Listing> read_listings(const SetDescription& description,
-                                   std::span<const Split* const> splits, PictureFinder& finder,
-                                   SceneSet& set, std::vector<std::string>& formats) {
+                                   std::span<const SetSplit* const> splits, PictureFinder& finder,
+                                   label::Stores& stores, SceneSet& set,
+                                   std::vector<std::string>& formats) {
   std::vector<Listing> listings;
   for (const LabelFormat* format : label_formats()) {
-    FormatReading reading(description, finder);
+    FormatReading reading(description, finder, stores);
     const LabelFile* first = nullptr;
-    for (const Split* split : splits) {
+    for (const SetSplit* split : splits) {
       for (const LabelFile& file : split->labels) {
         if (file.format != format) continue;
         reading.add(file, *split);
@@ -175,7 +208,7 @@ std::vector<Listing> read_listings(const SetDescription& description,
     reading.finish();
     std::unordered_set<std::string> copies;
     for (const Listing& listing : listings) {
-      if (listing.labelled) copies.insert(copy_key(listing.file));
+      if (listing.labelled && !listing.model_labelled) copies.insert(copy_key(listing.file));
     }
     if (!copies.empty()) {
       std::erase_if(reading.listings, [&](const Listing& listing) {

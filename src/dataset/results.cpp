@@ -1,4 +1,4 @@
-#include "haarvest/results.h"
+#include "dataset/results.h"
 
 #include <algorithm>
 #include <array>
@@ -216,20 +216,22 @@ bool holds_results(const fs::path& file) {
   return fs::is_regular_file(file) && is_json_list(read_file(file));
 }
 
+Results parse_results(std::string_view text, const std::vector<Scene>& scenes,
+                      const fs::path& coco_file) {
+  ResultsBuilder results(scenes);
+  if (!is_json_list(text)) {
+    read_table(Table(text), results);
+  } else if (const std::vector<JsonValue> items = JsonValue::parse(text).items(); !items.empty()) {
+    items.front().has("detections") ? read_own_json(items, results)
+                                    : read_coco(items, coco_file, results);
+  }
+  return std::move(results).finish();
+}
+
 Results read_results(const fs::path& file, const std::vector<Scene>& scenes,
                      const fs::path& coco_file) {
   const std::string text = read_file(file);
-  return located(file.string(), [&] {
-    ResultsBuilder results(scenes);
-    if (!is_json_list(text)) {
-      read_table(Table(text), results);
-    } else if (const std::vector<JsonValue> items = JsonValue::parse(text).items();
-               !items.empty()) {
-      items.front().has("detections") ? read_own_json(items, results)
-                                      : read_coco(items, coco_file, results);
-    }
-    return std::move(results).finish();
-  });
+  return located(file.string(), [&] { return parse_results(text, scenes, coco_file); });
 }
 
 }  // namespace haarvest

@@ -42,12 +42,31 @@ void read_member(const std::string& key, const YAML::Node& value, SetConfig& con
   if (key == "names") read_names(value, config);
   if (key == "path") config.root = scalar_of(value);
   if (key == "kpt_shape") config.numbers.has_keypoints = true;
+  if (key == kModelLabelled) config.numbers.model_labelled = is_yes(scalar_of(value));
   if (!is_among(key, {"train", "val", "valid", "validation", "test"}) || value.IsMap()) return;
   std::vector<std::string> paths;
   if (value.IsScalar()) paths.push_back(scalar_of(value));
   for (const YAML::Node& item : value) paths.push_back(scalar_of(item));
   std::erase(paths, "");
   if (!paths.empty()) config.splits.emplace_back(key, paths);
+}
+
+/// YAML takes neither for a space. A no-break space may even leave it valid, with another meaning.
+void require_plain_spaces(std::string_view text, bool tabs_too) {
+  constexpr std::string_view kNoBreak = "\xC2\xA0";
+  int number = 0;
+  for (std::size_t start = 0; start < text.size();) {
+    const std::string_view line = text.substr(start, text.find('\n', start) - start);
+    start += line.size() + 1;
+    ++number;
+    const std::string_view words = trim(line, " \t-");
+    if (words.empty() || words.starts_with('#')) continue;
+    const std::string_view value = trim(words.substr(words.find(':') + 1));
+    if (words.starts_with(kNoBreak) || value.starts_with(kNoBreak))
+      fail("line {}: has a no-break space, as text from a web page may; type plain spaces", number);
+    if (tabs_too && trim(line, " ").starts_with('\t'))
+      fail("line {}: is indented with a tab, which YAML forbids; use spaces", number);
+  }
 }
 
 ClassNumbers read_name_list(const fs::path& file) {
@@ -89,15 +108,25 @@ bool is_config_name(const fs::path& file) {
 
 SetConfig parse_yaml_config(std::string_view text) {
   require_plain_text(text);
-  SetConfig config;
+  std::string lines(without_bom(text));
+  // yaml-cpp does not end a line at a bare CR.
+  for (std::size_t at = 0; (at = lines.find('\r', at)) != std::string::npos; ++at) {
+    if (lines[at + 1] != '\n') lines[at] = '\n';
+  }
+  if (trim(lines).empty()) fail("is empty");
+  require_plain_spaces(lines, false);
+  SetConfig config{.numbers = {.has_keypoints = false}};
   try {
-    const YAML::Node root = YAML::Load(std::string(text));
+    const YAML::Node root = YAML::Load(lines);
     if (!root.IsMap()) fail("describes no set: it needs 'train:' or 'names:'");
     for (const auto& member : root) {
       if (member.second.IsNull()) continue;
       read_member(lower_case(member.first.Scalar()), member.second, config);
     }
+    if (config.numbers.names.empty() || !config.names_file.empty())
+      require_plain_spaces(lines, true);
   } catch (const YAML::Exception& error) {
+    require_plain_spaces(lines, true);
     fail("line {}: damaged YAML: {}", error.mark.line + 1, error.msg);
   }
   return config;
@@ -111,7 +140,7 @@ SetConfig parse_darknet_config(std::string_view text) {
     const std::string key = lower_case(trim(line.text.substr(0, equals)));
     const std::string value(trim(line.text.substr(equals + 1)));
     if (key == "names") config.names_file = value;
-    if (is_among(key, {"train", "valid", "test"})) config.splits.push_back({key, {value}});
+    if (is_among(key, {"train", "val", "valid", "test"})) config.splits.push_back({key, {value}});
   }
   return config;
 }
@@ -196,6 +225,7 @@ SetConfig class_names_near(const fs::path& folder, Folders& folders) {
     if (configs.size() != 1) continue;
     if (nearest.file.empty()) return configs.front();
     nearest.numbers.has_keypoints = configs.front().numbers.has_keypoints;
+    nearest.numbers.model_labelled = configs.front().numbers.model_labelled;
     break;
   }
   return nearest;

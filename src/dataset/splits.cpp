@@ -13,7 +13,7 @@ namespace haarvest {
 namespace {
 
 namespace fs = std::filesystem;
-using SplitsByName = std::map<std::string, Split>;
+using SplitsByName = std::map<std::string, SetSplit>;
 
 /// The folder that holds ImageSets, for a list in it or in a subfolder of it.
 std::optional<fs::path> root_of_image_set(const fs::path& list) {
@@ -25,7 +25,7 @@ std::optional<fs::path> root_of_image_set(const fs::path& list) {
 }
 
 /// The lists of splits in the folders that hold a set's label folders, and in the source itself.
-std::vector<fs::path> split_lists(const Split& whole, const fs::path& source, Folders& folders) {
+std::vector<fs::path> split_lists(const SetSplit& whole, const fs::path& source, Folders& folders) {
   std::set<fs::path> roots{folders.absolute(source)};
   std::set<fs::path> homes;
   for (const LabelFile& file : whole.labels) homes.insert(file.path.parent_path());
@@ -61,7 +61,7 @@ std::vector<fs::path> split_lists(const Split& whole, const fs::path& source, Fo
 }
 
 /// Moves the labels that some list names from `rest` to that list's split.
-void divide_by_lists(Split& rest, SplitsByName& splits, SetDescription& set,
+void divide_by_lists(SetSplit& rest, SplitsByName& splits, SetDescription& set,
                      PictureFinder& finder) {
   Folders& folders = finder.folders();
   std::unordered_multimap<std::string, const LabelFile*> by_picture;
@@ -71,10 +71,10 @@ void divide_by_lists(Split& rest, SplitsByName& splits, SetDescription& set,
   if (by_picture.empty()) return;
   std::set<const LabelFile*> listed;
   for (const fs::path& list : split_lists(rest, set.source, folders)) {
-    const Split named = read_picture_list(list, finder);
+    const SetSplit named = read_picture_list(list, finder);
     if (named.pictures.empty() && !is_image_set(list)) continue;
     set.lists.push_back(list);
-    Split& split = splits[list.stem().string()];
+    SetSplit& split = splits[list.stem().string()];
     split.problems.insert(split.problems.end(), named.problems.begin(), named.problems.end());
     for (const Scene& picture : named.pictures) {
       split.pictures.push_back(picture);
@@ -93,9 +93,9 @@ void divide_by_lists(Split& rest, SplitsByName& splits, SetDescription& set,
 }
 
 /// A picture goes with the labelled ones in its folder, or else with the split that its path names.
-void add_pictures(const Split& whole, const fs::path& source, SplitsByName& splits,
+void add_pictures(const SetSplit& whole, const fs::path& source, SplitsByName& splits,
                   Folders& folders) {
-  std::unordered_map<std::string, std::set<Split*>> by_folder;
+  std::unordered_map<std::string, std::set<SetSplit*>> by_folder;
   for (auto& [name, split] : splits) {
     for (const LabelFile& file : split.labels) {
       if (file.picture)
@@ -125,7 +125,7 @@ void add_pictures(const Split& whole, const fs::path& source, SplitsByName& spli
 }
 
 /// One table or CVAT file may state the split of each of its pictures.
-void divide_by_entries(const Split& whole, SplitsByName& splits, PictureFinder& finder) {
+void divide_by_entries(const SetSplit& whole, SplitsByName& splits, PictureFinder& finder) {
   const LabelFile& file = whole.labels.front();
   if (whole.labels.size() > 1 || (file.format != &kBoxTable && file.format != &kCvat)) return;
   std::set<std::string> names;
@@ -136,7 +136,7 @@ void divide_by_entries(const Split& whole, SplitsByName& splits, PictureFinder& 
 }
 
 /// The split that the whole of a set is, by the name of its one file or of the folders round it.
-std::string name_of_whole(const Split& whole, const fs::path& source, Folders& folders) {
+std::string name_of_whole(const SetSplit& whole, const fs::path& source, Folders& folders) {
   const fs::path first = folders.absolute(whole.labels.front().path);
   if (whole.labels.size() == 1 && !whole.labels.front().format->file_per_picture &&
       role_in(first.stem().string()) != SplitRole::kNone) {
@@ -155,7 +155,7 @@ std::string name_of_whole(const Split& whole, const fs::path& source, Folders& f
   return {};
 }
 
-void divide_crops(const Split& whole, SplitsByName& splits, Folders& folders) {
+void divide_crops(const SetSplit& whole, SplitsByName& splits, Folders& folders) {
   std::vector<SplitMember> members;
   members.reserve(whole.pictures.size());
   for (const Scene& picture : whole.pictures) members.push_back({folders.absolute(picture.file)});
@@ -164,7 +164,8 @@ void divide_crops(const Split& whole, SplitsByName& splits, Folders& folders) {
     splits[names[i]].pictures.push_back(whole.pictures[i]);
 }
 
-void divide_labels(Split& whole, SplitsByName& splits, SetDescription& set, PictureFinder& finder) {
+void divide_labels(SetSplit& whole, SplitsByName& splits, SetDescription& set,
+                   PictureFinder& finder) {
   const auto names_for = [&](const std::vector<LabelFile>& labels) {
     std::vector<SplitMember> members;
     members.reserve(labels.size());
@@ -186,7 +187,7 @@ void divide_labels(Split& whole, SplitsByName& splits, SetDescription& set, Pict
   }
   for (std::size_t i = 0; i < names.size(); ++i) splits[names[i]].labels.push_back(whole.labels[i]);
   if (splits.size() == 1 && splits.contains("")) {
-    Split only = std::move(splits.extract("").mapped());
+    SetSplit only = std::move(splits.extract("").mapped());
     const std::string name = name_of_whole(only, set.source, finder.folders());
     splits[name] = std::move(only);
   }
@@ -202,30 +203,30 @@ void divide_labels(Split& whole, SplitsByName& splits, SetDescription& set, Pict
   }
 }
 
-void require_sound(const std::vector<const Split*>& splits) {
-  for (const Split* split : splits) {
+void require_sound(const std::vector<const SetSplit*>& splits) {
+  for (const SetSplit* split : splits) {
     if (!split->fault.empty()) throw Error(split->fault);
   }
 }
 
 template <typename Holds>
-std::vector<const Split*> splits_where(const SetDescription& set, const Holds& holds) {
-  std::vector<const Split*> chosen;
-  for (const Split& split : set.splits) {
+std::vector<const SetSplit*> splits_where(const SetDescription& set, const Holds& holds) {
+  std::vector<const SetSplit*> chosen;
+  for (const SetSplit& split : set.splits) {
     if (holds(split)) chosen.push_back(&split);
   }
   return chosen;
 }
 
-std::vector<const Split*> splits_named(const SetDescription& set, std::string_view name) {
+std::vector<const SetSplit*> splits_named(const SetDescription& set, std::string_view name) {
   const std::string wanted = lower_case(name);
-  if (wanted == "all") return splits_where(set, [](const Split& s) { return s.fault.empty(); });
-  auto chosen = splits_where(set, [&](const Split& s) { return lower_case(s.name) == wanted; });
+  if (wanted == "all") return splits_where(set, [](const SetSplit& s) { return s.fault.empty(); });
+  auto chosen = splits_where(set, [&](const SetSplit& s) { return lower_case(s.name) == wanted; });
   if (chosen.empty() && is_plain_split_name(name) && words_in(name).front() == wanted) {
-    chosen = splits_where(set, [&](const Split& s) { return s.role() == role_in(name); });
+    chosen = splits_where(set, [&](const SetSplit& s) { return s.role() == role_in(name); });
   }
   if (chosen.empty() && role_in(name) == SplitRole::kTraining) {
-    chosen = splits_where(set, [](const Split& s) { return s.name.empty(); });
+    chosen = splits_where(set, [](const SetSplit& s) { return s.name.empty(); });
   }
   if (!chosen.empty()) return chosen;
   const std::vector<std::string> names = names_of_splits(set);
@@ -237,11 +238,11 @@ std::vector<const Split*> splits_named(const SetDescription& set, std::string_vi
 
 bool is_image_set(const fs::path& list) { return root_of_image_set(list).has_value(); }
 
-Split read_picture_list(const fs::path& list, PictureFinder& finder) {
+SetSplit read_picture_list(const fs::path& list, PictureFinder& finder) {
   const std::string text = read_file(list);
   const std::optional<fs::path> root = root_of_image_set(list);
   const fs::path from = root ? finder.folders().spelt_like(*root / "list", list) : list;
-  Split split;
+  SetSplit split;
   for (const Line& line : located(list.string(), [&] { return lines_of(text); })) {
     const std::string_view written = trim(line.text, " \t,;\"");
     auto found = finder.find_listed(written, from);
@@ -260,36 +261,32 @@ Split read_picture_list(const fs::path& list, PictureFinder& finder) {
   return split;
 }
 
-void divide(Split whole, SetDescription& set, PictureFinder& finder) {
+void divide(SetSplit whole, SetDescription& set, PictureFinder& finder) {
   SplitsByName splits;
-  const Split common{.has_no_other_pictures = whole.has_no_other_pictures,
-                     .problems = whole.problems};
+  const SetSplit common{.has_no_other_pictures = whole.has_no_other_pictures,
+                        .problems = whole.problems};
   whole.labels.empty() ? divide_crops(whole, splits, finder.folders())
                        : divide_labels(whole, splits, set, finder);
   for (auto& [name, split] : splits) {
     split.name = name;
     split.has_no_other_pictures = common.has_no_other_pictures;
     split.problems.insert(split.problems.end(), common.problems.begin(), common.problems.end());
-    if (split.labels.empty() && !set.is_crops) {
-      split.fault = fmt::format("{}: no picture of the split {} has a label file",
-                                set.source.string(), excerpt(name));
-    }
     set.splits.push_back(std::move(split));
   }
 }
 
-std::vector<const Split*> splits_for(const SetDescription& set, SplitRole role) {
-  return splits_where(set, [&](const Split& s) { return s.role() == role && s.fault.empty(); });
+std::vector<const SetSplit*> splits_for(const SetDescription& set, SplitRole role) {
+  return splits_where(set, [&](const SetSplit& s) { return s.role() == role && s.fault.empty(); });
 }
 
 std::vector<std::string> names_of_splits(const SetDescription& set) {
-  std::vector<const Split*> named =
-      splits_where(set, [](const Split& s) { return !s.name.empty() && s.fault.empty(); });
+  std::vector<const SetSplit*> named =
+      splits_where(set, [](const SetSplit& s) { return !s.name.empty() && s.fault.empty(); });
   std::stable_sort(named.begin(), named.end(),
-                   [](const Split* a, const Split* b) { return a->role() < b->role(); });
+                   [](const SetSplit* a, const SetSplit* b) { return a->role() < b->role(); });
   std::vector<std::string> names;
   names.reserve(named.size());
-  for (const Split* split : named) names.push_back(split->name);
+  for (const SetSplit* split : named) names.push_back(split->name);
   return names;
 }
 
@@ -298,7 +295,7 @@ SplitChoice choose_splits(const SetDescription& set, std::string_view name, Purp
   const std::string source = set.source.string();
   const auto take = [&](SplitRole role) {
     if (choice.splits.empty())
-      choice.splits = splits_where(set, [&](const Split& s) { return s.role() == role; });
+      choice.splits = splits_where(set, [&](const SetSplit& s) { return s.role() == role; });
   };
   if (!name.empty()) {
     choice.splits = splits_named(set, name);
@@ -306,8 +303,8 @@ SplitChoice choose_splits(const SetDescription& set, std::string_view name, Purp
     for (const SplitRole role : {SplitRole::kTest, SplitRole::kValidation}) {
       if (!choice.splits.empty()) break;
       choice.splits = splits_for(set, role);
-      for (const Split* split :
-           splits_where(set, [&](const Split& s) { return s.role() == role; })) {
+      for (const SetSplit* split :
+           splits_where(set, [&](const SetSplit& s) { return s.role() == role; })) {
         if (!split->fault.empty()) choice.notes.push_back(split->fault + "; passing over it");
       }
     }
@@ -325,10 +322,11 @@ SplitChoice choose_splits(const SetDescription& set, std::string_view name, Purp
          some_of(names_of_splits(set)));
   }
   require_sound(choice.splits);
-  for (const Split* rest : splits_where(set, [](const Split& s) { return s.name.empty(); })) {
+  for (const SetSplit* rest : splits_where(set, [](const SetSplit& s) { return s.name.empty(); })) {
     if (std::find(choice.splits.begin(), choice.splits.end(), rest) != choice.splits.end())
       continue;
     const bool has_labels = !rest->labels.empty();
+    if (!has_labels && rest->pictures.empty()) continue;
     choice.notes.push_back(fmt::format(
         "{}: leaving out {} in no split, such as {}", source,
         has_labels ? counted(rest->labels.size(), "label file")

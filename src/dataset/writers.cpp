@@ -10,8 +10,10 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/json.h"
+#include "base/outputs.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dataset/formats/formats.h"
 #include "dataset/split_names.h"
 #include "haarvest/dataset.h"
 
@@ -25,6 +27,7 @@ struct Sheet {
   fs::path name;  ///< Of its copy. No other has the same stem.
   Size size;
   std::vector<Annotation> boxes;  ///< In pixels, and each with a class.
+  bool model_labelled = false;
 };
 
 struct Part {
@@ -52,12 +55,13 @@ Sheet sheet_of(const Scene& scene, const HeaderReader& read_header) {
   if (scene.pixels)
     fail("{}: is no picture file; `samples --crops` makes files of a .vec", scene.file.string());
   Sheet sheet{.source = scene.file,
-              .size = located(scene.origin, [&] { return read_header(scene.file).size; })};
+              .size = located(scene.origin, [&] { return read_header(scene.file).size; }),
+              .model_labelled = scene.model_labelled};
   for (const Annotation& box : scene.annotations) {
     const double across = box.relative ? sheet.size.width : 1;
     const double down = box.relative ? sheet.size.height : 1;
     sheet.boxes.push_back({tidy(box.x * across), tidy(box.y * down), tidy(box.width * across),
-                           tidy(box.height * down), false, box.ignored, box.name});
+                           tidy(box.height * down), false, box.ignored, box.name, box.confidence});
   }
   return sheet;
 }
@@ -84,7 +88,14 @@ void name_boxes(Contents& contents) {
   }
 }
 
-Contents contents_of(std::span<const SceneSet> splits, const HeaderReader& read_header) {
+/// Ultralytics and CVAT both read these.
+bool is_common_picture(const fs::path& file) {
+  return is_among(lower_extension(file),
+                  {".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp"});
+}
+
+Contents contents_of(std::span<const SceneSet> splits, const HeaderReader& read_header,
+                     bool converts) {
   Contents contents;
   std::set<std::string> stems;
   std::map<std::string, int> repeats;
@@ -99,7 +110,8 @@ Contents contents_of(std::span<const SceneSet> splits, const HeaderReader& read_
       std::string stem = own;
       while (!stems.insert(lower_case(stem)).second)
         stem = fmt::format("{}-{}", own, ++repeats[own] + 1);
-      sheet.name = stem + sheet.source.extension().string();
+      const bool is_kept = !converts || is_common_picture(sheet.source);
+      sheet.name = stem + (is_kept ? sheet.source.extension().string() : ".png");
     }
   }
   for (const std::string& name : contents.classes)
@@ -131,19 +143,67 @@ std::string coco_text(const Part& part, const Contents& contents, const fs::path
                       {"file_name", relative.lexically_normal().generic_string()},
                       {"width", sheet.size.width},
                       {"height", sheet.size.height}});
+    if (sheet.model_labelled) images.back()[kModelLabelled] = true;
     for (const Annotation& box : sheet.boxes) {
       annotations.push_back({{"id", annotations.size() + 1},
                              {"image_id", images.size()},
                              {"category_id", contents.numbers.at(box.name) + 1},
                              {"bbox", {box.x, box.y, box.width, box.height}},
                              {"area", tidy(box.width * box.height)},
+                             {"segmentation", Json::array()},
                              {"iscrowd", box.ignored ? 1 : 0}});
+      if (box.confidence.value_or(0) > 0) annotations.back()["score"] = tidy(*box.confidence);
     }
   }
-  return format_json({{"info", Json::object()},
-                      {"categories", categories},
-                      {"images", images},
-                      {"annotations", annotations}});
+  Json root{{"info", Json::object()},
+            {"licenses", Json::array()},
+            {"categories", categories},
+            {"images", images},
+            {"annotations", annotations}};
+  if (std::ranges::none_of(part.sheets, &Sheet::model_labelled)) seal(root);
+  return format_json(root);
+}
+
+/// Ultralytics drops a picture with a number outside 0 to 1, so such a box is cut at the edge.
+std::array<double, 2> centre_and_size(double start, double length, int side) {
+  const double centre = start + length / 2;
+  if (centre >= 0 && centre <= side && length <= side) return {centre / side, length / side};
+  const double low = std::clamp(start / side, 0.0, 1.0);
+  const double high = std::clamp((start + length) / side, 0.0, 1.0);
+  return {(low + high) / 2, high - low};
+}
+
+std::string yaml_text(const Contents& contents, const std::map<std::string, std::string>& folders,
+                      std::vector<std::string>& notes) {
+  YAML::Emitter yaml;
+  yaml << YAML::BeginMap;
+  std::string first;
+  for (const char* key : {"train", "val", "test"}) {
+    if (!folders.contains(key)) continue;
+    yaml << YAML::Key << key << YAML::Value << folders.at(key);
+    if (first.empty()) first = folders.at(key);
+  }
+  // We take a later split in the first one's folder for no split at all.
+  for (const char* key : {"train", "val"}) {
+    if (folders.contains(key)) continue;
+    yaml << YAML::Key << key << YAML::Value << first;
+    notes.push_back(fmt::format(
+        "Ultralytics needs both train and val, so data.yaml names {} as {} too; its figures will "
+        "be too good until you name other pictures there",
+        first, key));
+  }
+  const auto is_unreviewed = [](const Part& part) {
+    return std::ranges::any_of(part.sheets, &Sheet::model_labelled);
+  };
+  if (std::ranges::any_of(contents.parts, is_unreviewed))
+    yaml << YAML::Key << kModelLabelled << YAML::Value << true
+         << YAML::Comment("Remove this line once the boxes are reviewed.");
+  yaml << YAML::Key << "names" << YAML::Value << YAML::BeginMap;
+  for (const std::string& name : contents.classes) {
+    yaml << YAML::Key << contents.numbers.at(name) << YAML::Value << YAML::DoubleQuoted << name;
+  }
+  yaml << YAML::EndMap << YAML::EndMap;
+  return std::string(yaml.c_str()) + "\n";
 }
 
 Plan yolo_plan(const Contents& contents, std::vector<std::string>& notes) {
@@ -160,24 +220,14 @@ Plan yolo_plan(const Contents& contents, std::vector<std::string>& notes) {
       for (const Annotation& box : sheet.boxes) {
         ignored += box.ignored ? 1 : 0;
         if (box.ignored) continue;
-        text += fmt::format("{} {:.8f} {:.8f} {:.8f} {:.8f}\n", contents.numbers.at(box.name),
-                            (box.x + box.width / 2) / sheet.size.width,
-                            (box.y + box.height / 2) / sheet.size.height,
-                            box.width / sheet.size.width, box.height / sheet.size.height);
+        const auto [x, width] = centre_and_size(box.x, box.width, sheet.size.width);
+        const auto [y, height] = centre_and_size(box.y, box.height, sheet.size.height);
+        text += fmt::format("{} {:.8f} {:.8f} {:.8f} {:.8f}\n", contents.numbers.at(box.name), x, y,
+                            width, height);
       }
     }
   }
-  YAML::Emitter yaml;
-  yaml << YAML::BeginMap;
-  for (const char* key : {"train", "val", "test"}) {
-    if (folders.contains(key)) yaml << YAML::Key << key << YAML::Value << folders[key];
-  }
-  yaml << YAML::Key << "names" << YAML::Value << YAML::BeginMap;
-  for (const std::string& name : contents.classes) {
-    yaml << YAML::Key << contents.numbers.at(name) << YAML::Value << YAML::DoubleQuoted << name;
-  }
-  yaml << YAML::EndMap << YAML::EndMap;
-  plan.texts["data.yaml"] = std::string(yaml.c_str()) + "\n";
+  plan.texts["data.yaml"] = yaml_text(contents, folders, notes);
   if (ignored > 0) {
     notes.push_back(fmt::format("YOLO cannot mark a region as ignored: leaving out {}",
                                 counted(ignored, "such box", "such boxes")));
@@ -192,7 +242,9 @@ std::string voc_text(const Sheet& sheet) {
   pugi::xml_document xml;
   pugi::xml_node root = xml.append_child("annotation");
   add(root, "filename", sheet.name.string());
-  add(root.append_child("source"), "annotation", "haarvest");
+  const pugi::xml_node source = root.append_child("source");
+  add(source, "annotation", "haarvest");
+  if (sheet.model_labelled) add(source, kModelLabelled, 1);
   const pugi::xml_node size = root.append_child("size");
   add(size, "width", sheet.size.width);
   add(size, "height", sheet.size.height);
@@ -215,54 +267,50 @@ std::string voc_text(const Sheet& sheet) {
 
 Plan voc_plan(const Contents& contents) {
   Plan plan;
+  // Without it, CVAT knows only the challenge's own classes.
+  for (const std::string& name : contents.classes) plan.texts["labelmap.txt"] += name + ":::\n";
   for (const Part& part : contents.parts) {
-    const fs::path list = "ImageSets/Main/" + key_of(part) + ".txt";
+    const bool is_split = !part.name.empty() || contents.parts.size() > 1;
+    const fs::path list = "ImageSets/Main/" + (is_split ? key_of(part) : "default") + ".txt";
     for (const Sheet& sheet : part.sheets) {
       plan.copies["JPEGImages" / sheet.name] = sheet.source;
       plan.texts["Annotations" / fs::path(sheet.name).replace_extension(".xml")] = voc_text(sheet);
-      if (!part.name.empty() || contents.parts.size() > 1)
-        plan.texts[list] += sheet.name.stem().string() + "\n";
+      plan.texts[list] += sheet.name.stem().string() + "\n";
     }
   }
   return plan;
 }
 
-/// Files left from another set would be taken for part of this one.
-void carry_out(const Plan& plan, const fs::path& folder) {
+using ToPng = std::function<std::string(const fs::path&)>;
+
+void carry_out(const Plan& plan, const fs::path& folder, const ToPng& to_png) {
   std::set<fs::path> tops;
   for (const auto& text : plan.texts) tops.insert(folder / *text.first.begin());
   for (const auto& copy : plan.copies) tops.insert(folder / *copy.first.begin());
-  for (const fs::path& top : tops) {
-    require_option(!fs::exists(top) || (fs::is_directory(top) && fs::is_empty(top)),
-                   "{} is there already; remove it or name another folder", top.string());
-  }
-  const auto place = [&](const fs::path& name) {
-    std::error_code error;
-    fs::create_directories((folder / name).parent_path(), error);
-    if (error) fail("{}: cannot create its folder: {}", (folder / name).string(), error.message());
-    return folder / name;
-  };
+  for (const fs::path& top : tops) require_vacant(top);
+  const PendingFolder pending(folder);
   for (const auto& [name, source] : plan.copies) {
-    std::error_code error;
-    fs::copy_file(source, place(name), error);
-    if (error) fail("{}: cannot write: {}", (folder / name).string(), error.message());
+    name.extension() == source.extension() ? pending.copy(source, name)
+                                           : pending.write(name, to_png(source));
   }
-  for (const auto& [name, text] : plan.texts) write_file(folder / name, text);
+  for (const auto& [name, text] : plan.texts) pending.write(name, text);
+  pending.commit();
 }
 
 }  // namespace
 
 std::vector<std::string> write_annotations(std::span<const SceneSet> splits,
                                            AnnotationFormat format, const fs::path& output,
-                                           const HeaderReader& read_header) {
+                                           const HeaderReader& read_header, const ToPng& to_png) {
   const bool is_file = lower_extension(output) == ".json";
   require_option(!is_file || format == AnnotationFormat::kCoco, "{}: this format needs a folder",
                  output.string());
   require_option(!is_file || splits.size() == 1,
                  "{}: a COCO file holds one split; name a folder for all of them", output.string());
-  const Contents contents = contents_of(splits, read_header);
+  const Contents contents = contents_of(splits, read_header, to_png != nullptr);
   std::vector<std::string> notes;
   if (is_file) {
+    require_replaceable(output, OutputKind::kLabels);
     write_file(output, coco_text(contents.parts.front(), contents, output));
   } else if (format == AnnotationFormat::kCoco) {
     Plan plan;
@@ -271,10 +319,10 @@ std::vector<std::string> write_annotations(std::span<const SceneSet> splits,
       const fs::path name = (plan.texts.contains(own + ".json") ? part.name : own) + ".json";
       plan.texts[name] = coco_text(part, contents, output / name);
     }
-    carry_out(plan, output);
+    carry_out(plan, output, to_png);
   } else {
     carry_out(format == AnnotationFormat::kYolo ? yolo_plan(contents, notes) : voc_plan(contents),
-              output);
+              output, to_png);
   }
   return notes;
 }

@@ -6,13 +6,15 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/name_key.h"
 #include "base/text.h"
 
 namespace haarvest {
 
 std::optional<int> find_class(const std::vector<std::string>& names, const std::string& name) {
   auto found = std::ranges::find(names, name);
-  if (found == names.end()) found = std::ranges::find(names, lower_case(name), lower_case);
+  if (found == names.end())
+    found = std::ranges::find(names, caseless_name_key(name), caseless_name_key);
   if (found == names.end()) return std::nullopt;
   return static_cast<int>(found - names.begin());
 }

@@ -6,6 +6,7 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/outputs.h"
 #include "base/text.h"
 #include "export_c/runtimes.h"
 #include "family/channels/channels.h"
@@ -105,11 +106,7 @@ CExport export_c(const Cascade& cascade, const fs::path& file) {
                  file.string());
   CExport result = format_c(cascade, file.stem().string());
   const fs::path header = fs::path(file).replace_extension(".h");
-  // The header was not named, so one that we did not write is not ours to replace.
-  if (fs::exists(header) && !read_file(header).starts_with(result.header.substr(0, 60))) {
-    fail("{}: is there already, and is no earlier export; move it, or choose another name",
-         header.string());
-  }
+  for (const fs::path& part : {file, header}) require_replaceable(part, OutputKind::kCSource);
   require_writable(header);
   write_file(file, result.source);
   write_file(header, result.header);

@@ -45,7 +45,8 @@ Reply picture_reply(const std::filesystem::path& file, int longest) {
   return {200, "image/jpeg", encode_picture(picture, ".jpg")};
 }
 
-Json state_of(const Store& store, const Assistant& assistant) {
+Json state_of(Store& store, const Assistant& assistant) {
+  store.refresh();
   const Assistant::State learner = assistant.state();
   Json state{{"folder", std::filesystem::weakly_canonical(store.folder()).filename().string()},
              {"total", store.size()},
@@ -55,10 +56,11 @@ Json state_of(const Store& store, const Assistant& assistant) {
              {"finishing", learner.finishing},
              {"fraction", learner.fraction},
              {"problem", learner.problem},
+             {"finals", learner.finals},
              {"ending", learner.ending},
              {"classes", Json::array()},
              {"curve", Json::array()}};
-  store.view([&](const Labels& labels) {
+  store.view([&](const Shown& labels) {
     std::map<std::string_view, int> counts;
     int done = 0;
     for (const Sheet& sheet : labels.sheets) {
@@ -80,28 +82,20 @@ Json state_of(const Store& store, const Assistant& assistant) {
   return state;
 }
 
-Json sheet_with_proposals(const Store& store, Assistant& assistant, std::size_t index) {
+Json sheet_with_proposals(Store& store, Assistant& assistant, std::size_t index) {
   Sheet sheet = store.sheet(index);
-  if (sheet.size.empty()) sheet.size = read_picture_header(store.picture_file(index)).size;
-  if (sheet.status == Status::kNew)
+  if (sheet.status == Status::kNew && sheet.boxes.empty())
     sheet.boxes = assistant.propose(index).value_or(std::vector<Box>());
   return to_json(sheet);
 }
 
 Reply save_sheet(Store& store, Assistant& assistant, std::size_t index, const JsonValue& request) {
   Sheet sheet = read_sheet(request);
-  const Sheet before = store.sheet(index);
-  sheet.size =
-      before.size.empty() ? read_picture_header(store.picture_file(index)).size : before.size;
+  sheet.trial.reset();
   const bool done = sheet.status == Status::kDone;
-  for (const Box& box : sheet.boxes) {
-    if (intersect(box.annotation.in_pixels({}), {0, 0, sheet.size.width, sheet.size.height})
-            .empty())
-      fail("a box lies outside the picture");
-  }
   if (const auto proposals = done ? assistant.take_proposals(index) : std::nullopt) {
     int order = 0;
-    store.view([&](const Labels& labels) {
+    store.view([&](const Shown& labels) {
       for (const Sheet& other : labels.sheets) order += other.status == Status::kDone ? 1 : 0;
     });
     sheet.trial = trial_of(*proposals, sheet.boxes, order);

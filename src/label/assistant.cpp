@@ -46,7 +46,6 @@ Assistant::Assistant(Store& store, TrainOptions options, fs::path output)
     : store_(store),
       options_(std::move(options)),
       output_(std::move(output)),
-      order_(Random(options_.seed).permutation(store.size())),
       thread_([this](const std::stop_token& stop) { work(stop); }) {}
 
 Assistant::~Assistant() = default;
@@ -72,18 +71,28 @@ void Assistant::train_final_model() {
   wake_.notify_one();
 }
 
-bool Assistant::is_due(const TrainingData& data) const {
-  if (pictures_with_objects(data) < kFirstPictures) return false;
-  if (outdated_ || !detector_ ||
-      static_cast<double>(data.positives.size()) >= kGrowth * state_.learnt_from + 1)
-    return true;
-  const std::vector<std::string>& known = detector_->cascade()->classes;
-  return std::any_of(data.positives.begin(), data.positives.end(), [&](const Scene& scene) {
-    return std::any_of(
-        scene.annotations.begin(), scene.annotations.end(), [&](const Annotation& box) {
-          return !box.ignored && std::count(known.begin(), known.end(), box.name) == 0;
-        });
+Assistant::Progress Assistant::progress() const {
+  Progress now;
+  store_.view([&](const Shown& shown) {
+    for (const Sheet& sheet : shown.sheets) {
+      if (sheet.status != Status::kDone) continue;
+      bool has_object = false;
+      for (const auto& [box, fields] : sheet.boxes) {
+        if (!box.ignored) now.classes.insert(box.name);
+        has_object |= !box.ignored;
+      }
+      ++now.pictures;
+      now.with_objects += has_object ? 1 : 0;
+    }
   });
+  return now;
+}
+
+bool Assistant::is_due(const Progress& now) const {
+  return now.with_objects >= kFirstPictures &&
+         (outdated_ || !detector_ ||
+          now.pictures >= learnt_.pictures + (kGrowth - 1) * state_.learnt_from + 1 ||
+          !std::ranges::includes(learnt_.classes, now.classes));
 }
 
 void Assistant::work(const std::stop_token& stop) {
@@ -92,15 +101,18 @@ void Assistant::work(const std::stop_token& stop) {
          !stop.stop_requested()) {
     const bool finishing = state_.finishing;
     changed_ = false;
-    TrainingData data = store_.training_data();
-    if (!finishing && !is_due(data)) continue;
     state_.busy = true;
     state_.fraction = 0;
+    hold.unlock();
+    const Progress now = progress();
+    hold.lock();
+    state_.busy = finishing || is_due(now);
+    if (!state_.busy) continue;
     outdated_ = false;
     hold.unlock();
     std::string problem;
     try {
-      finishing ? finish(std::move(data), stop) : learn(std::move(data), stop);
+      finishing ? finish(stop) : learn(now, stop);
     } catch (const std::exception& error) {
       problem = spelt_for(FrontEnd::kCommandLine, error.what());
     }
@@ -111,9 +123,8 @@ void Assistant::work(const std::stop_token& stop) {
   }
 }
 
-TrainResult Assistant::run(TrainingData data, const TrainOptions& options,
+TrainResult Assistant::run(const TrainingData& data, const TrainOptions& options,
                            const std::stop_token& stop) {
-  data.read = read_picture;
   return train(data, options, {.progress = [&](const TrainProgress& progress) {
                  const std::scoped_lock hold(mutex_);
                  state_.fraction = progress.fraction;
@@ -121,22 +132,28 @@ TrainResult Assistant::run(TrainingData data, const TrainOptions& options,
                }});
 }
 
-void Assistant::learn(TrainingData data, const std::stop_token& stop) {
-  const auto pictures = static_cast<int>(data.positives.size());
+void Assistant::learn(const Progress& now, const std::stop_token& stop) {
+  std::vector<std::string> problems;  // The rest of the set is good enough to propose with.
+  const TrainingData data = store_.training_data(problems);
+  if (pictures_with_objects(data) < kFirstPictures) return;
   TrainOptions options = options_;
   options.effort = std::min(options.effort, state().models == 0 ? kFirstEffort : kLaterEffort);
-  const TrainResult result = run(std::move(data), options, stop);
+  const TrainResult result = run(data, options, stop);
   const std::scoped_lock hold(mutex_);
   if (result.stop == StopReason::kCancelled || outdated_) return;
   detector_.emplace(*result.cascade);
-  state_.learnt_from = pictures;
+  state_.learnt_from = static_cast<int>(data.positives.size());
+  learnt_ = now;
   ++state_.models;
 }
 
-void Assistant::finish(TrainingData data, const std::stop_token& stop) {
-  if (pictures_with_objects(data) == 0)
+void Assistant::finish(const std::stop_token& stop) {
+  if (progress().with_objects == 0)
     fail("there is nothing to train on yet: finish some pictures that have objects");
-  const TrainResult result = run(std::move(data), options_, stop);
+  std::vector<std::string> problems;
+  const TrainingData data = store_.training_data(problems);
+  fail_if_any(problems);
+  const TrainResult result = run(data, options_, stop);
   if (result.stop == StopReason::kCancelled) return;
   const fs::path file = free_name(output_);
   save_cascade(*result.cascade, file);
@@ -144,6 +161,7 @@ void Assistant::finish(TrainingData data, const std::stop_token& stop) {
   for (std::string& line : ending) line = spelt_for(FrontEnd::kCommandLine, line);
   const std::scoped_lock hold(mutex_);
   state_.ending = std::move(ending);
+  ++state_.finals;
 }
 
 std::optional<std::vector<Box>> Assistant::propose(std::size_t index) {
@@ -158,8 +176,7 @@ std::optional<std::vector<Box>> Assistant::propose(std::size_t index) {
   for (const Detection& found : detector.detect(picture)) {
     const Rect& box = found.box;
     boxes.push_back({{1.0 * box.x, 1.0 * box.y, 1.0 * box.width, 1.0 * box.height, false, false,
-                      detector.cascade()->classes[found.class_index]},
-                     found.score});
+                      detector.cascade()->classes[found.class_index], found.score}});
   }
   hold.lock();
   return proposals_[index] = std::move(boxes);
@@ -177,9 +194,9 @@ std::optional<std::size_t> Assistant::next_picture(const std::vector<std::size_t
   const std::set<std::size_t> passed(passed_over.begin(), passed_over.end());
   std::optional<std::size_t> next;
   std::vector<std::size_t> candidates;
-  store_.view([&](const Labels& labels) {
-    for (const std::size_t index : order_) {
-      const Status status = labels.sheets[index].status;
+  store_.view([&](const Shown& shown) {
+    for (const std::size_t index : Random(options_.seed).permutation(shown.sheets.size())) {
+      const Status status = shown.sheets[index].status;
       if (status == Status::kDone || passed.contains(index)) continue;
       if (status == Status::kDraft) {
         next = index;
@@ -196,7 +213,7 @@ std::optional<std::size_t> Assistant::next_picture(const std::vector<std::size_t
     double doubt = 0;
     try {
       for (const Box& box : propose(index).value_or(std::vector<Box>()))
-        doubt += 1 - box.confidence.value_or(1);
+        doubt += 1 - box.annotation.confidence.value_or(1);
     } catch (const Error&) {
       return index;  // Opening it tells the user what is wrong.
     }

@@ -2,6 +2,7 @@
 
 #include <condition_variable>
 #include <map>
+#include <set>
 #include <thread>
 
 #include "label/store.h"
@@ -19,7 +20,8 @@ class Assistant {
     bool finishing = false;  ///< What it trains is the final model.
     double fraction = 0;
     std::string problem;
-    std::vector<std::string> ending;  ///< Of the last final model.
+    int finals = 0;                   ///< Counts the final models.
+    std::vector<std::string> ending;  ///< Of the last of them.
   };
 
   /// The final model gets the options as they are, and goes to `output` or a numbered name like it.
@@ -43,22 +45,31 @@ class Assistant {
                                           std::size_t choices);
 
  private:
+  /// Of the pictures that are done, in all splits.
+  struct Progress {
+    int pictures = 0;
+    int with_objects = 0;
+    std::set<std::string> classes;
+  };
+
   void work(const std::stop_token& stop);
-  bool is_due(const TrainingData& data) const;
-  TrainResult run(TrainingData data, const TrainOptions& options, const std::stop_token& stop);
-  void learn(TrainingData data, const std::stop_token& stop);
-  void finish(TrainingData data, const std::stop_token& stop);
+  Progress progress() const;
+  bool is_due(const Progress& now) const;
+  TrainResult run(const TrainingData& data, const TrainOptions& options,
+                  const std::stop_token& stop);
+  void learn(const Progress& now, const std::stop_token& stop);
+  void finish(const std::stop_token& stop);
 
   Store& store_;
   const TrainOptions options_;
   const std::filesystem::path output_;
-  const std::vector<std::size_t> order_;
 
   mutable std::mutex mutex_;
   std::condition_variable_any wake_;
   State state_;
   bool changed_ = true;
   bool outdated_ = false;
+  Progress learnt_;  ///< When it last learnt.
   std::optional<Detector> detector_;
   std::map<std::size_t, std::vector<Box>> proposals_;
   std::jthread thread_;  ///< Last, so that it stops first.

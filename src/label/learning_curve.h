@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "label/sheet.h"
+#include "dataset/store/sheet.h"
 
 namespace haarvest::label {
 

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "base/errors.h"
+#include "frontend/catalogue.h"
 #include "label/api.h"
 
 namespace haarvest::label {
@@ -27,6 +28,15 @@ bool starts_with_secret(const std::string& text, const std::string& secret) {
   return differences == 0;
 }
 
+Reply refusal(int status, const std::string& reason) {
+  return {status, "application/json", fmt::format(R"({{"error": {}}})", json_string(reason))};
+}
+
+void send(const Reply& reply, httplib::Response& response) {
+  response.status = reply.status;
+  response.set_content(reply.body, reply.type);
+}
+
 }  // namespace
 
 struct Server::State {
@@ -41,7 +51,8 @@ struct Server::State {
   bool admits(const httplib::Request& request) const {
     const std::string host = request.get_header_value("Host");
     const std::string suffix = port == 80 ? "" : fmt::format(":{}", port);
-    return (host == kLoopback + suffix || host == "localhost" + suffix) &&
+    return (request.method == "GET" || request.method == "POST") &&
+           (host == kLoopback + suffix || host == "localhost" + suffix) &&
            (!request.has_header("Origin") ||
             request.get_header_value("Origin") == "http://" + host) &&
            starts_with_secret(request.path, prefix);
@@ -50,22 +61,39 @@ struct Server::State {
 
 Server::Server(Store& store, Assistant& assistant, int port) : state_(std::make_unique<State>()) {
   httplib::Server& http = state_->http;
+  // This comes before a body is read. With one request to a connection, the rest is never read.
+  http.set_keep_alive_max_count(1).set_pre_routing_handler(
+      [state = state_.get()](const httplib::Request& request, httplib::Response& response) {
+        if (state->admits(request)) return httplib::Server::HandlerResponse::Unhandled;
+        send({403, "text/plain", "Open the whole address that haarvest label printed.\n"},
+             response);
+        return httplib::Server::HandlerResponse::Handled;
+      });
   const auto handle = [&store, &assistant, state = state_.get()](const httplib::Request& request,
+                                                                 const std::string& body,
                                                                  httplib::Response& response) {
-    Reply reply{403, "text/plain", "Open the whole address that haarvest label printed.\n"};
     try {
-      if (state->admits(request)) {
-        reply = answer(store, assistant, request.method == "POST",
-                       request.path.substr(state->prefix.size()), request.body);
-      }
+      send(answer(store, assistant, request.method == "POST",
+                  request.path.substr(state->prefix.size()), body),
+           response);
     } catch (const std::exception& error) {
-      reply = {400, "application/json",
-               fmt::format(R"({{"error": {}}})", json_string(error.what()))};
+      send(refusal(400, spelt_for(FrontEnd::kCommandLine, error.what())), response);
     }
-    response.status = reply.status;
-    response.set_content(reply.body, reply.type);
   };
-  http.Get(".*", handle).Post(".*", handle);
+  http.Get(".*", [handle](const httplib::Request& request, httplib::Response& response) {
+    handle(request, "", response);
+  });
+  // The library's own limit does not hold for a body that is chunked or packed.
+  http.Post(".*", [handle](const httplib::Request& request, httplib::Response& response,
+                           const httplib::ContentReader& read) {
+    std::string body;
+    const bool whole =
+        !request.is_multipart_form_data() && read([&](const char* bytes, std::size_t count) {
+          return body.append(bytes, count).size() <= kLargestRequest;
+        });
+    whole ? handle(request, body, response)
+          : send(refusal(413, "the request must be JSON of at most 16 MB"), response);
+  });
   http.set_default_headers(
       {{"Content-Security-Policy",
         "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"},
@@ -73,7 +101,7 @@ Server::Server(Store& store, Assistant& assistant, int port) : state_(std::make_
        {"Referrer-Policy", "same-origin"},
        {"X-Content-Type-Options", "nosniff"},
        {"Cache-Control", "private, max-age=0"}});
-  http.set_payload_max_length(kLargestRequest).set_keep_alive_timeout(1).set_tcp_nodelay(true);
+  http.set_keep_alive_timeout(1).set_tcp_nodelay(true);
   // The library's default would let a second program listen on the same port.
   http.set_socket_options([](auto socket) {
     const int on = 1;

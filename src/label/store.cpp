@@ -1,12 +1,14 @@
 #include "label/store.h"
 
 #include <algorithm>
+#include <chrono>
 #include <cmath>
-#include <unordered_map>
 
 #include "base/errors.h"
 #include "base/files.h"
-#include "dataset/description.h"
+#include "base/name_key.h"
+#include "base/text.h"
+#include "dataset/store/journal.h"
 #include "haarvest/media.h"
 
 namespace haarvest::label {
@@ -14,12 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kUnnamed = "object";
-
 fs::path existing_folder(const fs::path& folder) {
   if (!fs::is_directory(folder))
     fail("{}: is no folder; name the one that holds the pictures", folder.string());
-  require_writable(folder / kLabelsFile);
+  require_writable(folder / kStoreFile);
   return folder;
 }
 
@@ -28,158 +28,268 @@ bool can_be_saved(const std::string& name) {
   return JsonValue::parse(json_string(name)).text() == name;
 }
 
-void add_name(std::vector<std::string>& names, const std::string& name) {
-  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+bool touches(const Annotation& box, Size picture) {
+  return !intersect(box.in_pixels(picture), {0, 0, picture.width, picture.height}).empty();
 }
 
+/// Shares of a picture do not come back to whole pixels exactly.
 Annotation in_pixels(Annotation box, Size picture) {
-  const auto scaled = [&](double value, int side) {
-    return box.relative ? std::round(value * side * 100) / 100 : value;
-  };
-  return {scaled(box.x, picture.width),
-          scaled(box.y, picture.height),
-          scaled(box.width, picture.width),
-          scaled(box.height, picture.height),
-          false,
-          box.ignored,
-          box.name.empty() ? kUnnamed : box.name};
+  if (!std::exchange(box.relative, false)) return box;
+  for (double* across : {&box.x, &box.width})
+    *across = std::round(*across * picture.width * 1e3) / 1e3;
+  for (double* down : {&box.y, &box.height}) *down = std::round(*down * picture.height * 1e3) / 1e3;
+  return box;
+}
+
+Sheet sheet_of(const Listing& listing, Size size, const std::vector<std::string>& classes) {
+  Sheet sheet{.size = size,
+              .status = listing.model_labelled ? Status::kNew
+                        : listing.unfinished   ? Status::kDraft
+                                               : Status::kDone,
+              .is_copy = true,
+              .split = listing.split};
+  for (const Annotation& listed : listing.boxes) {
+    Annotation box = in_pixels(listed, size);
+    // A region that is ignored for every class needs one all the same.
+    if (box.name.empty()) box.name = classes.empty() ? kUnnamedClass : classes.front();
+    if (has_area(box) && touches(box, size)) sheet.boxes.push_back({box});
+  }
+  return sheet;
 }
 
 }  // namespace
 
-Store::Store(const fs::path& folder) : folder_(existing_folder(folder)), lock_(labels_file()) {
-  for (const fs::path& file : pictures_in(folder_, &notes_)) {
+Store::Store(const fs::path& folder)
+    : folder_(existing_folder(folder)),
+      home_(Folders().absolute(folder)),
+      lock_(labels_file()),
+      watch_(folder_),
+      writer_(folder_) {
+  if (pictures_in(folder_, &notes_).empty()) fail("{}: holds no pictures", folder_.string());
+  add_new(load(), notes_);
+}
+
+std::vector<std::string> Store::load() {
+  is_stale_ = true;
+  if (fs::exists(folder_ / kJournalFile)) writer_.fold();  // Its last line may be cut off.
+  if (!has_store(folder_)) {  // Removing the file while it is in use loses nothing.
+    std::string records;
+    for (const Sheet& sheet : shown_.sheets)
+      records += sheet.is_copy || sheet.status == Status::kNew ? "" : sheet_record(sheet, {});
+    if (!records.empty()) writer_.append(records);
+  }
+  writer_.accept();
+  watch_.accept();
+  Stores stores;
+  const HeaderReader read_header = [&](const fs::path& file) { return watch_.header_of(file); };
+  auto [listings, set] = list_set(folder_, read_header, stores);
+  watch_.add(set.files);
+  const StoreReading& own = *stores.in_use().at(home_);
+
+  for (const fs::path& file : pictures_in(folder_)) {
     const std::string name = file.lexically_relative(folder_).generic_string();
-    if (can_be_saved(name)) {
-      labels_.sheets.push_back({name});
-    } else {
-      notes_.push_back(
+    if (!can_be_saved(name)) {
+      set.notes.push_back(
           fmt::format("Passing over {}, whose name is not UTF-8; rename it.", file.string()));
+    } else if (places_.try_emplace(name, shown_.sheets.size()).second) {
+      shown_.sheets.push_back({name});
     }
   }
-  size_ = labels_.sheets.size();
-  if (size_ == 0) fail("{}: holds no pictures", folder_.string());
-  if (!fs::exists(labels_file())) {
-    take_up_other_labels();
-    return;
+  sources_.resize(shown_.sheets.size());
+  std::string records;
+  std::erase(set.classes, "");
+  shown_.classes = set.classes;
+  for (const std::string& name : set.classes) {
+    if (!can_be_saved(name))
+      fail("the class {} is not UTF-8; save its file as UTF-8", excerpt(name));
+    if (std::ranges::count(own.labels.classes, name) == 0) records += class_record(name);
   }
-  const std::string text = read_file(labels_file());
-  place(located(labels_file().string(), [&] { return parse_labels(text); }));
-}
-
-void Store::take_up_other_labels() {
-  PictureFinder finder;
-  if (describe_set(folder_, Crops::kIfUnlabelled, finder).is_crops) return;
-  SceneSet set = read_annotations(
-      folder_,
-      {.split = "all", .unlabelled = Unlabelled::kLeftOut, .read_header = read_picture_header});
-  notes_.insert(notes_.end(), set.notes.begin(), set.notes.end());
-  Labels found{set.classes};
-  const fs::path home = fs::canonical(folder_);
-  for (const Scene& scene : std::move(set).checked()) {
-    const fs::path file =
-        fs::canonical(fs::absolute(scene.file).parent_path()) / scene.file.filename();
-    Sheet& sheet =
-        found.sheets.emplace_back(Sheet{file.lexically_relative(home).generic_string(),
-                                        read_picture_header(scene.file).size, Status::kDone});
-    for (const Annotation& box : scene.annotations) {
-      add_name(found.classes,
-               sheet.boxes.emplace_back(Box{in_pixels(box, sheet.size)}).annotation.name);
-    }
+  std::vector<const Listing*> by_place(shown_.sheets.size());
+  for (const Listing& listing : listings) {
+    const auto place =
+        places_.find(fs::path(listing.key).lexically_relative(home_).generic_string());
+    if (place != places_.end()) by_place[place->second] = &listing;
   }
-  std::erase(found.classes, "");
-  place(std::move(found));
-  change([](Labels&) {});
-  notes_.push_back(fmt::format(
-      "Those labels are copied into {}, and their own files stay as they are.", kLabelsFile));
+  for (std::size_t i = 0; i < by_place.size(); ++i) records += take(i, by_place[i], own.labels);
+  if (!records.empty()) writer_.append(records);
+  if (!records.empty() || !own.renamed.empty()) writer_.fold();
+  is_stale_ = false;
+  if (!set.problems.empty())
+    set.notes.push_back("Before you can train, mend this:\n  " + some_of(set.problems, "\n  "));
+  return set.notes;
 }
 
-void Store::place(Labels saved) {
-  std::unordered_map<std::string, std::size_t> places;
-  for (std::size_t i = 0; i < size_; ++i) places[labels_.sheets[i].name] = i;
-  labels_.classes = std::move(saved.classes);
-  for (Sheet& sheet : saved.sheets) {
-    for (const Box& box : sheet.boxes) add_name(labels_.classes, box.annotation.name);
-    const auto found = places.find(sheet.name);
-    (found == places.end() ? labels_.absent.emplace_back() : labels_.sheets[found->second]) =
-        std::move(sheet);
+/// Gives the record that brings the store's copy of another file's labels up to date, or "".
+std::string Store::take(std::size_t index, const Listing* listing, const StoredLabels& stored) {
+  Sheet& shown = shown_.sheets[index];
+  const auto found = stored.sheets.find(shown.name);
+  const Sheet kept = found == stored.sheets.end() ? Sheet{.is_copy = true} : found->second;
+  const bool is_own =
+      listing != nullptr && found != stored.sheets.end() && listing->sheet == &found->second;
+  Sheet sheet;
+  try {
+    if (listing != nullptr)
+      sheet = sheet_of(*listing, watch_.header_of(listing->file).size, shown_.classes);
+  } catch (const Error&) {
+    listing = nullptr;  // Opening the picture tells what is wrong with it.
   }
-  if (labels_.absent.empty()) return;
-  notes_.push_back(
-      fmt::format("The labels of {}, such as {}, are kept aside: they are not in the folder.",
-                  counted(labels_.absent.size(), "picture"), labels_.absent.front().name));
-}
-
-Sheet Store::sheet(std::size_t index) const {
-  if (index >= size_) fail("there is no picture {}", index);
-  const std::scoped_lock hold(mutex_);
-  return labels_.sheets[index];
-}
-
-void Store::view(const std::function<void(const Labels&)>& look) const {
-  const std::scoped_lock hold(mutex_);
-  look(labels_);
-}
-
-TrainingData Store::training_data() const {
-  const std::scoped_lock hold(mutex_);
-  TrainingData data{.classes = labels_.classes};
-  for (const Sheet& sheet : labels_.sheets) {
-    if (sheet.status != Status::kDone) continue;
-    Scene& scene =
-        data.positives.emplace_back(Scene{.file = folder_ / sheet.name, .stated_size = sheet.size});
-    for (const Box& box : sheet.boxes) scene.annotations.push_back(box.annotation);
+  sheet.name = shown.name;
+  sheet.trial = kept.trial;
+  sheet.fields = kept.fields;
+  inherit_fields(kept.boxes, sheet.boxes);
+  for (const Box& box : sheet.boxes) {
+    if (std::ranges::count(shown_.classes, box.annotation.name) == 0)
+      shown_.classes.push_back(box.annotation.name);
   }
-  return data;
+  // A page that has the picture open must notice the change.
+  sheet.revision = std::max(kept.revision, shown.revision + (show_the_same(sheet, shown) ? 0 : 1));
+  sources_[index] = {listing == nullptr ? "" : listing->label_file, kept.boxes};
+  if (is_own) {
+    sheet.is_copy = kept.is_copy;
+    sheet.edited = kept.edited;
+    sheet.fingerprint = kept.fingerprint;
+  }
+  Sheet copy = sheet.status == Status::kDone ? sheet : Sheet{.name = sheet.name, .is_copy = true};
+  shown = std::move(sheet);
+  if (listing == nullptr || is_own || !kept.is_copy ||
+      (show_the_same(copy, kept) && copy.split == kept.split))
+    return {};
+  copy.revision = shown.revision = std::max(shown.revision, kept.revision + 1);
+  sources_[index].stored_boxes = copy.boxes;
+  return sheet_record(copy, kept.boxes);
 }
 
-void Store::change(const std::function<void(Labels&)>& edit) {
+void Store::refresh() {
   const std::scoped_lock hold(mutex_);
-  Labels changed = labels_;
-  edit(changed);
-  write_file(labels_file(), format_labels(changed));
-  labels_ = std::move(changed);
+  if (is_stale_ || writer_.was_changed() || watch_.has_any_changed(true)) load();
+}
+
+void Store::refresh_around(std::size_t index) {
+  if (index >= shown_.sheets.size()) fail("there is no picture {}", index);
+  if (is_stale_ || writer_.was_changed() || watch_.has_any_changed(false) ||
+      watch_.has_changed(folder_ / shown_.sheets[index].name) ||
+      watch_.has_changed(sources_[index].label_file))
+    load();
+}
+
+std::size_t Store::size() const {
+  const std::scoped_lock hold(mutex_);
+  return shown_.sheets.size();
+}
+
+Sheet Store::sheet(std::size_t index) {
+  const std::scoped_lock hold(mutex_);
+  refresh_around(index);
+  Sheet sheet = shown_.sheets[index];
+  sheet.size = watch_.header_of(folder_ / sheet.name).size;
+  return sheet;
+}
+
+fs::path Store::picture_file(std::size_t index) const {
+  const std::scoped_lock hold(mutex_);
+  return folder_ / shown_.sheets.at(index).name;
+}
+
+void Store::view(const std::function<void(const Shown&)>& look) const {
+  const std::scoped_lock hold(mutex_);
+  look(shown_);
+}
+
+TrainingData Store::training_data(std::vector<std::string>& problems) {
+  TrainingSet set = read_training_set(
+      folder_, {.read_header = [&](const fs::path& file) { return watch_.header_of(file); }});
+  problems = set.training.problems;
+  add_new(set.validation.problems, problems);
+  return {.positives = std::move(set.training.scenes),
+          .read = read_picture,
+          .validation = std::move(set.validation.scenes),
+          .classes = std::move(set.training.classes)};
+}
+
+std::string Store::spelling_of(const std::string& name) const {
+  const auto known = std::ranges::find(shown_.classes, name_key(name), name_key);
+  if (known != shown_.classes.end()) return *known;
+  require_class_name(name);
+  return name;
+}
+
+std::string Store::record_of(std::size_t index, Sheet& sheet) const {
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  sheet.edited = std::round(now.count() * 1e3) / 1e3;
+  sheet.is_copy = false;
+  ++sheet.revision;
+  return sheet_record(sheet, sources_[index].stored_boxes);
+}
+
+void Store::keep(std::size_t index, Sheet sheet) {
+  for (const Box& box : sheet.boxes) add_new({box.annotation.name}, shown_.classes);
+  sources_[index].stored_boxes = sheet.boxes;
+  shown_.sheets[index] = std::move(sheet);
 }
 
 bool Store::update(std::size_t index, Sheet sheet) {
-  if (sheet.name != this->sheet(index).name) fail("the folder has changed; load the page again");
-  bool current = false;
-  change([&](Labels& labels) {
-    Sheet& kept = labels.sheets[index];
-    current = sheet.revision++ == kept.revision;
-    if (!current) return;
-    for (Box& box : sheet.boxes) {
-      if (sheet.status == Status::kDone) box.confidence.reset();
-      add_name(labels.classes, box.annotation.name);
-    }
-    if (sheet.status == Status::kNew) sheet.status = Status::kDraft;
-    if (kept.trial) sheet.trial = kept.trial;
-    kept = std::move(sheet);
-  });
-  return current;
+  const std::scoped_lock hold(mutex_);
+  refresh_around(index);
+  Sheet next = shown_.sheets[index];
+  if (sheet.name != next.name) fail("the folder has changed; load the page again");
+  next.size = watch_.header_of(folder_ / next.name).size;
+  if (sheet.revision != next.revision || sheet.size != next.size) return false;
+  for (Box& box : sheet.boxes) {
+    if (!touches(box.annotation, next.size)) fail("a box lies outside the picture");
+    if (sheet.status == Status::kDone) box.annotation.confidence.reset();
+    box.annotation.name = spelling_of(box.annotation.name);
+  }
+  inherit_fields(next.boxes, sheet.boxes);
+  next.boxes = std::move(sheet.boxes);
+  next.status = std::max(sheet.status, Status::kDraft);
+  if (!next.trial) next.trial = sheet.trial;
+  next.fingerprint = fingerprint_of(folder_ / next.name);
+  writer_.append(record_of(index, next));
+  keep(index, std::move(next));
+  return true;
 }
 
 void Store::add_class(const std::string& name) {
-  require_class_name(name);
-  change([&](Labels& labels) { add_name(labels.classes, name); });
+  refresh();
+  const std::scoped_lock hold(mutex_);
+  const std::string spelt = spelling_of(name);
+  writer_.append(class_record(spelt));
+  add_new({spelt}, shown_.classes);
 }
 
 void Store::rename_class(const std::string& from, const std::string& to) {
-  require_class_name(to);
-  change([&](Labels& labels) {
-    std::vector<std::string> names;
-    for (const std::string& name : labels.classes) add_name(names, name == from ? to : name);
-    labels.classes = std::move(names);
-    for (auto* sheets : {&labels.sheets, &labels.absent}) {
-      for (Sheet& sheet : *sheets) {
-        for (Box& box : sheet.boxes) {
-          if (box.annotation.name != from) continue;
-          box.annotation.name = to;
-          ++sheet.revision;
-        }
-      }
-    }
-  });
+  refresh();
+  const std::scoped_lock hold(mutex_);
+  const std::string name = spelling_of(to);
+  const auto renamed = [&](Sheet sheet) -> std::optional<Sheet> {
+    const auto is_of_class = [&](const Box& box) { return box.annotation.name == from; };
+    if (std::ranges::none_of(sheet.boxes, is_of_class)) return std::nullopt;
+    for (Box& box : sheet.boxes)
+      box.annotation.name = is_of_class(box) ? name : box.annotation.name;
+    return sheet;
+  };
+  std::string records = class_record(name, from);
+  for (std::size_t i = 0; i < shown_.sheets.size(); ++i) {
+    std::optional<Sheet> sheet = renamed(shown_.sheets[i]);
+    if (!sheet) continue;
+    sheet->status = std::max(sheet->status, Status::kDraft);
+    records += record_of(i, *sheet);
+  }
+  // Pictures that have gone, too, in case they come back.
+  for (const auto& [picture, stored] : read_store(folder_).labels.sheets) {
+    const auto place = places_.find(picture);
+    std::optional<Sheet> sheet = renamed(stored);
+    if (!sheet || (place != places_.end() && renamed(shown_.sheets[place->second]))) continue;
+    sheet->is_copy = false;
+    ++sheet->revision;
+    records += sheet_record(*sheet, stored.boxes);
+  }
+  writer_.append(records);
+  load();
+}
+
+void Store::flush() {
+  if (fs::exists(folder_ / kJournalFile)) writer_.fold();
 }
 
 }  // namespace haarvest::label

@@ -3,56 +3,80 @@
 #include <filesystem>
 #include <functional>
 #include <mutex>
+#include <unordered_map>
 
 #include "base/file_lock.h"
+#include "dataset/set_listing.h"
 #include "haarvest/train.h"
-#include "label/labels_file.h"
+#include "label/folder_watch.h"
+#include "label/store_writer.h"
 
 namespace haarvest::label {
 
-inline constexpr const char* kLabelsFile = "haarvest-labels.json";
+/// What the page shows, which is what `train` reads from the folder.
+struct Shown {
+  std::vector<std::string> classes;
+  /// One for each picture. A picture keeps its place while the store is open, even if it goes.
+  std::vector<Sheet> sheets;
+};
 
 /// A folder's pictures and their labels. Every change is on the disk before it is in force. Any
 /// number of threads may use one store, and a second store of the same folder is refused.
 class Store {
  public:
-  /// Without a labels file of its own, it takes up any labels that the folder has.
   explicit Store(const std::filesystem::path& folder);
 
   const std::filesystem::path& folder() const { return folder_; }
-  std::filesystem::path labels_file() const { return folder_ / kLabelsFile; }
+  std::filesystem::path labels_file() const { return folder_ / kStoreFile; }
+  /// On the folder as it was at first.
   const std::vector<std::string>& notes() const { return notes_; }
-  std::size_t size() const { return size_; }
+  std::size_t size() const;
 
-  /// Throws Error if there is no such picture.
-  Sheet sheet(std::size_t index) const;
-  std::filesystem::path picture_file(std::size_t index) const {
-    return folder_ / sheet(index).name;
-  }
+  /// Takes in what other programs have done to the folder. Throws Error if they have damaged it.
+  void refresh();
+  /// With the picture's size. Throws Error if there is no such picture, or it cannot be read.
+  Sheet sheet(std::size_t index);
+  std::filesystem::path picture_file(std::size_t index) const;
   /// Calls `look` while nothing changes.
-  void view(const std::function<void(const Labels&)>& look) const;
-  /// The pictures that are done. Its reader is still to be set.
-  TrainingData training_data() const;
+  void view(const std::function<void(const Shown&)>& look) const;
+  /// As `train` would read the folder, but for its problems, which go to `problems`.
+  TrainingData training_data(std::vector<std::string>& problems);
 
-  /// Takes the size, status, boxes and any trial. False, with nothing changed, if the picture's
-  /// revision is no longer the one that they were made from.
+  /// Takes the status, boxes and any trial. False, with nothing changed, if the picture's revision
+  /// or size is no longer the one that they were made from.
   bool update(std::size_t index, Sheet sheet);
   void add_class(const std::string& name);
   /// Giving it another class's name merges the two.
   void rename_class(const std::string& from, const std::string& to);
+  /// Leaves everything in the labels file itself. Throws Error if it has to stay in the journal.
+  void flush();
 
  private:
-  void take_up_other_labels();
-  void place(Labels saved);
-  /// Saves the changed labels, and only then keeps them.
-  void change(const std::function<void(Labels&)>& edit);
+  /// Where a picture's sheet comes from.
+  struct Source {
+    std::filesystem::path label_file;
+    std::vector<Box> stored_boxes;  ///< Before they were fitted to the picture.
+  };
 
-  std::filesystem::path folder_;
+  // With the mutex held.
+  std::vector<std::string> load();
+  std::string take(std::size_t index, const Listing* listing, const StoredLabels& stored);
+  void refresh_around(std::size_t index);
+  std::string spelling_of(const std::string& name) const;
+  std::string record_of(std::size_t index, Sheet& sheet) const;
+  void keep(std::size_t index, Sheet sheet);
+
+  const std::filesystem::path folder_;
+  const std::filesystem::path home_;  ///< The same, absolute.
   FileLock lock_;
   std::vector<std::string> notes_;
-  std::size_t size_ = 0;
   mutable std::mutex mutex_;
-  Labels labels_;
+  FolderWatch watch_;
+  bool is_stale_ = false;  ///< The last load failed.
+  Shown shown_;
+  std::vector<Source> sources_;
+  std::unordered_map<std::string, std::size_t> places_;
+  StoreWriter writer_;
 };
 
 }  // namespace haarvest::label

@@ -4,7 +4,10 @@
 
 #include <filesystem>
 #include <opencv2/core/mat.hpp>
+#include <optional>
 #include <string>
+
+#include "haarvest/output_kind.h"
 
 namespace haarvest {
 
@@ -13,12 +16,33 @@ struct Layers {
   cv::Mat colour;  ///< One channel, or three (BGR).
   cv::Mat alpha;   ///< Empty if it has none.
   int shrunk = 1;
+  std::string profile;  ///< The ICC profile that gives the colours their meaning. Empty for sRGB.
 };
 
-/// Only a JPEG is shrunk.
+/// How a file was packed, so that a copy can be packed alike.
+struct Packing {
+  std::uintmax_t bytes = 0;  ///< 0 for no file: then pixels matter more than size.
+  bool is_lossless = true;   ///< Of a WebP file.
+  bool has_palette = false;
+  bool halves_colour = false;  ///< Of a JPEG file.
+  double pixels_per_millimetre = 0;
+};
+
+/// The values as they are stored, whatever its profile. Only a JPEG is shrunk.
 Layers decode_layers(const std::filesystem::path& file, int shrink = 1);
 
-/// Of one channel or three (BGR). A `signed_as_ours` file is known to is_own_picture.
-std::string encode_mat(const cv::Mat& picture, const std::string& extension, bool signed_as_ours);
+/// For a copy that is to look the same in the format of `extension`: with its profile, or else
+/// converted to sRGB. A gray picture's profile does not suit a copy that is `in_colour`.
+Layers decode_for_copy(const std::filesystem::path& file, const std::string& extension,
+                       bool in_colour = false);
+Packing packing_of(const std::filesystem::path& file);
+
+bool can_encode(const std::string& extension);
+bool holds_profile(const std::string& extension);
+bool holds_alpha(const std::string& extension);
+
+/// With a `kind`, the file is marked for kind_of_picture.
+std::string encode_layers(const Layers& layers, const std::string& extension,
+                          std::optional<OutputKind> kind, const Packing& like = {});
 
 }  // namespace haarvest

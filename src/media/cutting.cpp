@@ -1,6 +1,9 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "base/errors.h"
+#include "base/files.h"
+#include "base/text.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
 #include "media/mats.h"
@@ -25,26 +28,55 @@ cv::Mat upright(const cv::Mat& picture, const Crop& crop) {
   return turned;
 }
 
-void write_crops(const cv::Mat& picture, std::span<const Crop> crops) {
-  for (const Crop& crop : crops) write_mat(upright(picture, crop), crop.file);
+void write_crops(const Layers& picture, std::span<const Crop> crops) {
+  for (const Crop& crop : crops) {
+    write_layers({.colour = upright(picture.colour, crop), .profile = picture.profile}, crop.file,
+                 OutputKind::kCutout);
+  }
 }
 
 }  // namespace
 
 void write_crops(const std::filesystem::path& source, std::span<const Crop> crops) {
-  if (!crops.empty()) write_crops(read_displayed(source), crops);
+  if (!crops.empty())
+    write_crops(on_white(decode_for_copy(source, crops.front().file.extension().string())), crops);
 }
 
 void write_crops(const std::uint8_t* bgr, Size size, std::span<const Crop> crops) {
-  write_crops(cv::Mat(size.height, size.width, CV_8UC3, const_cast<std::uint8_t*>(bgr)), crops);
+  write_crops(Layers{cv::Mat(size.height, size.width, CV_8UC3, const_cast<std::uint8_t*>(bgr))},
+              crops);
+}
+
+bool can_copy_as(const std::string& extension) { return can_encode(extension); }
+
+std::string hidden_copy(const std::filesystem::path& source, std::span<const Rect> regions,
+                        HidingStyle style, const std::string& extension) {
+  Layers own = decode_for_copy(source, extension);
+  Layers flat = on_white(own);
+  cv::Mat& shown = flat.colour;
+  hide(shown.data, {shown.cols, shown.rows}, static_cast<std::ptrdiff_t>(shown.step),
+       shown.channels(), regions, style);
+  if (!own.alpha.empty() && holds_alpha(extension)) {
+    // Neither what lies under full transparency nor a region's outline in it may come along.
+    cv::Mat kept = own.alpha > 0;
+    for (const Rect& region : regions) {
+      const Rect part = intersect(region, {0, 0, shown.cols, shown.rows});
+      if (part.empty()) continue;
+      kept(cv::Rect(part.x, part.y, part.width, part.height)) = 0;
+      own.alpha(cv::Rect(part.x, part.y, part.width, part.height)) = 255;
+    }
+    own.colour.copyTo(shown, kept);
+    flat.alpha = own.alpha;
+  }
+  const bool is_alike = lower_extension(source) == lower_case(extension);
+  const Packing like = is_alike ? packing_of(source) : Packing{};
+  return located(source.string(),
+                 [&] { return encode_layers(flat, extension, OutputKind::kRedacted, like); });
 }
 
 void write_hidden(const std::filesystem::path& source, std::span<const Rect> regions,
                   HidingStyle style, const std::filesystem::path& file) {
-  cv::Mat picture = read_displayed(source);
-  hide(picture.data, {picture.cols, picture.rows}, static_cast<std::ptrdiff_t>(picture.step),
-       picture.channels(), regions, style);
-  write_mat(picture, file);
+  write_file(file, hidden_copy(source, regions, style, lower_extension(file)));
 }
 
 }  // namespace haarvest

@@ -2,6 +2,7 @@
 
 extern "C" {
 #include <libavdevice/avdevice.h>
+#include <libavutil/opt.h>
 }
 
 #include <poll.h>
@@ -13,6 +14,7 @@ extern "C" {
 
 #include "base/addresses.h"
 #include "base/errors.h"
+#include "base/text.h"
 
 namespace haarvest {
 namespace {
@@ -32,6 +34,30 @@ void choose_settings(Kind kind, ffmpeg::Settings& settings) {
   settings.set("tls_verify", "1");
   settings.set("reconnect", "1");  // A download of known length goes on from where it broke.
   settings.set("reconnect_delay_max", "4");
+  // Between a playlist's segments nothing is due, so each of its connections is timed by itself,
+  // and it is lost when it has stayed the same for some segments' time.
+  settings.set("rw_timeout", std::to_string(std::lround(kMostSilentSeconds * 1e6)).c_str());
+  settings.set("m3u8_hold_counters", "20");
+}
+
+/// FFmpeg fetches DASH segments with settings of its own, under which no certificate is checked.
+/// Reads on in `source` only if it is such a manifest.
+std::optional<bool> leads_to_unchecked_https(AVIOContext& source, const char* address) {
+  const AVInputFormat* format = nullptr;
+  constexpr unsigned kProbedBytes = 2048;
+  if (av_probe_input_buffer2(&source, &format, address, nullptr, 0, kProbedBytes) < 0 ||
+      std::string_view(format->name) != "dash")
+    return std::nullopt;
+  std::uint8_t* location = nullptr;  // After any redirection.
+  av_opt_get(&source, "location", AV_OPT_SEARCH_CHILDREN, &location);
+  const bool is_secure =
+      scheme_of(location != nullptr ? reinterpret_cast<char*>(location) : address) == "https";
+  av_free(location);
+  std::string text(std::size_t{8} << 20U, '\0');
+  text.resize(std::max(avio_read(&source, reinterpret_cast<std::uint8_t*>(text.data()),
+                                 static_cast<int>(text.size())),
+                       0));
+  return is_secure || lower_case(text).find("https:") != std::string::npos;
 }
 
 }  // namespace
@@ -53,14 +79,16 @@ VideoOrigin VideoOrigin::camera(int number) {
   return {Kind::kCamera, fmt::format("/dev/video{}", number), fmt::format("camera {}", number)};
 }
 
-Demuxer::Demuxer(const VideoOrigin& origin, std::function<bool()> cancelled)
+Demuxer::Demuxer(const VideoOrigin& origin, std::function<bool()> cancelled,
+                 std::optional<int> stream)
     : kind_(origin.kind), cancelled_(std::move(cancelled)) {
   av_log_set_level(AV_LOG_QUIET);
   open(origin);
   waiting_.lap();
   avformat_find_stream_info(input_.get(), nullptr);  // What it does not learn, decoding may.
-  const int index = av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, -1, -1, nullptr, 0);
-  if (index < 0) fail("{}", kNoFrame);
+  const int index =
+      av_find_best_stream(input_.get(), AVMEDIA_TYPE_VIDEO, stream.value_or(-1), -1, nullptr, 0);
+  if (index < 0) fail("{}", loss_.empty() ? kNoFrame : loss_);
   video_ = input_->streams[index];
   for (const AVRational stated : {video_->r_frame_rate, video_->avg_frame_rate}) {
     if (av_q2d(stated) >= 0.01 && av_q2d(stated) <= 1000) frames_per_second_ = av_q2d(stated);
@@ -79,6 +107,8 @@ void Demuxer::open(const VideoOrigin& origin) {
   }
   ffmpeg::Owner<AVFormatContext> fresh = ffmpeg::own(avformat_alloc_context());
   fresh->interrupt_callback = {must_stop, this};
+  fresh->opaque = this;
+  if (kind_ == Kind::kNetwork) usual_open_ = std::exchange(fresh->io_open, open_part);
   if (kind_ == Kind::kPipe) {
     constexpr int kBufferBytes = 1 << 16;
     pipe_ = ffmpeg::own(avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(kBufferBytes)),
@@ -95,14 +125,46 @@ void Demuxer::open(const VideoOrigin& origin) {
   if (kind_ == Kind::kCamera)
     fail(
         "there is none, or it is in use or not permitted; cameras count from 0, as /dev/video* do");
+  if (!loss_.empty()) fail("{}", loss_);
   if (kind_ != Kind::kNetwork || status == AVERROR_INVALIDDATA) fail("{}", kNoFrame);
   fail("cannot open: {}", status == AVERROR_EXIT ? "no answer" : ffmpeg::error_text(status));
 }
 
+/// FFmpeg passes few settings on to the connections that a playlist leads to, and passes over a
+/// segment that it cannot get.
+int Demuxer::open_part(AVFormatContext* input, AVIOContext** part, const char* address, int flags,
+                       AVDictionary** settings) {
+  Demuxer& self = *static_cast<Demuxer*>(input->opaque);
+  const auto connect = [&] {
+    ffmpeg::Settings own;
+    if (settings != nullptr) av_dict_copy(own.get(), *settings, 0);
+    own.set("tls_verify", "1");
+    return self.usual_open_(input, part, address, flags, own.get());
+  };
+  const int status = connect();
+  if (self.parts_++ > 0) {
+    if (status < 0 && status != AVERROR_EXIT &&
+        std::string_view(address).find(".m3u8") == std::string_view::npos)
+      self.loss_ = fmt::format("cannot open its part {}: {}", without_secrets(address),
+                               ffmpeg::error_text(status));
+    return status;
+  }
+  const std::optional<bool> is_unchecked =
+      status < 0 ? std::nullopt : leads_to_unchecked_https(**part, address);
+  if (!is_unchecked) return status;
+  avio_closep(part);
+  if (!*is_unchecked) return connect();
+  self.loss_ =
+      "is DASH over https, whose certificates FFmpeg does not check; use the stream's HLS address, "
+      "or pipe it through a player that does";
+  return AVERROR(EPERM);
+}
+
 int Demuxer::must_stop(void* self) {
   const Demuxer& demuxer = *static_cast<const Demuxer*>(self);
-  const bool silent =
-      demuxer.kind_ == Kind::kNetwork && demuxer.waiting_.seconds() > kMostSilentSeconds;
+  const bool silent = demuxer.kind_ == Kind::kNetwork &&
+                      !(demuxer.input_ && demuxer.is_segmented()) &&
+                      demuxer.waiting_.seconds() > kMostSilentSeconds;
   return silent || (demuxer.cancelled_ && demuxer.cancelled_()) ? 1 : 0;
 }
 
@@ -132,13 +194,37 @@ ffmpeg::Owner<AVPacket> Demuxer::read_new() {
   for (int i = 0;
        i < kMostBadPackets && (status == AVERROR_INVALIDDATA || status == AVERROR(EAGAIN)); ++i)
     status = av_read_frame(input_.get(), packet.get());
-  if (status < 0) return nullptr;
+  if (status < 0) {
+    note_end(status);
+    return nullptr;
+  }
+  const std::string_view format = input_->iformat->name;
+  // In a transport stream the flag also marks where two recordings were joined.
+  if ((packet->flags & AV_PKT_FLAG_CORRUPT) != 0 && format != "mpegts" && !is_segmented())
+    loss_ = "it is cut off or damaged";
+  clock_.adjust(*packet, *input_->streams[packet->stream_index],
+                (input_->iformat->flags & AVFMT_TS_DISCONT) != 0);
   const std::int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
   if (stamp != AV_NOPTS_VALUE) {
     const AVStream& stream = *input_->streams[packet->stream_index];
     seconds_read_ = std::max(seconds_read_, seconds(stamp + packet->duration, stream));
   }
   return packet;
+}
+
+void Demuxer::note_end(int status) {
+  AVIOContext* bytes = input_->pb;
+  if (bytes != nullptr && bytes->error < 0 && bytes->error != AVERROR_EOF) status = bytes->error;
+  if (status != AVERROR_EOF) {
+    loss_ = kind_ == Kind::kNetwork ? "the download broke off" : "it is cut off or damaged";
+    return;
+  }
+  // A transport stream states no length, but has only whole packets.
+  if (bytes == nullptr || kind_ == Kind::kPipe ||
+      std::string_view(input_->iformat->name) != "mpegts")
+    return;
+  const std::int64_t size = avio_size(bytes);
+  if (size > 0 && size % 188 != 0 && size % 192 != 0 && size % 204 != 0) loss_ = "it is cut off";
 }
 
 double Demuxer::seconds(std::int64_t stamp, const AVStream& stream) const {
@@ -149,6 +235,7 @@ double Demuxer::seconds(std::int64_t stamp, const AVStream& stream) const {
 
 std::optional<double> Demuxer::stated_seconds() const {
   const std::string_view format = input_->iformat->name;
+  if (has_restarted()) return std::nullopt;
   // FFmpeg shortens the duration of an AVI file that is cut off, but not its count of frames.
   if (format == "avi" && video_->nb_frames > 0 && kind_ != Kind::kPipe)
     return static_cast<double>(video_->nb_frames) * av_q2d(video_->time_base);

@@ -10,6 +10,7 @@
 
 #include "base/stopwatch.h"
 #include "media/ffmpeg.h"
+#include "media/steady_clock.h"
 
 namespace haarvest {
 
@@ -30,12 +31,14 @@ struct VideoOrigin {
 class Demuxer {
  public:
   /// Throws Error, without the origin's name, if it cannot be opened or has no video. Waiting ends
-  /// once `cancelled`, which may be empty, says so.
-  Demuxer(const VideoOrigin& origin, std::function<bool()> cancelled);
+  /// once `cancelled`, which may be empty, says so. Its video is that `stream`, or else the main
+  /// one.
+  Demuxer(const VideoOrigin& origin, std::function<bool()> cancelled,
+          std::optional<int> stream = {});
   Demuxer(const Demuxer&) = delete;
   Demuxer& operator=(const Demuxer&) = delete;
 
-  /// Null at the end, or when the connection is lost.
+  /// Null at the end, or when the connection is lost. Its time never starts again.
   ffmpeg::Owner<AVPacket> read();
 
   std::span<AVStream* const> streams() const { return {input_->streams, input_->nb_streams}; }
@@ -47,6 +50,9 @@ class Demuxer {
   std::optional<double> stated_seconds() const;
   /// The latest end of the packets that were read.
   double seconds_read() const { return seconds_read_; }
+  bool has_restarted() const { return clock_.has_restarted(); }
+  /// Why some of it could not be read, or "".
+  const std::string& loss() const { return loss_; }
   /// Whether it gives a rate or time stamps of its own, as bare H.264 and Motion JPEG do not.
   bool has_clock() const;
   /// Whether it is a connection with no end in sight.
@@ -59,8 +65,11 @@ class Demuxer {
  private:
   static int must_stop(void* self);
   static int read_standard_input(void* self, std::uint8_t* bytes, int size);
+  static int open_part(AVFormatContext* input, AVIOContext** part, const char* address, int flags,
+                       AVDictionary** settings);
   void open(const VideoOrigin& origin);
   ffmpeg::Owner<AVPacket> read_new();
+  void note_end(int status);
 
   VideoOrigin::Kind kind_;
   std::function<bool()> cancelled_;
@@ -70,6 +79,10 @@ class Demuxer {
   AVStream* video_ = nullptr;
   double frames_per_second_ = 25;
   double seconds_read_ = 0;
+  SteadyClock clock_;
+  std::string loss_;
+  decltype(AVFormatContext::io_open) usual_open_ = nullptr;
+  int parts_ = 0;  ///< That FFmpeg has asked for.
   std::deque<ffmpeg::Owner<AVPacket>> read_ahead_;
 };
 

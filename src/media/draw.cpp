@@ -61,7 +61,7 @@ void draw_features(const Cascade& cascade, GrayView backdrop, const std::filesys
   }
   cv::Mat sheet;
   cv::vconcat(strips, sheet);
-  write_mat(sheet, file);
+  write_layers({sheet}, file, OutputKind::kDrawing);
 }
 
 }  // namespace haarvest

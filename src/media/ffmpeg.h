@@ -5,12 +5,17 @@
 extern "C" {
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
+#include <libavutil/audio_fifo.h>
+#include <libavutil/pixdesc.h>
+#include <libswresample/swresample.h>
 #include <libswscale/swscale.h>
 }
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <new>
+#include <span>
 #include <string>
 
 namespace haarvest::ffmpeg {
@@ -21,6 +26,8 @@ struct Release {
   void operator()(AVCodecContext* codec) const { avcodec_free_context(&codec); }
   void operator()(AVFormatContext* input) const { avformat_close_input(&input); }
   void operator()(SwsContext* scaler) const { sws_freeContext(scaler); }
+  void operator()(SwrContext* resampler) const { swr_free(&resampler); }
+  void operator()(AVAudioFifo* queue) const { av_audio_fifo_free(queue); }
   void operator()(AVIOContext* stream) const {
     av_freep(static_cast<void*>(&stream->buffer));
     avio_context_free(&stream);
@@ -41,6 +48,34 @@ inline std::string error_text(int code) {
   std::array<char, AV_ERROR_MAX_STRING_SIZE> text{};
   av_strerror(code, text.data(), text.size());
   return text.data();
+}
+
+/// What a stream states for all its frames. Empty if it does not.
+inline std::span<const std::uint8_t> side_data(const AVStream& stream, AVPacketSideDataType type) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+  const AVPacketSideData* data = av_packet_side_data_get(stream.codecpar->coded_side_data,
+                                                         stream.codecpar->nb_coded_side_data, type);
+  if (data == nullptr) return {};
+  return {data->data, data->size};
+#else
+  std::size_t size = 0;
+  const std::uint8_t* bytes = av_stream_get_side_data(&stream, type, &size);
+  return {bytes, size};
+#endif
+}
+
+inline void add_side_data(AVStream& stream, AVPacketSideDataType type,
+                          std::span<const std::uint8_t> bytes) {
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
+  const AVPacketSideData* data =
+      av_packet_side_data_new(&stream.codecpar->coded_side_data,
+                              &stream.codecpar->nb_coded_side_data, type, bytes.size(), 0);
+  std::uint8_t* room = data == nullptr ? nullptr : data->data;
+#else
+  std::uint8_t* room = av_stream_new_side_data(&stream, type, bytes.size());
+#endif
+  if (room == nullptr) throw std::bad_alloc();
+  std::copy(bytes.begin(), bytes.end(), room);
 }
 
 /// Options by name, for the functions that open things.

@@ -4,6 +4,7 @@
 #include <cstring>
 #include <opencv2/core.hpp>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 
 namespace haarvest {
@@ -16,24 +17,21 @@ struct Orientation {
   bool flipped = false;
 };
 
-const std::uint8_t* display_matrix(const AVStream& stream, const AVFrame& frame) {
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(60, 31, 100)
-  const AVPacketSideData* data =
-      av_packet_side_data_get(stream.codecpar->coded_side_data, stream.codecpar->nb_coded_side_data,
-                              AV_PKT_DATA_DISPLAYMATRIX);
-  const std::uint8_t* matrix = data != nullptr ? data->data : nullptr;
-#else
-  const std::uint8_t* matrix = av_stream_get_side_data(&stream, AV_PKT_DATA_DISPLAYMATRIX, nullptr);
-#endif
-  const AVFrameSideData* own = av_frame_get_side_data(&frame, AV_FRAME_DATA_DISPLAYMATRIX);
-  return own != nullptr ? own->data : matrix;
+/// The frame's own, or else its stream's.
+std::span<const std::uint8_t> side_data(const AVFrame& frame, AVFrameSideDataType type,
+                                        const AVStream& stream, AVPacketSideDataType stream_type) {
+  const AVFrameSideData* own = av_frame_get_side_data(&frame, type);
+  if (own == nullptr) return ffmpeg::side_data(stream, stream_type);
+  return {own->data, own->size};
 }
 
-Orientation orientation_of(const std::uint8_t* matrix) {
-  if (matrix == nullptr) return {};
+Orientation orientation_of(const AVStream& stream, const AVFrame& frame) {
+  const auto matrix =
+      side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream, AV_PKT_DATA_DISPLAYMATRIX);
+  if (matrix.empty()) return {};
   // It takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y).
   std::array<std::int32_t, 5> m{};
-  std::memcpy(m.data(), matrix, sizeof(m));
+  std::memcpy(m.data(), matrix.data(), sizeof(m));
   if (std::abs(1.0 * m[1]) > std::abs(1.0 * m[0])) return {true, m[3] < 0, m[1] < 0};
   return {false, m[0] < 0, m[4] < 0};
 }
@@ -60,7 +58,7 @@ cv::Size transposed_if(bool transposed, cv::Size size) {
 
 }  // namespace
 
-FrameDecoder::FrameDecoder(Demuxer& demuxer, bool prompt)
+FrameDecoder::FrameDecoder(Demuxer& demuxer, bool prompt, int threads)
     : demuxer_(demuxer), frame_(ffmpeg::own(av_frame_alloc())) {
   const AVStream& stream = demuxer.video();
   const AVCodec* decoder = avcodec_find_decoder(stream.codecpar->codec_id);
@@ -68,7 +66,7 @@ FrameDecoder::FrameDecoder(Demuxer& demuxer, bool prompt)
   codec_ = ffmpeg::own(avcodec_alloc_context3(decoder));
   avcodec_parameters_to_context(codec_.get(), stream.codecpar);
   codec_->pkt_timebase = stream.time_base;
-  codec_->thread_count = 0;
+  codec_->thread_count = threads;
   if (prompt) codec_->thread_type = FF_THREAD_SLICE;
   if (avcodec_open2(codec_.get(), decoder, nullptr) < 0) fail("{}", kNoFrame);
 }
@@ -88,6 +86,31 @@ bool FrameDecoder::advance() {
   return true;
 }
 
+FrameColours FrameDecoder::colours() const {
+  FrameColours colours{.primaries = frame_->color_primaries, .transfer = frame_->color_trc};
+  // Where none is stated, a player guesses one, and must guess the same for a copy.
+  const AVPixFmtDescriptor* layout =
+      av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame_->format));
+  if (layout != nullptr && (layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) == 0 &&
+      frame_->colorspace != AVCOL_SPC_RGB)
+    colours.matrix = frame_->colorspace;
+  for (const auto& [type, stream_type] :
+       {std::pair{AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_MASTERING_DISPLAY_METADATA},
+        {AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL}}) {
+    const auto bytes = side_data(*frame_, type, demuxer_.video(), stream_type);
+    if (!bytes.empty()) colours.brightness[stream_type].assign(bytes.begin(), bytes.end());
+  }
+  return colours;
+}
+
+std::pair<std::int64_t, std::uint32_t> FrameDecoder::identity() const {
+  const auto* middle_row =
+      frame_->data[0] + std::ptrdiff_t{frame_->height / 2} * frame_->linesize[0];
+  const auto length = static_cast<std::size_t>(std::min(frame_->width, frame_->linesize[0]));
+  return {frame_->best_effort_timestamp,
+          checksum({reinterpret_cast<const char*>(middle_row), length})};
+}
+
 /// False once the decoder has been told of the end.
 bool FrameDecoder::feed() {
   if (drained_) return false;
@@ -100,7 +123,7 @@ bool FrameDecoder::feed() {
 }
 
 void FrameDecoder::show(cv::Size& size, cv::Mat& bgr) {
-  const Orientation turn = orientation_of(display_matrix(demuxer_.video(), *frame_));
+  const Orientation turn = orientation_of(demuxer_.video(), *frame_);
   const cv::Size own =
       transposed_if(turn.transposed, with_square_pixels(demuxer_.video(), *frame_));
   if (size.empty()) size = own;

@@ -3,6 +3,7 @@
 #include <opencv2/core/mat.hpp>
 
 #include "media/demuxer.h"
+#include "media/frame_colours.h"
 
 namespace haarvest {
 
@@ -10,12 +11,15 @@ namespace haarvest {
 class FrameDecoder {
  public:
   /// Throws Error if the codec is missing. With `prompt`, no frame is held back for speed.
-  FrameDecoder(Demuxer& demuxer, bool prompt);
+  FrameDecoder(Demuxer& demuxer, bool prompt, int threads);
 
   /// Decodes the next frame. False at the end.
   bool advance();
   /// Of that frame, from the start of the source.
   double seconds() const { return seconds_; }
+  FrameColours colours() const;
+  /// The same for a frame that is sent again, and different for others.
+  std::pair<std::int64_t, std::uint32_t> identity() const;
   /// Whether anything so far could not be decoded.
   bool met_damage() const { return met_damage_; }
 

@@ -82,10 +82,11 @@ void draw_marks(cv::Mat& picture, std::span<const Mark> marks) {
 
 void draw_marks(const std::filesystem::path& source, std::span<const Mark> marks,
                 const std::filesystem::path& file) {
-  cv::Mat picture = read_displayed(source);
-  if (picture.channels() == 1) cv::cvtColor(picture, picture, cv::COLOR_GRAY2BGR);
-  draw_marks(picture, marks);
-  write_mat(picture, file);
+  Layers picture = on_white(decode_for_copy(source, file.extension().string(), true));
+  if (picture.colour.channels() == 1)
+    cv::cvtColor(picture.colour, picture.colour, cv::COLOR_GRAY2BGR);
+  draw_marks(picture.colour, marks);
+  write_layers(picture, file, OutputKind::kDrawing);
 }
 
 void draw_detections(const std::filesystem::path& source, std::span<const Detection> detections,

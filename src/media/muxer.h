@@ -4,45 +4,59 @@
 #include <filesystem>
 #include <map>
 #include <optional>
+#include <vector>
 
 #include "base/files.h"
-#include "media/demuxer.h"
+#include "haarvest/output_kind.h"
+#include "media/frame_colours.h"
+#include "media/sound_converter.h"
+#include "media/survey.h"
 
 namespace haarvest {
 
-/// A video file in the making: one stream of pictures, and any sound that is copied from another
-/// file. It takes none of that file's tags, thumbnails, subtitles or data streams.
+/// A video file in the making: streams of pictures, and any sound that is taken from another file.
+/// It takes none of that file's tags, thumbnails, subtitles or data streams.
 class Muxer {
  public:
-  /// Throws OptionError if the format cannot hold the sound.
-  Muxer(const std::filesystem::path& file, const std::filesystem::path& sound_from);
+  Muxer(const std::filesystem::path& file, OutputKind kind, std::size_t videos);
+
+  /// Each stream is copied where that keeps it as a player gives it, and is otherwise converted.
+  /// Gives a note for each of those, and throws Error if one cannot be.
+  std::vector<std::string> add_sound(const std::filesystem::path& source, const Survey& survey);
 
   bool needs_global_header() const;
-  void start(const AVCodecContext& encoder);
-  /// Takes a packet of the encoder's, and copies the sound up to its time.
-  void write(AVPacket& packet, AVRational time_base);
+  /// Once for each video, from 0.
+  void start(std::size_t video, const AVCodecContext& encoder, const FrameColours& colours);
+  /// Takes a packet of that encoder's, and the sound up to its time.
+  void write(std::size_t video, AVPacket& packet, AVRational time_base);
   void finish();
 
  private:
   struct Close {
     void operator()(AVFormatContext* output) const;
   };
+  struct Sound {
+    AVStream* stream = nullptr;
+    std::optional<SoundConverter> converter;
+    std::optional<std::int64_t> last_stamp;
+  };
 
-  void add_sound(const std::filesystem::path& source);
-  void copy_sound_until(double seconds);
+  AVStream* new_stream() const;
+  bool can_hold(const AVCodecParameters& sound) const;
+  void take_sound_until(double seconds);
+  void convert(Sound& sound, const AVPacket* packet);
+  void put(AVPacket& packet, AVRational time_base, const AVStream& stream);
   void check(int status) const;
 
   std::filesystem::path file_;
   PendingFile pending_;
   std::unique_ptr<AVFormatContext, Close> output_;
-  AVStream* video_ = nullptr;
-  std::optional<Demuxer> sound_;
-  struct SoundStream {
-    AVStream* stream = nullptr;
-    std::optional<std::int64_t> last_stamp;
-  };
-  std::map<int, SoundStream> sound_streams_;  ///< By their index in the source.
-  double sound_seconds_ = -HUGE_VAL;          ///< How far it has been copied.
+  std::size_t unstarted_;
+  /// Packets and their time bases, which wait for the other videos to start.
+  std::vector<std::pair<ffmpeg::Owner<AVPacket>, AVRational>> early_;
+  std::optional<Demuxer> source_;
+  std::map<int, Sound> sounds_;       ///< By their index in the source.
+  double sound_seconds_ = -HUGE_VAL;  ///< How far it has been taken.
 };
 
 }  // namespace haarvest

@@ -28,35 +28,35 @@ cv::Mat displayed(PictureView picture) {
   return colour;
 }
 
-/// Blends in place.
-cv::Mat on_white(const Layers& layers) {
-  if (layers.alpha.empty()) return layers.colour;
+}  // namespace
+
+Layers on_white(Layers layers) {
+  const cv::Mat alpha = std::exchange(layers.alpha, {});
+  if (alpha.empty()) return layers;
+  layers.colour = layers.colour.clone();
   const int channels = layers.colour.channels();
   for (std::size_t i = 0; i < layers.colour.total() * channels; ++i) {
     std::uint8_t& value = layers.colour.data[i];
-    value = static_cast<std::uint8_t>(
-        255 - ((255 - value) * layers.alpha.data[i / channels] + 127) / 255);
+    value = static_cast<std::uint8_t>(255 - ((255 - value) * alpha.data[i / channels] + 127) / 255);
   }
-  return layers.colour;
+  return layers;
 }
-
-}  // namespace
 
 cv::Mat mat_of(GrayView picture) {
   return {picture.height, picture.width, CV_8U, const_cast<std::uint8_t*>(picture.pixels),
           static_cast<std::size_t>(picture.stride)};
 }
 
-cv::Mat read_displayed(const fs::path& file) { return on_white(decode_layers(file)); }
+cv::Mat read_displayed(const fs::path& file) { return on_white(decode_layers(file)).colour; }
 
-void write_mat(const cv::Mat& picture, const fs::path& file) {
+void write_layers(const Layers& layers, const fs::path& file, OutputKind kind) {
   write_file(file, located(file.string(),
-                           [&] { return encode_mat(picture, lower_extension(file), true); }));
+                           [&] { return encode_layers(layers, lower_extension(file), kind); }));
 }
 
 ShrunkPicture read_shrunk_picture(const fs::path& file, int factor) {
   const Layers layers = decode_layers(file, factor);
-  const cv::Mat picture = on_white(layers);
+  const cv::Mat picture = on_white(layers).colour;
   return {located(file.string(),
                   [&]() -> Picture {
                     if (picture.channels() == 1) return gray_of(picture);
@@ -77,11 +77,15 @@ Cutout read_cutout(const fs::path& file) {
 }
 
 std::string encode_picture(PictureView picture, const std::string& extension) {
-  return encode_mat(displayed(picture), extension, false);
+  return encode_layers({displayed(picture)}, extension, std::nullopt);
 }
 
-void write_picture(PictureView picture, const fs::path& file) {
-  write_mat(displayed(picture), file);
+std::string png_copy_of(const fs::path& file) {
+  return encode_layers(decode_for_copy(file, ".png"), ".png", std::nullopt);
+}
+
+void write_picture(PictureView picture, const fs::path& file, OutputKind kind) {
+  write_layers({displayed(picture)}, file, kind);
 }
 
 bool can_write_picture(const fs::path& file) {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <chrono>
+#include <deque>
 #include <thread>
 
 #include "base/errors.h"
@@ -22,6 +23,7 @@ class VideoSource final : public FrameSource {
       frame_count =
           static_cast<std::size_t>(std::clamp(*seconds * frames_per_second + 0.5, 1.0, 1e12));
     endless_ = demuxer_->is_endless();
+    colours_ = std::make_shared<const FrameColours>(decoder_->colours());
     if (options_.live) {
       live = *options_.live;
     } else if (origin_.kind == Kind::kPipe) {
@@ -41,6 +43,9 @@ class VideoSource final : public FrameSource {
       last_seconds_ =
           live && !demuxer_->has_clock() ? clock_.seconds() : seconds_before_ + decoder_->seconds();
       frame.seconds = last_seconds_;
+      frame.stream = demuxer_->video().index;
+      frame.colours = colours_;
+      if (endless_ && demuxer_->is_segmented()) remember();
       return true;
     });
   }
@@ -52,6 +57,9 @@ class VideoSource final : public FrameSource {
       return fmt::format("{}: gives {} of the {} that it states: it is cut off or damaged",
                          origin_.name, frames_read_, counted(frame_count.value_or(0), "frame"));
     }
+    if (!demuxer_->loss().empty())
+      return fmt::format("{}: gives only {}: {}", origin_.name, counted(frames_read_, "frame"),
+                         demuxer_->loss());
     if (!decoder_->met_damage()) return {};
     return fmt::format("{}: is damaged at frame {}; what could not be decoded is not counted",
                        origin_.name, first_damage_.value_or(frames_read_));
@@ -62,8 +70,20 @@ class VideoSource final : public FrameSource {
 
   void connect() {
     decoder_.reset();
-    demuxer_.emplace(origin_, options_.cancelled);
-    if (!decoder_.emplace(*demuxer_, origin_.kind != Kind::kFile).advance()) fail("{}", kNoFrame);
+    demuxer_.emplace(origin_, options_.cancelled, options_.stream);
+    decoder_.emplace(*demuxer_, origin_.kind != Kind::kFile, options_.threads);
+    while (decoder_->advance()) {
+      if (std::ranges::count(given_, decoder_->identity()) == 0) return;
+    }
+    fail("{}",
+         demuxer_->loss().empty() || origin_.kind != Kind::kNetwork ? kNoFrame : demuxer_->loss());
+  }
+
+  /// A playlist offers its last few segments again to a new connection.
+  void remember() {
+    constexpr std::size_t kMostFrames = 10000;
+    given_.push_back(decoder_->identity());
+    if (given_.size() > kMostFrames) given_.pop_front();
   }
 
   bool advance() {
@@ -104,6 +124,8 @@ class VideoSource final : public FrameSource {
   VideoOptions options_;
   std::optional<Demuxer> demuxer_;
   std::optional<FrameDecoder> decoder_;
+  std::shared_ptr<const FrameColours> colours_;
+  std::deque<std::pair<std::int64_t, std::uint32_t>> given_;
   bool endless_ = false;
   bool holding_ = true;  ///< The decoder has a frame that was not yet given.
   cv::Size size_;        ///< Of the first frame, and so of all.

@@ -2,6 +2,7 @@
 
 #include "base/bytes.h"
 #include "base/format.h"
+#include "base/outputs.h"
 
 namespace haarvest {
 namespace {
@@ -32,9 +33,10 @@ th, td { padding: 2px 7px; text-align: right; }
 std::string html_page(std::string_view title, std::string_view body) {
   return fmt::format(
       "<!doctype html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+      "<meta name=\"generator\" content=\"{3}\">\n"
       "<meta name=\"viewport\" content=\"width=device-width\">\n"
       "<title>{0}</title>\n<style>{1}</style>\n<h1>{0}</h1>\n{2}</html>\n",
-      escaped(title), kStyle, body);
+      escaped(title), kStyle, body, mark_of(OutputKind::kReport));
 }
 
 std::string html_figures(const std::vector<std::pair<std::string, std::string>>& figures) {

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "haarvest/samples.h"
+#include "train/bootstrap/pictures.h"
 #include "train/bootstrap/train.h"
 
 namespace haarvest {
@@ -25,7 +26,8 @@ constexpr double kOddInClass = 3;
 struct Reading {
   const Scene* scene = nullptr;
   bool positive = false;
-  Size size;  ///< Empty if it could not be read.
+  bool validates = false;  ///< Then it only has to be readable.
+  Size size;               ///< Empty if it could not be read.
   std::size_t hash = 0;
   std::string problem;
 };
@@ -38,9 +40,10 @@ std::string name_of(const Scene& scene) {
 std::vector<Reading> read_all(const TrainingData& data, const ProgressCallback& progress) {
   constexpr std::size_t kBatch = 64;
   std::vector<Reading> readings;
-  readings.reserve(data.positives.size() + data.negatives.size());
+  readings.reserve(data.positives.size() + data.negatives.size() + data.validation.size());
   for (const Scene& scene : data.positives) readings.push_back({&scene, true});
   for (const Scene& scene : data.negatives) readings.push_back({&scene, false});
+  for (const Scene& scene : data.validation) readings.push_back({&scene, false, true});
   for (std::size_t first = 0; first < readings.size(); first += kBatch) {
     if (progress && !progress(first, readings.size())) fail("the check was cancelled");
     parallel_for(std::min(kBatch, readings.size() - first), [&](std::size_t i) {
@@ -170,12 +173,14 @@ DataSummary check_data(const TrainingData& data, Size window, const ProgressCall
       summary.ignored_regions += reading.scene->ignored(reading.size).size();
       for (const Rect& box : reading.scene->objects(reading.size))
         summary.boxes.push_back(box.size());
-    } else {
+    } else if (!reading.validates) {
       ++summary.backgrounds;
       summary.background_pixels += reading.size.area();
     }
   }
-  std::erase_if(readings, [](const Reading& reading) { return !reading.problem.empty(); });
+  std::erase_if(readings, [](const Reading& reading) {
+    return reading.validates || !reading.problem.empty();
+  });
   find_duplicates(readings, summary);
   if (summary.boxes.empty()) {
     if (summary.positive_pictures > 0)
@@ -187,6 +192,11 @@ DataSummary check_data(const TrainingData& data, Size window, const ProgressCall
                    [](Size a, Size b) { return a.area() < b.area(); });
   if (window.empty()) summary.window = choose_window(summary.boxes);
   summary.needs_window = !window.empty() || !channels::suits_bootstrapping(data, {});
+  try {
+    if (!summary.needs_window) channels::classes_to_learn(data);
+  } catch (const Error& error) {
+    summary.problems.emplace_back(error.what());
+  }
   const std::vector<Object> objects = objects_in(readings);
   remark_on_boxes(objects, summary);
   if (summary.needs_window) remark_on_backgrounds(readings, summary);

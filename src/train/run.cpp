@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/file_lock.h"
 #include "base/files.h"
+#include "base/outputs.h"
 #include "base/parallel.h"
 #include "model/provenance.h"
 
@@ -28,6 +29,7 @@ TrainResult run_training(const TrainingData& data, const TrainOptions& options,
   const TrainPlan plan = plan_training(data, options);
   std::optional<FileLock> lock;
   if (!options.checkpoint.empty()) {
+    if (!options.resume) require_replaceable(options.checkpoint, OutputKind::kCheckpoint);
     require_writable(options.checkpoint);
     lock.emplace(options.checkpoint);
     say_how_it_starts(options, monitor);

@@ -8,7 +8,9 @@
 #include "base/random.h"
 #include "dataset/corrections.h"
 #include "dataset/labelled_readers.h"
+#include "dataset/results.h"
 #include "dataset/set_config.h"
+#include "dataset/store/journal.h"
 #include "haarvest/detect.h"
 #include "haarvest/labelled.h"
 
@@ -79,20 +81,41 @@ void use(const SceneSet& set) {
 void run_labels(const LabelFormat& format, std::string_view text) {
   format_of(text);
   unread_format_of(text, "labels");
-  const ClassNumbers numbers{{{0, "cat"}}, text.size() % 2 == 0};
+  const ClassNumbers numbers{
+      {{0, "cat"}}, text.size() % 3 == 0 ? std::nullopt : std::optional(text.size() % 3 == 1)};
   const auto exists = [](std::string_view path) { return path.ends_with("a.png"); };
-  const Labels labels = format.parse({text, "labels", numbers, exists});
+  const Labels labels = parse_labels(format, {text, "labels", numbers, exists});
   SceneSet set{.classes = labels.classes};
   std::vector<Listing> listings;
   listings.reserve(labels.entries.size());
   for (const Entry& entry : labels.entries) listings.push_back({entry});
+  judge_points_and_lines(listings, set);
   choose_classes(listings, {}, set);
   with_threads(1, [&] {
     fit_to_pictures(
-        listings, [](const std::filesystem::path&) { return PictureHeader{{80, 100}, 6}; }, set);
+        listings, [](const std::filesystem::path&) { return PictureHeader{{80, 100}, 6}; }, false,
+        set);
   });
   remove_bad_boxes(listings, set);
   for (const Listing& listing : listings) use({{{.annotations = listing.boxes}}});
+}
+
+/// A store, and after a form feed its journal.
+void run_store(std::string_view text) {
+  const std::size_t end = std::min(text.find('\f'), text.size());
+  label::StoredLabels labels = label::parse_store(text.substr(0, end));
+  label::apply_journal(text.substr(std::min(end + 1, text.size())), labels);
+  const std::string saved =
+      format_store(labels, [](const std::string& name) { return name.size() % 2 == 1; });
+  try {
+    if (label::parse_store(saved).sheets.size() != labels.sheets.size()) std::abort();
+  } catch (const Error&) {
+    std::abort();  // What we write, we must read.
+  }
+}
+
+void run_results(std::string_view text) {
+  parse_results(text, {{.file = "a.png"}, {.file = "day/b.png"}}, {});
 }
 
 void run_table(std::string_view text) {
@@ -146,6 +169,8 @@ const std::map<std::string, void (*)(std::string_view)> kTargets{
     {"wider", [](std::string_view text) { run_labels(kWider, text); }},
     {"yolo", [](std::string_view text) { run_labels(kYolo, text); }},
     {"table", run_table},
+    {"store", run_store},
+    {"results", run_results},
 };
 
 }  // namespace

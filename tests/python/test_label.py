@@ -18,7 +18,9 @@ TRAINING = 120_000
 class Server:
     def __init__(self, folder, *options):
         command = [BIN / "haarvest", "label", folder, "--port=0", "--no-browser", *options]
-        self.process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
+        self.process = subprocess.Popen(
+            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+        )
         self.address = self.process.stdout.readline().strip()
         self.url = urlsplit(self.address)
 
@@ -138,6 +140,20 @@ def test_boxes_are_drawn_edited_and_kept_through_a_kill(folder, start, open_page
     assert (boxes[0]["bbox"], [box["iscrowd"] for box in boxes]) == ([119, 60, 80, 91], [0, 1])
 
 
+def test_a_click_selects_the_smallest_box_and_only_a_selected_one_is_dragged(
+    folder, start, open_page
+):
+    server = start(folder)
+    page = open_page(server.address + "#1")
+    drag(page, (150, 150), (180, 180))
+    drag(page, (100, 100), (300, 300))
+    drag(page, (165, 165), (165, 165))
+    press(page, "Delete")
+    assert edges(server.ask("sheet/0")) == [[100, 100, 200, 200]]
+    drag(page, (300, 150), (350, 200))
+    assert edges(server.ask("sheet/0")) == [[100, 100, 200, 200], [300, 150, 50, 50]]
+
+
 def test_two_tabs_keep_both_their_boxes(folder, start, open_page):
     server = start(folder)
     first, second = open_page(server.address + "#1"), open_page(server.address + "#1")
@@ -169,6 +185,8 @@ def test_it_proposes_boxes_and_trains_the_final_model(signs, folder, start, open
 
     press(page, "t")
     expect(page.locator("#ending")).to_contain_text("haarvest-model.json", timeout=TRAINING)
+    expect(open_page(server.address).locator("#ending")).to_be_visible()
+    assert any("haarvest-model.json" in line for line in server.process.stderr)
     found = output_of(BIN / "haarvest", "detect", folder / "haarvest-model.json", folder / "1.jpg")
     assert found.count("sign") >= len(truth["1.jpg"])
     checked = subprocess.run(
@@ -188,6 +206,10 @@ def test_it_refuses_strangers_and_serves_nothing_else(folder, start):
         assert server.request("class", {"name": "x"}, headers)[0] == 403
     for path in ("secret.txt", "../secret.txt", "picture/../secret.txt", "picture/20", LABELS):
         assert server.request(path)[0] == 404
+    for path in ("/", server.url.path + "class"):
+        connection = http.client.HTTPConnection(server.url.hostname, server.url.port)
+        with pytest.raises(OSError):  # It hangs up, rather than read on.
+            connection.request("POST", path, (b" " * 2**20 for _ in range(200)))
     assert server.ask("state")["classes"] == []
     second = subprocess.run([BIN / "haarvest", "label", folder, "--no-browser"], timeout=60)
     assert second.returncode == 1
@@ -203,8 +225,10 @@ def test_saved_proposals_are_taken_up_and_left_unharmed(folder, tmp_path, start,
     home = folder if label_format == "coco" else output
     before = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
     server = start(home)
-    assert server.ask("state")["done"] == 20
-    assert sorted(box["bbox"] for box in saved(home)["annotations"]) == sorted(
+    assert server.ask("state")["done"] == 0
+    sheets = [server.ask(f"sheet/{index}") for index in range(20)]
+    assert all("model_labelled" in box for sheet in sheets for box in sheet["boxes"])
+    assert sorted(box for sheet in sheets for box in edges(sheet)) == sorted(
         [int(cell) for cell in row.split(",")[1:5]] for row in rows
     )
     assert all(path.read_bytes() == content for path, content in before.items())

@@ -78,7 +78,7 @@ def test_evaluation_takes_the_test_split_and_fits_its_boxes(tmp_path):
     assert face.evaluate(tmp_path, split="train").found == 1
     with pytest.raises(haarvest.Error, match="has no split 'val'"):
         face.evaluate(tmp_path, split="val")
-    with pytest.raises(haarvest.OptionError, match="would replace an input"):
+    with pytest.raises(haarvest.OptionError, match="did not write as a detector"):
         haarvest.train(tmp_path, output=tmp_path / "train/labels.json")
 
     portrait().save(tmp_path / "test/b.png")

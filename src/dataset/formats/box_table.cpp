@@ -18,7 +18,8 @@ using Column = std::optional<std::size_t>;
 
 struct Columns {
   Column picture, left, top, right, bottom, centre_x, centre_y, width, height;
-  Column picture_width, picture_height, name, ignored, split, score, count;
+  Column picture_width, picture_height, name, ignored, split, score, count, angle;
+  std::array<Column, 4> more_corners;  ///< x3, y3, x4 and y4.
 
   bool has_corners() const { return left && top && right && bottom; }
   bool has_box() const {
@@ -53,14 +54,20 @@ Columns columns_headed(const std::vector<std::string_view>& headings) {
       .picture_width = find({"imagewidth", "imgwidth"}),
       .picture_height = find({"imageheight", "imgheight"}),
       .name = find({"classname", "class", "labelname", "label", "category", "classid", "name"}),
-      .ignored = find({"isgroupof", "iscrowd", "difficult", "ignore"}),
+      .ignored = find({"isgroupof", "iscrowd", "difficult", "ignore", "ignored"}),
       .split = find({"split", "subset", "set"}),
       .score = find({"score"}),
-      .count = find({"count"})};
+      .count = find({"count"}),
+      .angle = find({"angle", "rotation", "theta"}),
+      .more_corners = {find({"x3"}), find({"y3"}), find({"x4"}), find({"y4"})}};
   if (c.name == c.picture) c.name.reset();
   if (find({"x0"}) && find({"x1"}) && !c.right) {
     c.right = std::exchange(c.left, find({"x0"}));
     c.bottom = std::exchange(c.top, find({"y0"}));
+  }
+  if (find({"x0"}) && c.more_corners[0]) {  // Four corners that count from 0.
+    c.more_corners[2] = find({"x0"});
+    c.more_corners[3] = find({"y0"});
   }
   // Beside corners, or beside w and h, these are the picture's.
   if (!c.picture_width && (c.has_corners() || c.width != find({"width"}))) {
@@ -94,14 +101,17 @@ class Row {
   }
   double number(Column column) const { return decimal_in(text(column)); }
 
-  Annotation box(const Columns& c) const {
-    if (c.has_corners()) {
-      return box_between(number(c.left), number(c.top), number(c.right), number(c.bottom));
+  LabelShape shape(const Columns& c) const {
+    if (!c.has_corners()) {
+      return c.left && c.top
+                 ? LabelShape::box(number(c.left), number(c.top), number(c.width), number(c.height))
+                 : LabelShape::centred(number(c.centre_x), number(c.centre_y), number(c.width),
+                                       number(c.height));
     }
-    const double width = number(c.width);
-    const double height = number(c.height);
-    if (c.left && c.top) return {number(c.left), number(c.top), width, height};
-    return {number(c.centre_x) - width / 2, number(c.centre_y) - height / 2, width, height};
+    std::vector points{number(c.left), number(c.top), number(c.right), number(c.bottom)};
+    if (!c.more_corners[0]) return LabelShape::between(points[0], points[1], points[2], points[3]);
+    for (const Column column : c.more_corners) points.push_back(number(column));
+    return LabelShape::outline(points);
   }
 
  private:
@@ -109,19 +119,22 @@ class Row {
   std::size_t row_;
 };
 
-/// Open Images gives shares of the picture, and no box in pixels is as small as those.
-void notice_shares(Labels& labels) {
-  std::size_t shares = 0;
-  std::size_t pixels = 0;
-  for (const Entry& entry : labels.entries) {
-    for (const Annotation& box : entry.boxes) {
-      const double far_edge = std::max(box.x + box.width, box.y + box.height);
-      if (!std::isnan(far_edge)) ++(far_edge < 2 ? shares : pixels);
-    }
+void add_box(const Row& row, const Columns& c, const std::string& place, Entry& entry) {
+  const std::string name = row.text(c.name);
+  // A row without a box lists a picture without objects, unless it names a class.
+  if ((row.text(c.left) + row.text(c.top) + row.text(c.centre_x)).empty()) {
+    if (!name.empty()) entry.points_and_lines.push_back(LabelShape().bounds(name));
+    return;
   }
-  for (Entry& entry : labels.entries) {
-    for (Annotation& box : entry.boxes) box.relative = shares > pixels;
+  const double angle = row.text(c.angle).empty() ? 0 : row.number(c.angle);
+  if (angle != 0 && !c.score) {  // Only in our own results are its unit and pivot known.
+    return entry.bad_boxes.push_back(
+        {name, place + ": has an angle, which tools measure in different ways; give the four "
+                       "corners as x1,y1 to x4,y4, or remove the column if it turns no box"});
   }
+  Annotation& box = entry.boxes.emplace_back(row.shape(c).turned(angle).bounds(name));
+  box.ignored = row.number(c.ignored) != -1 && is_yes(row.text(c.ignored));
+  if (c.score) box.confidence = confidence_in(row.number(c.score));
 }
 
 Labels parse_box_table(const LabelSource& source) {
@@ -145,17 +158,14 @@ Labels parse_box_table(const LabelSource& source) {
            .stated_size = stated_size(row.number(c.picture_width), row.number(c.picture_height)),
            .split = row.text(c.split)});
     }
-    // A row without a box lists a picture without objects.
-    if ((row.text(c.left) + row.text(c.top) + row.text(c.centre_x)).empty()) continue;
-    Annotation box = named(row.box(c), row.text(c.name));
-    box.ignored = row.number(c.ignored) != -1 && is_yes(row.text(c.ignored));
-    labels.entries[place->second].boxes.push_back(box);
+    add_box(row, c, place_of(source.file, table.line_of(i)), labels.entries[place->second]);
   }
-  notice_shares(labels);
   return labels;
 }
 
 bool is_box_table(const Content& content, bool scored) {
+  if (content.is_json() && content.has("\":"))
+    return false;  // On one line, its keys look like headings.
   const auto found = find_headings(content.lines);
   return found && found->second.score.has_value() == scored;
 }

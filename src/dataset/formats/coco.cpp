@@ -1,3 +1,7 @@
+#include "dataset/formats/coco.h"
+
+#include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "base/errors.h"
@@ -12,12 +16,52 @@ bool is_coco(const Content& content) {
   return content.text.starts_with('{') && has_lists;
 }
 
-Annotation coco_box(const JsonValue& item) {
+/// Each character has five bits of a signed number, and one that says whether more follow. From the
+/// fourth on, a number is the change from the last run of its kind.
+std::vector<double> unpacked_runs(std::string_view packed) {
+  std::vector<double> runs;
+  double value = 0;
+  double weight = 1;
+  for (const char character : packed) {
+    const unsigned bits = static_cast<unsigned char>(character) - unsigned{'0'};
+    if (bits >= 64) return {};
+    value += weight * (bits & 31U);
+    weight *= 32;
+    if ((bits & 32U) != 0) continue;
+    if ((bits & 16U) != 0) value -= weight;
+    runs.push_back(value + (runs.size() > 2 ? runs[runs.size() - 2] : 0));
+    value = 0;
+    weight = 1;
+  }
+  return runs;
+}
+
+bool has_mask(const JsonValue& item) {
+  return item.has("segmentation") && item["segmentation"].has("counts");
+}
+
+LabelShape segmentation_of(const JsonValue& item) {
+  if (!has_mask(item)) return LabelShape::outline(numbers_at(item, "segmentation"));
+  const JsonValue mask = item["segmentation"];
+  const std::vector<double> size = numbers_at(mask, "size");
+  const std::vector<double> runs =
+      mask["counts"].is_text() ? unpacked_runs(mask["counts"].text()) : numbers_at(mask, "counts");
+  return LabelShape::mask(runs, size.empty() ? NAN : size[0])
+      .transposed();  // It runs down columns.
+}
+
+LabelShape shape_of(const JsonValue& item, const JsonValue& attributes) {
   const std::vector<double> v = numbers_at(item, "bbox");
-  Annotation box = v.size() == 4 ? Annotation{v[0], v[1], v[2], v[3]}
-                                 : box_round(numbers_at(item, "segmentation"));
-  for (const char* key : {"iscrowd", "ignore"}) box.ignored |= item.has(key) && item[key].flag();
-  return box;
+  const std::string mode = word_at(item, {"bbox_mode"});  // Detectron's.
+  if (v.size() == 4 && mode == "0") return LabelShape::between(v[0], v[1], v[2], v[3]);
+  if (v.size() == 5 && mode == "4")
+    return LabelShape::centred(v[0], v[1], v[2], v[3]).turned(-v[4]);
+  const bool is_segmented = !numbers_at(item, "segmentation").empty();
+  if (v.size() != 4 || (is_segmented && !(std::abs(v[2] * v[3]) > 0))) return segmentation_of(item);
+  const LabelShape box = LabelShape::box(v[0], v[1], v[2], v[3]);
+  if (!attributes.has("rotation") || number_at(attributes, "rotation") == 0) return box;
+  // An outline or a mask shows the object as it lies, turned or not.
+  return is_segmented ? segmentation_of(item) : box.turned(number_at(attributes, "rotation"));
 }
 
 Labels parse_coco(const LabelSource& source) {
@@ -36,20 +80,39 @@ Labels parse_coco(const LabelSource& source) {
     labels.entries.push_back(
         {.picture = image["file_name"].word(),
          .origin = fmt::format("{}: images[{}]", source.file.string(), labels.entries.size()),
-         .stated_size = stated_size(number_at(image, "width"), number_at(image, "height"))});
+         .stated_size = stated_size(number_at(image, "width"), number_at(image, "height")),
+         .model_labelled = flag_at(image, kModelLabelled)});
   }
   for (const JsonValue& item : root["annotations"].items()) {
-    const auto entry = by_id.find(item["image_id"].word());
-    if (entry == by_id.end()) item["image_id"].reject("names no picture in \"images\"");
+    const auto place = by_id.find(item["image_id"].word());
+    if (place == by_id.end()) item["image_id"].reject("names no picture in \"images\"");
     if (item.has("caption") && !item.has("bbox")) item.reject("is a caption, not a box");
-    const std::string category = word_at(item, {"category_id"});
-    labels.entries[entry->second].boxes.push_back(
-        named(coco_box(item), class_names.try_emplace(category, category).first->second));
+    Entry& entry = labels.entries[place->second];
+    // In a panoptic file an annotation holds all of a picture's objects.
+    for (const JsonValue& object :
+         item.has("segments_info") ? item["segments_info"].items() : std::vector{item}) {
+      const std::string category = word_at(object, {"category_id"});
+      Annotation& box = entry.boxes.emplace_back(coco_box(object));
+      box.name = class_names.try_emplace(category, category).first->second;
+      if (entry.model_labelled) box.confidence = confidence_in(number_at(object, "score"));
+    }
   }
   return labels;
 }
 
 }  // namespace
+
+Annotation coco_box(const JsonValue& annotation) {
+  // CVAT puts what COCO has no field for here.
+  const bool has_attributes = annotation.has("attributes") && annotation["attributes"].is_object();
+  const JsonValue attributes = has_attributes ? annotation["attributes"] : annotation;
+  Annotation box = shape_of(annotation, attributes).bounds();
+  // It also calls every mask a crowd, since only those are masks in COCO's own files.
+  const bool is_single = has_attributes && attributes.has("occluded") && has_mask(annotation);
+  box.ignored = (flag_at(annotation, "iscrowd") && !is_single) || flag_at(annotation, "ignore") ||
+                (has_attributes && has_ignoring_flag(attributes));
+  return box;
+}
 
 constexpr LabelFormat kCoco{"COCO", is_coco, parse_coco};
 

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <numbers>
 
 #include "base/files.h"
 #include "base/text.h"
@@ -12,6 +11,23 @@ namespace haarvest {
 namespace {
 
 constexpr std::size_t kSniffedLines = 40;
+
+/// Open Images and some converters give shares of the picture, and no boxes in pixels are as small.
+void notice_shares(Labels& labels) {
+  std::size_t shares = 0;
+  std::size_t pixels = 0;
+  bool has_fraction = false;
+  for (const Entry& entry : labels.entries) {
+    for (const Annotation& box : entry.boxes) {
+      const double far_edge = std::max(box.x + box.width, box.y + box.height);
+      if (!std::isnan(far_edge)) ++(far_edge < 2 ? shares : pixels);
+      has_fraction |= box.width > 0 && box.width * box.height < 1;
+    }
+  }
+  for (Entry& entry : labels.entries) {
+    for (Annotation& box : entry.boxes) box.relative |= has_fraction && shares > pixels;
+  }
+}
 
 }  // namespace
 
@@ -51,6 +67,18 @@ const LabelFormat* format_of(std::string_view text) {
   return nullptr;
 }
 
+Labels parse_labels(const LabelFormat& format, const LabelSource& source) {
+  Labels labels = format.parse(source);
+  if (!format.file_per_picture) notice_shares(labels);
+  for (Entry& entry : labels.entries) {
+    entry.model_labelled |= format.is_detections || source.numbers.model_labelled;
+    for (Annotation& box : entry.boxes) {
+      if (entry.model_labelled) box.confidence = box.confidence.value_or(0);
+    }
+  }
+  return labels;
+}
+
 std::string unread_format_of(std::string_view text, const std::filesystem::path& file) {
   const std::string extension = lower_extension(file);
   if (is_among(extension, {".tfrecord", ".tfrecords", ".record"})) return "TFRecord";
@@ -58,47 +86,13 @@ std::string unread_format_of(std::string_view text, const std::filesystem::path&
   if (is_among(extension, {".jsonl", ".ndjson", ".manifest", ".odgt"})) return "JSON Lines";
   const Content content{trim(without_bom(text.substr(0, kSniffedBytes)))};
   if (content.has_key("classTitle")) return "Supervisely";
+  if (content.has_key("dm_format_version")) return "Datumaro";
+  if (file.filename() == "gt.txt" && file.parent_path().filename() == "gt") return "MOT";
   if (content.has_key("box2d")) return "BDD100K";
   if (content.has_key("asset") && content.has_key("regions")) return "VoTT";
   if (content.has_key("image_id") && content.has_key("score")) return "COCO results";
   if (content.has("region_shape_attributes")) return "VIA CSV";
   return {};
-}
-
-Annotation box_between(double left, double top, double right, double bottom) {
-  return box_round(std::array{left, top, right, bottom});
-}
-
-Annotation box_round(std::span<const double> points) {
-  const bool sound = points.size() >= 2 && points.size() % 2 == 0 &&
-                     std::none_of(points.begin(), points.end(), [](double v) { return v != v; });
-  if (!sound) return {NAN, NAN, NAN, NAN};
-  std::array low{points[0], points[1]};
-  std::array high = low;
-  for (std::size_t i = 2; i < points.size(); ++i) {
-    low[i % 2] = std::min(low[i % 2], points[i]);
-    high[i % 2] = std::max(high[i % 2], points[i]);
-  }
-  return {low[0], low[1], high[0] - low[0], high[1] - low[1]};
-}
-
-Annotation box_round_turned(const Annotation& box, double degrees, double x, double y) {
-  if (degrees == 0) return box;
-  const double cosine = std::cos(degrees * std::numbers::pi / 180);
-  const double sine = std::sin(degrees * std::numbers::pi / 180);
-  std::vector<double> corners;
-  for (const double across : {box.x - x, box.x + box.width - x}) {
-    for (const double down : {box.y - y, box.y + box.height - y}) {
-      corners.push_back(x + across * cosine - down * sine);
-      corners.push_back(y + across * sine + down * cosine);
-    }
-  }
-  return box_round(corners);
-}
-
-Annotation named(Annotation box, std::string name) {
-  box.name = std::move(name);
-  return box;
 }
 
 Size stated_size(double width, double height) {
@@ -111,5 +105,12 @@ bool is_yes(std::string_view text) {
   const std::string word = lower_case(trim(text));
   return word == "true" || word == "yes" || parse_number(word).value_or(0) != 0;
 }
+
+bool is_ignoring(std::string_view flag) {
+  return is_among(lower_case(trim(flag)), {"difficult", "ignore", "ignored", "invalid", "crowd",
+                                           "iscrowd", "is_crowd", "isgroupof"});
+}
+
+double confidence_in(double score) { return score > 0 && score <= 1 ? score : 0; }
 
 }  // namespace haarvest

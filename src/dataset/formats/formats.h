@@ -4,12 +4,14 @@
 #include <filesystem>
 #include <functional>
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "dataset/formats/lines.h"
+#include "dataset/formats/shape.h"
 #include "haarvest/dataset.h"
 
 // One reader for each format of label file. A reader only says what its file states: finding the
@@ -20,6 +22,8 @@ namespace haarvest {
 struct BadBox {
   std::string name;   ///< Its class, if that is known.
   std::string fault;  ///< With its place.
+  /// Whether it may stand for an object in the picture, unlike a stray click or a box outside.
+  bool hides_object = true;
 };
 
 /// What a label file says of one picture.
@@ -29,9 +33,12 @@ struct Entry {
   std::string origin;
   Size stated_size;
   std::string split;
-  bool labelled = true;  ///< False if it is listed, but nobody has worked on it.
+  bool labelled = true;         ///< False if it is listed, but nobody has worked on it.
+  bool model_labelled = false;  ///< Its boxes are a model's, and nobody has reviewed them.
   /// A number that the file lacks, or that is none, is NaN.
   std::vector<Annotation> boxes;
+  /// The bounds of shapes that do not tell an object's extent. NaN for a class without a place.
+  std::vector<Annotation> points_and_lines;
   std::vector<BadBox> bad_boxes;
 };
 
@@ -39,12 +46,15 @@ struct Labels {
   std::vector<Entry> entries;
   std::vector<std::string> classes;  ///< If the file lists them.
   std::vector<std::string> problems;
+  std::vector<std::string> notes;
 };
 
 /// What a format that numbers its classes keeps in another file.
 struct ClassNumbers {
   std::map<std::size_t, std::string> names;
-  bool has_keypoints = false;
+  /// Whether rows end in key points. Unset if there is no YAML file to say.
+  std::optional<bool> has_keypoints;
+  bool model_labelled = false;
 
   std::string name_of(std::size_t number) const;
 };
@@ -89,20 +99,23 @@ std::span<const LabelFormat* const> label_formats();
 inline constexpr std::size_t kSniffedBytes = 1U << 16U;
 /// Null if it is none of them.
 const LabelFormat* format_of(std::string_view text);
+/// What the format's reader gives, with the units settled where the format leaves them open.
+Labels parse_labels(const LabelFormat& format, const LabelSource& source);
 /// The name of a format that is known but not read, or "".
 std::string unread_format_of(std::string_view text, const std::filesystem::path& file);
 
 SceneSet parse_vec(std::string_view bytes, const std::filesystem::path& file, Size size);
 
+/// The field or key by which our own files mark boxes that nobody has reviewed.
+inline constexpr const char* kModelLabelled = "model_labelled";
+
 // For the readers.
-Annotation box_between(double left, double top, double right, double bottom);
-/// Round x0, y0, x1, y1 ...
-Annotation box_round(std::span<const double> points);
-/// Round a box that is turned clockwise about (x, y).
-Annotation box_round_turned(const Annotation& box, double degrees, double x, double y);
-Annotation named(Annotation box, std::string name);
 /// Empty unless both are sizes that a picture could have.
 Size stated_size(double width, double height);
 bool is_yes(std::string_view text);
+/// Whether a flag of this name, such as "difficult", makes a box neither object nor background.
+bool is_ignoring(std::string_view flag);
+/// For Annotation::confidence.
+double confidence_in(double score);
 
 }  // namespace haarvest

@@ -18,13 +18,10 @@ Labels parse_imglab(const LabelSource& source) {
                 .origin = place_of(source.file, xml.line_of(image)),
                 .stated_size = stated_size(number(image, "width"), number(image, "height"))};
     for (const pugi::xml_node box : image.children("box")) {
-      entry.boxes.push_back({.x = number(box, "left"),
-                             .y = number(box, "top"),
-                             .width = number(box, "width"),
-                             .height = number(box, "height"),
-                             .ignored = is_yes(box.attribute("ignore").value()) ||
-                                        is_yes(box.attribute("difficult").value()),
-                             .name = text_of(box.child("label"))});
+      const LabelShape shape = LabelShape::box(number(box, "left"), number(box, "top"),
+                                               number(box, "width"), number(box, "height"));
+      entry.boxes.emplace_back(shape.bounds(text_of(box.child("label")))).ignored =
+          is_yes(box.attribute("ignore").value()) || is_yes(box.attribute("difficult").value());
     }
     labels.entries.push_back(std::move(entry));
   }

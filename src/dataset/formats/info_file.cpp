@@ -111,7 +111,7 @@ Labels parse_info(const LabelSource& source) {
     }
     const std::vector<double>& v = record.numbers;
     for (std::size_t i = 1; i < v.size(); i += 4) {
-      entry.boxes.push_back({v[i], v[i + 1], v[i + 2], v[i + 3]});
+      entry.boxes.push_back(LabelShape::box(v[i], v[i + 1], v[i + 2], v[i + 3]).bounds());
     }
     labels.entries.push_back(std::move(entry));
   }

@@ -1,11 +1,16 @@
 #include "dataset/formats/json_labels.h"
 
+#include <algorithm>
 #include <cmath>
 
 #include "base/text.h"
 
 namespace haarvest {
 namespace {
+
+bool is_set(const JsonValue& value) {
+  return value.is_text() ? is_yes(value.text()) : value.is_flag() && value.flag();
+}
 
 void add_numbers(const JsonValue& value, std::vector<double>& numbers) {
   if (!value.is_list()) return numbers.push_back(value.is_number() ? value.number() : NAN);
@@ -56,9 +61,19 @@ std::vector<double> numbers_at(const JsonValue& object, const char* key) {
   return numbers;
 }
 
-Annotation box_in(const JsonValue& object) {
-  return {number_at(object, "x"), number_at(object, "y"), number_at(object, "width"),
-          number_at(object, "height")};
+bool flag_at(const JsonValue& object, const char* key) {
+  return object.has(key) && is_set(object[key]);
+}
+
+bool has_ignoring_flag(const JsonValue& object) {
+  return object.is_object() && std::ranges::any_of(object.members(), [](const auto& member) {
+           return is_ignoring(member.first) && is_set(member.second);
+         });
+}
+
+LabelShape box_in(const JsonValue& object) {
+  return LabelShape::box(number_at(object, "x"), number_at(object, "y"), number_at(object, "width"),
+                         number_at(object, "height"));
 }
 
 }  // namespace haarvest

@@ -20,7 +20,11 @@ std::string word_at(const JsonValue& object, std::initializer_list<const char*> 
 std::vector<JsonValue> items_at(const JsonValue& object, const char* key);
 /// The numbers in a list or a list of lists, with NaN for anything else.
 std::vector<double> numbers_at(const JsonValue& object, const char* key);
+/// False if there is no such member.
+bool flag_at(const JsonValue& object, const char* key);
+/// Whether a member such as "difficult" is set.
+bool has_ignoring_flag(const JsonValue& object);
 /// From x, y, width and height.
-Annotation box_in(const JsonValue& object);
+LabelShape box_in(const JsonValue& object);
 
 }  // namespace haarvest

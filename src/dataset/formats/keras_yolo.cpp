@@ -39,11 +39,10 @@ Labels parse_keras_yolo(const LabelSource& source) {
     for (const std::vector<std::string_view>& words : row.boxes) {
       const auto at = [&](std::size_t i) { return words.size() == 5 ? decimal_in(words[i]) : NAN; };
       const bool is_numbered = at(4) >= 0 && at(4) < 1e6;
-      entry.boxes.push_back(named(box_between(at(0), at(1), at(2), at(3)),
-                                  is_numbered
-                                      ? source.numbers.name_of(static_cast<std::size_t>(at(4)))
-                                  : words.size() == 5 ? std::string(words[4])
-                                                      : ""));
+      const std::string name = is_numbered ? source.numbers.name_of(static_cast<std::size_t>(at(4)))
+                               : words.size() == 5 ? std::string(words[4])
+                                                   : "";
+      entry.boxes.push_back(LabelShape::between(at(0), at(1), at(2), at(3)).bounds(name));
     }
     labels.entries.push_back(std::move(entry));
   }

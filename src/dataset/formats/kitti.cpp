@@ -20,10 +20,11 @@ std::optional<Annotation> box_on(const Line& line) {
   std::transform(first, words.end(), std::back_inserter(v), decimal_in);
   const bool may_have_score = v.size() == kNumbers || v.size() == kNumbers + 1;
   if (first == words.begin() || !may_have_score) return std::nullopt;
-  Annotation box = box_between(v[3], v[4], v[5], v[6]);
+  Annotation box = LabelShape::between(v[3], v[4], v[5], v[6]).bounds();
   box.name.assign(words.front().data(), (first - 1)->data() + (first - 1)->size());
   box.ignored = lower_case(box.name) == "dontcare";
-  return box.ignored ? named(box, "") : box;
+  if (box.ignored) box.name.clear();
+  return box;
 }
 
 Labels parse_kitti(const LabelSource& source) {

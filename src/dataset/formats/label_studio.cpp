@@ -1,9 +1,14 @@
+#include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <map>
+#include <set>
 
 #include "base/errors.h"
+#include "base/text.h"
 #include "dataset/folders.h"
 #include "dataset/formats/json_labels.h"
+#include "dataset/formats/label_studio_brush.h"
 
 namespace haarvest {
 namespace {
@@ -31,74 +36,161 @@ std::string name_before_upload(const std::string& path) {
   return name.find_first_not_of("0123456789abcdef") == 8 && name[8] == '-' ? name.substr(9) : "";
 }
 
-/// `value` is in hundredths of the picture, whose size in pixels `sized` has.
-void add_region(const JsonValue& value, const JsonValue& sized, Entry& entry) {
-  Annotation box;
-  if (value.has("points")) {
-    box = box_round(numbers_at(value, "points"));
-  } else if (value.has("radiusX")) {
-    const double across = number_at(value, "radiusX");
-    const double down = number_at(value, "radiusY");
-    box = {number_at(value, "x") - across, number_at(value, "y") - down, 2 * across, 2 * down};
-  } else if (value.has("height")) {
-    box = box_in(value);
-  } else {
-    return;  // A key point, or a choice about the whole picture.
+/// In shares of the picture. `value` is in hundredths of it, and `sized` has its size in pixels.
+LabelShape studio_shape(const JsonValue& value, const JsonValue& sized) {
+  const auto at = [&](const char* key) { return number_at(value, key); };
+  const double width = number_at(sized, "original_width");
+  const double height = number_at(sized, "original_height");
+  if (value.has("rle")) {
+    const Size size = stated_size(width, height);
+    return brush_shape(numbers_at(value, "rle"), size).scaled(1 / width, 1 / height);
   }
-  const double aspect = number_at(sized, "original_width") / number_at(sized, "original_height");
-  const double rotation = number_at(value, "rotation");
-  if (value.has("height") && std::isfinite(aspect * rotation) && rotation != 0) {
-    box = box_round_turned({box.x * aspect, box.y, box.width * aspect, box.height}, rotation,
-                           box.x * aspect, box.y);
-    box = {box.x / aspect, box.y, box.width / aspect, box.height};
+  LabelShape shape = LabelShape::outline(numbers_at(value, "points"));
+  for (const JsonValue& vertex : items_at(value, "vertices"))
+    shape.add(LabelShape::outline(std::array{number_at(vertex, "x"), number_at(vertex, "y")}));
+  if (value.has("radiusX")) {
+    shape = LabelShape::ellipse(at("x"), at("y"), at("radiusX"), at("radiusY"));
+  } else if (value.has("x")) {
+    shape = value.has("height") ? box_in(value) : LabelShape::outline(std::array{at("x"), at("y")});
   }
-  box = {box.x / 100, box.y / 100, box.width / 100, box.height / 100, true};
-  for (const char* key : {"rectanglelabels", "polygonlabels", "ellipselabels", "labels"}) {
-    if (!items_at(value, key).empty()) box.name = value[key].items().front().word();
+  if (value.has("rotation") && at("rotation") != 0) {
+    const double aspect = width / height;
+    shape = shape.scaled(aspect, 1)
+                .turned(at("rotation"), at("x") * aspect, at("y"))
+                .scaled(1 / aspect, 1);
   }
-  // Where the shape and its label are separate tools, the region is written once for each.
-  if (!entry.boxes.empty() && named(box, "") == entry.boxes.back()) entry.boxes.pop_back();
-  entry.boxes.push_back(box);
+  return shape.scaled(0.01, 0.01);
 }
 
-/// Of several people's work on a task, the last counts.
-void add_annotation(const JsonValue& task, Entry& entry) {
+/// The words under each member whose name ends so; of a taxonomy's path, the last.
+std::vector<std::string> words_under(const JsonValue& value, std::string_view ending) {
+  std::vector<std::string> words;
+  for (const auto& [key, member] : value.members()) {
+    if (!key.ends_with(ending) || !member.is_list()) continue;
+    for (const JsonValue& item : member.items()) {
+      const std::vector<JsonValue> path = item.is_list() ? item.items() : std::vector{item};
+      if (!path.empty()) words.emplace_back(trim(path.back().word()));
+    }
+  }
+  return words;
+}
+
+/// A region is written once for each tool that says something of it: its shape, label or text.
+class Regions {
+ public:
+  void add(const JsonValue& value, const JsonValue& result) {
+    if (!value.is_object()) return;
+    const std::vector<std::string> labels = words_under(value, "labels");
+    const auto has = [&](const char* key) { return value.has(key); };
+    const bool is_drawn = std::ranges::any_of(
+        std::array{"x", "points", "vertices", "rle", "imageDataURL", "sequence"}, has);
+    const bool is_on_text = value.has("start") && value.has("end");
+    if (is_on_text || (!is_drawn && labels.empty() && !result.has("id"))) return;
+    Annotation box = studio_shape(value, result).bounds();
+    box.relative = true;
+    // JSON-MIN has no ids.
+    const std::string id = result.has("id")
+                               ? result["id"].word()
+                               : fmt::format("{} {} {} {}", box.x, box.y, box.width, box.height);
+    const auto [place, is_new] = places_.try_emplace(id, regions_.size());
+    Region& region = is_new ? regions_.emplace_back() : regions_[place->second];
+    if (!region.box || std::isnan(region.box->x)) {
+      if (is_drawn || !labels.empty()) region.box = box;
+      region.is_point = value.has("x") && !value.has("height") && !value.has("radiusX");
+    }
+    add_new(labels, region.labels);
+    for (const char* key : {"choices", "taxonomy"})
+      add_new(words_under(value, key), region.choices);
+    if (is_drawn) pictures_.insert(word_at(result, {"to_name"}) + word_at(result, {"item_index"}));
+  }
+
+  void put_into(Entry& entry, Labels& labels) {
+    for (Region& region : regions_) {
+      if (!region.box) continue;  // A choice about the whole picture.
+      region.box->ignored = std::erase_if(region.choices, is_ignoring) > 0;
+      const std::vector<std::string>& names =
+          region.labels.empty() ? region.choices : region.labels;
+      if (!names.empty()) region.box->name = names.front();
+      if (names.size() > 1 && labels.notes.empty()) {
+        labels.notes.push_back(
+            fmt::format("{}: a region has the labels {}. Of several, the first counts",
+                        entry.origin, some_of(names)));
+      }
+      (region.is_point ? entry.points_and_lines : entry.boxes).push_back(*region.box);
+    }
+    if (pictures_.size() > 1)
+      entry.bad_boxes.push_back({"", entry.origin + ": has regions on several pictures"});
+  }
+
+ private:
+  struct Region {
+    std::optional<Annotation> box;
+    bool is_point = false;
+    std::vector<std::string> labels;
+    std::vector<std::string> choices;
+  };
+
+  std::vector<Region> regions_;
+  std::map<std::string, std::size_t> places_;
+  std::set<std::string> pictures_;
+};
+
+/// Of several people's work on a task, the last counts, unless one is marked as the truth.
+std::optional<Regions> regions_of_task(const JsonValue& task) {
+  std::optional<JsonValue> chosen;
   for (const JsonValue& work :
        items_at(task, task.has("completions") ? "completions" : "annotations")) {
-    if (work.has("was_cancelled") && work["was_cancelled"].flag()) continue;
-    entry.labelled = true;
-    entry.boxes.clear();
-    for (const JsonValue& result : items_at(work, "result")) {
-      if (result.has("value")) add_region(result["value"], result, entry);
-    }
+    const bool is_outranked =
+        chosen && flag_at(*chosen, "ground_truth") && !flag_at(work, "ground_truth");
+    if (!flag_at(work, "was_cancelled") && !is_outranked) chosen = work;
   }
+  if (!chosen) return std::nullopt;
+  Regions regions;
+  for (const JsonValue& result : items_at(*chosen, "result")) {
+    if (result.has("value")) regions.add(result["value"], result);
+  }
+  return regions;
 }
 
-/// The JSON-MIN export has the regions in a list under the name that the project gave them.
-void add_short_annotation(const JsonValue& task, Entry& entry) {
-  entry.labelled = task.has("annotation_id");
+/// The JSON-MIN export has the regions in lists under the names that the project gave its tools.
+Regions regions_of_short_task(const JsonValue& task) {
+  Regions regions;
   for (const auto& [key, member] : task.members()) {
-    for (const JsonValue& value : member.is_list() ? member.items() : std::vector<JsonValue>{}) {
-      add_region(value, value, entry);
-    }
+    for (const JsonValue& value : member.is_list() ? member.items() : std::vector<JsonValue>{})
+      regions.add(value, value);
   }
-  entry.labelled |= !entry.boxes.empty();
+  return regions;
+}
+
+std::string picture_of(const JsonValue& task) {
+  std::string picture;
+  for (const auto& [key, member] : (task.has("data") ? task["data"] : task).members()) {
+    if (!member.is_text()) continue;
+    const std::string path = path_in(member.text());
+    if (key == "image" || (picture.empty() && is_picture_name(path))) picture = path;
+  }
+  if (picture.empty()) task.reject("names no picture");
+  return picture;
 }
 
 Labels parse_label_studio(const LabelSource& source) {
   Labels labels;
+  std::map<std::string, std::size_t> places;
+  std::size_t number = 0;
   for (const JsonValue& task : parse_label_json(source.text).items()) {
-    Entry entry{.origin = fmt::format("{}: [{}]", source.file.string(), labels.entries.size()),
-                .labelled = false};
-    for (const auto& [key, member] : (task.has("data") ? task["data"] : task).members()) {
-      if (!member.is_text()) continue;
-      const std::string path = path_in(member.text());
-      if (key == "image" || (entry.picture.empty() && is_picture_name(path))) entry.picture = path;
-    }
-    if (entry.picture.empty()) task.reject("names no picture");
+    Entry entry{.picture = picture_of(task),
+                .origin = fmt::format("{}: [{}]", source.file.string(), number++)};
     entry.other_name = name_before_upload(entry.picture);
-    task.has("data") ? add_annotation(task, entry) : add_short_annotation(task, entry);
-    labels.entries.push_back(std::move(entry));
+    std::optional<Regions> regions =
+        task.has("data") ? regions_of_task(task) : regions_of_short_task(task);
+    if (regions) regions->put_into(entry, labels);
+    entry.labelled = task.has("data") ? regions.has_value()
+                                      : task.has("annotation_id") || !entry.boxes.empty() ||
+                                            !entry.points_and_lines.empty();
+    // JSON-MIN repeats a task for each person's work on it.
+    const auto [place, is_new] = places.try_emplace(entry.picture, labels.entries.size());
+    if (is_new || entry.labelled)
+      (is_new ? labels.entries.emplace_back() : labels.entries[place->second]) = std::move(entry);
   }
   return labels;
 }
@@ -106,7 +198,8 @@ Labels parse_label_studio(const LabelSource& source) {
 bool is_label_studio(const Content& content) {
   return content.text.starts_with('[') &&
          ((content.has_key("data") && content.has_key("result")) ||
-          content.has_key("rectanglelabels") || content.has_key("polygonlabels"));
+          content.has_key("original_width") || content.has_key("rectanglelabels") ||
+          content.has_key("polygonlabels"));
 }
 
 }  // namespace

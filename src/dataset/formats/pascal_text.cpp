@@ -38,9 +38,9 @@ Labels parse_pascal_text(const LabelSource& source) {
     } else if (text.find("top left pixel") != std::string::npos) {
       first_pixel = v[0] == 0 ? 0 : 1;
     } else if (text.starts_with("bounding box")) {
-      entry.boxes.push_back(
-          named({v[0] - first_pixel, v[1] - first_pixel, v[2] - v[0] + 1, v[3] - v[1] + 1},
-                quoted_in(line.text)));
+      entry.boxes.push_back(LabelShape::between(v[0], v[1], v[2] + 1, v[3] + 1)
+                                .moved(-first_pixel, -first_pixel)
+                                .bounds(quoted_in(line.text)));
     }
   }
   return {{entry}};

@@ -22,17 +22,19 @@ Labels parse_list(const LabelSource& source, void (*add_boxes)(const JsonValue&,
 void add_create_ml_boxes(const JsonValue& image, Entry& entry) {
   for (const JsonValue& item :
        image[image.has("annotation") ? "annotation" : "annotations"].items()) {
-    Annotation box = box_in(item["coordinates"]);
-    box.x -= box.width / 2;
-    box.y -= box.height / 2;
-    entry.boxes.push_back(named(box, word_at(item, {"label"})));
+    const auto at = [box = item["coordinates"]](const char* key) { return number_at(box, key); };
+    entry.boxes.push_back(LabelShape::centred(at("x"), at("y"), at("width"), at("height"))
+                              .bounds(word_at(item, {"label"})));
   }
 }
 
 void add_detections(const JsonValue& image, Entry& entry) {
   if (image.has("frame")) image.reject("is a frame of a video; only pictures can be labelled");
   for (const JsonValue& item : image["detections"].items()) {
-    entry.boxes.push_back(named(box_in(item), word_at(item, {"class"})));
+    if (item.has("accepted") && !flag_at(item, "accepted")) continue;
+    const LabelShape shape = box_in(item).turned(item.has("angle") ? number_at(item, "angle") : 0);
+    entry.boxes.emplace_back(shape.bounds(word_at(item, {"class"}))).confidence =
+        confidence_in(number_at(item, "score"));
   }
 }
 

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "dataset/formats/json_labels.h"
+#include "image/warp.h"
 
 namespace haarvest {
 namespace {
@@ -17,7 +18,7 @@ std::vector<JsonValue> values_of(const JsonValue& list) {
   return values;
 }
 
-Annotation via_box(const JsonValue& shape) {
+LabelShape via_shape(const JsonValue& shape) {
   if (shape.has("all_points_x")) {
     const std::vector<double> xs = numbers_at(shape, "all_points_x");
     const std::vector<double> ys = numbers_at(shape, "all_points_y");
@@ -25,29 +26,38 @@ Annotation via_box(const JsonValue& shape) {
     for (std::size_t i = 0; i < xs.size() && xs.size() == ys.size(); ++i) {
       points.insert(points.end(), {xs[i], ys[i]});
     }
-    return box_round(points);
+    return LabelShape::outline(points);
   }
   if (!shape.has("cx")) return box_in(shape);
   const double rx = number_at(shape, shape.has("r") ? "r" : "rx");
   const double ry = number_at(shape, shape.has("r") ? "r" : "ry");
   const double turn = shape.has("theta") ? number_at(shape, "theta") : 0;
-  const double across = std::hypot(rx * std::cos(turn), ry * std::sin(turn));
-  const double down = std::hypot(rx * std::sin(turn), ry * std::cos(turn));
-  return {number_at(shape, "cx") - across, number_at(shape, "cy") - down, 2 * across, 2 * down};
+  return LabelShape::ellipse(number_at(shape, "cx"), number_at(shape, "cy"), rx, ry)
+      .turned(turn / radians(1));
+}
+
+/// An attribute's text, or the options that are ticked in it.
+std::vector<std::string> words_of(const JsonValue& value) {
+  if (value.is_text() || value.is_number()) return {std::string(trim(value.word()))};
+  std::vector<std::string> words;
+  if (!value.is_object()) return words;
+  for (const auto& member : value.members()) {
+    if (flag_at(value, member.first.c_str())) words.emplace_back(trim(member.first));
+  }
+  return words;
 }
 
 /// Users name their own attributes: a likely name goes first, and else the first that is filled in.
-std::string via_class(const JsonValue& region) {
-  if (!region.has("region_attributes")) return {};
-  std::string first;
-  for (const auto& [key, value] : region["region_attributes"].members()) {
-    std::string word = value.is_text() || value.is_number() ? value.word() : "";
-    if (value.is_object() && !value.members().empty()) word = value.members().front().first;
-    if (word.empty()) continue;
-    if (is_among(lower_case(key), {"class", "label", "category", "type"})) return word;
-    if (first.empty()) first = word;
+void describe(const JsonValue& attributes, Annotation& box) {
+  box.ignored = has_ignoring_flag(attributes);
+  bool is_sure = false;
+  for (const auto& [key, value] : attributes.members()) {
+    std::vector<std::string> words = words_of(value);
+    if (value.is_object()) box.ignored |= std::erase_if(words, is_ignoring) > 0;
+    if (is_sure || is_ignoring(key) || words.empty() || words.front().empty()) continue;
+    is_sure = is_among(lower_case(key), {"class", "label", "category", "type"});
+    if (is_sure || box.name.empty()) box.name = words.front();
   }
-  return first;
 }
 
 Labels parse_via(const LabelSource& source) {
@@ -59,11 +69,16 @@ Labels parse_via(const LabelSource& source) {
     entry.origin = fmt::format("{}: {}", source.file.string(), excerpt(entry.picture));
     for (const JsonValue& region : values_of(image["regions"])) {
       const JsonValue shape = region["shape_attributes"];
-      if (word_at(shape, {"name"}) == "point") continue;
-      entry.boxes.push_back(named(via_box(shape), std::string(trim(via_class(region)))));
+      const bool is_point = word_at(shape, {"name"}) == "point";
+      Annotation box =
+          (is_point ? LabelShape::centred(number_at(shape, "cx"), number_at(shape, "cy"), 0, 0)
+                    : via_shape(shape))
+              .bounds();
+      if (region.has("region_attributes")) describe(region["region_attributes"], box);
+      (is_point ? entry.points_and_lines : entry.boxes).push_back(box);
     }
     // Every picture that was ever opened is listed.
-    entry.labelled = !entry.boxes.empty();
+    entry.labelled = !entry.boxes.empty() || !entry.points_and_lines.empty();
     labels.entries.push_back(std::move(entry));
   }
   return labels;

@@ -16,6 +16,7 @@
  * @property {boolean} finishing
  * @property {number} fraction
  * @property {string} problem
+ * @property {number} finals
  * @property {string[]} ending
  * @property {CurvePoint[]} curve
  * @property {boolean} levelled
@@ -28,7 +29,7 @@ export class Unreachable extends Error {}
 export class Conflict extends Error {
   /** @param {Sheet} current */
   constructor(current) {
-    super("The picture was changed in another tab.");
+    super("The picture was changed in another tab or program.");
     this.current = current;
   }
 }

@@ -83,7 +83,7 @@ export class Draft {
   }
 
   /**
-   * Applies what this page added and removed to what another tab saved meanwhile.
+   * Applies what this page added and removed to what another tab or program saved meanwhile.
    * @param {Sheet} theirs
    */
   merge(theirs) {
@@ -93,8 +93,11 @@ export class Draft {
     const known = new Set([...before, ...kept.map(keyOf)]);
     const decided = (/** @type {Box} */ box) => box.model_labelled === undefined;
     this.sheet.boxes = [...kept, ...this.sheet.boxes.filter((box) => !known.has(keyOf(box)) && decided(box))];
-    this.sheet.revision = theirs.revision;
-    if (theirs.status === "done") this.sheet.status = "done";
+    // Boxes that were drawn on the picture before it was resized or cropped must be looked at again.
+    const resized = theirs.width !== this.sheet.width || theirs.height !== this.sheet.height;
+    if (resized) this.sheet.boxes = this.sheet.boxes.filter((box) => box.x < theirs.width && box.y < theirs.height);
+    if (resized || theirs.status === "done") this.sheet.status = resized ? "draft" : "done";
+    Object.assign(this.sheet, { revision: theirs.revision, width: theirs.width, height: theirs.height });
     this.stored = JSON.stringify(theirs.boxes);
     this.settled = JSON.stringify(this.sheet.boxes);
     // Undoing would now take the other tab's work away.

@@ -91,6 +91,7 @@ function listen(session) {
 
   const buttons = { back: ",", skip: ".", undo: "Ctrl z", ignore: "i", delete: "Delete", empty: "n", done: "Enter", train: "t" };
   for (const [id, key] of Object.entries(buttons)) byId(id).onclick = () => run(actions[key]);
+  byId("show-result").onclick = () => /** @type {HTMLDialogElement} */ (byId("result")).showModal();
   // After a click, Enter means "done" again rather than the same button.
   document.addEventListener("click", (event) => {
     if (event.detail > 0 && !(event.target instanceof HTMLInputElement)) byId("stage").focus();

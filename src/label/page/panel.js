@@ -47,6 +47,7 @@ export function showProgress(state) {
   setText("learner", learnerText(state));
   setText("advice", state.problem || (state.levelled ? "More labels have stopped helping. You can train the final model now." : ""));
   byId("train").toggleAttribute("disabled", state.finishing || state.done === 0);
+  byId("show-result").hidden = state.finals === 0;
   const { curve } = state;
   byId("figures").hidden = curve.length === 0;
   if (curve.length === 0) return;

@@ -49,10 +49,12 @@ export class Session {
 
   /** @param {State} state */
   take(state) {
-    if (this.state.finishing && !state.finishing && !state.problem) {
-      setText("ending", state.ending.join("\n"));
-      /** @type {HTMLDialogElement} */ (byId("result")).showModal();
-    }
+    const result = /** @type {HTMLDialogElement} */ (byId("result"));
+    setText("ending", state.ending.join("\n"));
+    // Each tab shows each final model once by itself, also if it was opened since.
+    const seen = `${location.pathname} ${state.finals}`;
+    if (state.finals > 0 && sessionStorage.getItem("seen") !== seen && !result.open) result.showModal();
+    sessionStorage.setItem("seen", seen);
     this.state = state;
     this.stage.classes = state.classes.map(({ name }) => name);
     if (!this.stage.classes.includes(this.className)) this.className = this.stage.classes[0] || "";
@@ -107,6 +109,7 @@ export class Session {
     if (this.stage.draft && remember) this.trail.push(this.stage.draft.index);
     this.stage.show(new Draft(index, sheet, (problem) => {
       if (problem) this.report(problem);
+      if (problem instanceof Conflict && this.stage.draft) this.stage.show(this.stage.draft);
       this.render();
     }));
     /** @type {HTMLInputElement} */ (byId("number")).value = String(index + 1);

@@ -150,8 +150,6 @@ export class Stage {
     if (place === undefined) {
       /** @type {Box | null} */
       let drawn = null;
-      const under = this.boxes.filter((b) => start.x >= b.x && start.x < b.x + b.width && start.y >= b.y && start.y < b.y + b.height);
-      this.selected = under.sort((a, b) => a.width * a.height - b.width * b.height)[0] || null;
       return (width, height) => {
         drawn = drawn || this.addBox({ ...start, width, height });
         this.place(drawn, { ...start, width, height });
@@ -159,13 +157,20 @@ export class Stage {
     }
     const box = this.boxes[Number(place)];
     const from = { ...box };
-    this.selected = box;
     if (handle === undefined) return (across, down) => this.move(box, from, across, down);
     const [side, end] = handle.split(",").map(Number);
     return (across, down) => this.place(box, {
       x: from.x + (side < 0 ? across : 0), width: from.width + side * across,
       y: from.y + (end < 0 ? down : 0), height: from.height + end * down,
     });
+  }
+
+  /** @param {Point} point The smallest box that it lies in, or else near. */
+  boxAt({ x, y }) {
+    const within = (/** @type {number} */ reach) => this.boxes
+      .filter((b) => x >= b.x - reach && x <= b.x + b.width + reach && y >= b.y - reach && y <= b.y + b.height + reach)
+      .sort((a, b) => a.width * a.height - b.width * b.height)[0];
+    return within(1 / this.view.scale) || within(HANDLE / 2 / this.view.scale) || null;
   }
 
   /** @param {PointerEvent} event */
@@ -183,6 +188,7 @@ export class Stage {
     };
     element.onpointerup = element.onpointercancel = () => {
       element.onpointermove = element.onpointerup = element.onpointercancel = null;
+      if (!moving && event.button === 0) this.selected = this.boxAt(this.pointOf(event));
       draft.commit();
       this.onChange();
     };
@@ -206,10 +212,11 @@ export class Stage {
     const colour = box.ignored ? "#ccc" : colourOf(this.classes.indexOf(box.name));
     const group = add(byId("boxes"), "g", { class: kinds.filter(Boolean).join(" "), color: colour });
     add(group, "rect", { class: "outline", x, y, width, height });
-    add(group, "rect", { class: "grip", "data-place": place, x, y, width, height });
-    const text = box.ignored ? "ignored" : box.name + (confidence === undefined ? "" : ` ${Math.floor(100 * confidence)}%`);
+    const text = box.ignored ? "ignored" : box.name + (confidence ? ` ${Math.floor(100 * confidence)}%` : "");
     add(group, "text", { class: "tag", x, y: y - 5 * pixel, "font-size": 12 * pixel, "stroke-width": 3 * pixel }, text);
+    // Only the selected box can be grasped, so a drag from any other draws a new one.
     if (box !== this.selected) return;
+    add(group, "rect", { class: "grip", "data-place": place, x, y, width, height });
     for (const side of [-1, 0, 1]) {
       for (const end of side === 0 ? [-1, 1] : [-1, 0, 1]) {
         add(group, "rect", {

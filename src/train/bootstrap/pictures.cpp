@@ -63,7 +63,7 @@ TrainingPictures::TrainingPictures(const TrainingData& data, const Settings& set
     : read_(data.read),
       takes_colour_(settings.colour),
       least_side_(usual_least_side(data.positives)) {
-  if (!settings.one_class) name_classes(data);
+  if (!settings.one_class) class_names_ = classes_to_learn(data);
   for (const Scene& scene : data.positives) {
     const bool is_background = scene.annotations.empty();
     pictures_.push_back(
@@ -114,7 +114,8 @@ TrainingPictures::TrainingPictures(const TrainingData& data, const Settings& set
   if (!has_held_out()) hold_out(settings);
 }
 
-void TrainingPictures::name_classes(const TrainingData& data) {
+std::vector<std::string> classes_to_learn(const TrainingData& data) {
+  std::vector<std::string> names;
   std::set<std::string> boxed;
   for (const Scene& scene : data.positives) {
     for (const Annotation& box : scene.annotations) {
@@ -125,13 +126,14 @@ void TrainingPictures::name_classes(const TrainingData& data) {
     fail("some boxes name their class and others do not; name them all, or give `one_class=true`");
   }
   for (const std::string& name : data.classes) {
-    if (boxed.erase(name) > 0) class_names_.push_back(name);
+    if (boxed.erase(name) > 0) names.push_back(name);
   }
-  class_names_.insert(class_names_.end(), boxed.begin(), boxed.end());
-  if (class_names_.size() > kMostClasses) {
+  names.insert(names.end(), boxed.begin(), boxed.end());
+  if (names.size() > kMostClasses) {
     fail("the boxes have {} classes, and the limit is {}; choose some, or give `one_class=true`",
-         class_names_.size(), kMostClasses);
+         names.size(), kMostClasses);
   }
+  return names;
 }
 
 void TrainingPictures::describe(TrainingPicture& entry, const Picture& picture) const {

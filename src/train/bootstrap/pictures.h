@@ -10,6 +10,10 @@
 
 namespace haarvest::channels {
 
+/// Those that have boxes, in the set's order. Throws Error if there are too many, or if only some
+/// boxes name theirs.
+std::vector<std::string> classes_to_learn(const TrainingData& data);
+
 struct TrueObject {
   Rect box;  ///< In subpixels, cut to the picture.
   int class_index = 0;
@@ -56,7 +60,6 @@ class TrainingPictures {
   std::uint32_t checksum() const { return checksum_; }
 
  private:
-  void name_classes(const TrainingData& data);
   void describe(TrainingPicture& entry, const Picture& picture) const;
   std::shared_ptr<ColourOctaves> octaves_of(const Picture& picture) const;
   void hold_out(const Settings& settings);

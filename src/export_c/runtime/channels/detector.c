@@ -41,7 +41,7 @@
 
 static int hv_is_sound(const haarvest_model_frame* frame) {
   if (frame == NULL || frame->pixels == NULL || frame->format < 0 ||
-      frame->format > HAARVEST_MODEL_YUV422)
+      frame->format > HAARVEST_MODEL_BGR888)
     return 0;
   if (hv_min(frame->width, frame->height) < 2 ||
       hv_max(frame->width, frame->height) > HAARVEST_MODEL_MAX_FRAME_SIDE)

@@ -7,10 +7,13 @@
 
 /* The formats of a frame. */
 #define HAARVEST_MODEL_GRAY 0
-#define HAARVEST_MODEL_RGB888 1
+#define HAARVEST_MODEL_RGB888 1    /* Red first. */
 #define HAARVEST_MODEL_RGB565 2    /* The low byte first. */
 #define HAARVEST_MODEL_RGB565_BE 3 /* The high byte first, as most camera modules send it. */
 #define HAARVEST_MODEL_YUV422 4    /* Y, U, Y, V, each from 0 to 255. The width must be even. */
+#define HAARVEST_MODEL_BGR888                                        \
+  5 /* Blue first, as in what the ESP32 camera library calls RGB888. \
+     */
 
 /* Returned for a gray frame by a model that fails without colour. */
 #define HAARVEST_MODEL_NEEDS_COLOUR (-4)

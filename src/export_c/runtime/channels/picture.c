@@ -14,7 +14,7 @@ typedef struct {
   uint32_t* scratch;    /* For one strip or one cut. */
 } hv_picture;
 
-typedef enum { HV_AS_STORED, HV_HALVED, HV_FROM_RGB888, HV_FROM_RGB565 } hv_recipe;
+typedef enum { HV_AS_STORED, HV_HALVED, HV_FROM_888, HV_FROM_RGB565 } hv_recipe;
 
 /* One halving of one plane, as rows or as columns. */
 typedef struct {
@@ -27,8 +27,17 @@ typedef struct {
   int32_t held[2]; /* The last even and odd line that were made. */
 } hv_source;
 
+static inline int hv_is_888(int32_t format) {
+  return format == HAARVEST_MODEL_RGB888 || format == HAARVEST_MODEL_BGR888;
+}
+
+/* Which of such a pixel's three bytes is red. */
+static inline int32_t hv_red_byte(int32_t format) {
+  return format == HAARVEST_MODEL_BGR888 ? 2 : 0;
+}
+
 static int32_t hv_pixel_bytes(int32_t format) {
-  return format == HAARVEST_MODEL_GRAY ? 1 : format == HAARVEST_MODEL_RGB888 ? 3 : 2;
+  return format == HAARVEST_MODEL_GRAY ? 1 : hv_is_888(format) ? 3 : 2;
 }
 
 static inline uint32_t hv_widen(uint32_t five_bits) { return five_bits * 33 >> 2; }
@@ -60,7 +69,7 @@ static void hv_open_source(hv_source* source, const hv_picture* picture, int32_t
     steps[1] = frame->width >> (2 * stored + 1);
   } else {
     source->pixels = frame->pixels;
-    source->recipe = frame->format == HAARVEST_MODEL_RGB888 ? HV_FROM_RGB888 : HV_FROM_RGB565;
+    source->recipe = hv_is_888(frame->format) ? HV_FROM_888 : HV_FROM_RGB565;
     if (frame->format == HAARVEST_MODEL_GRAY || frame->format == HAARVEST_MODEL_YUV422)
       source->recipe = HV_AS_STORED;
   }
@@ -103,9 +112,10 @@ static const uint8_t* hv_line(const hv_picture* picture, int32_t plane, hv_sourc
       if (++out == end) return line;
     }
   }
-  if (source->recipe == HV_FROM_RGB888) {
+  if (source->recipe == HV_FROM_888) {
+    const int32_t red = hv_red_byte(picture->frame->format);
     for (;; from += along) {
-      *out = (uint8_t)((hv_luma(from[0], from[1], from[2]) + 16384) >> 15);
+      *out = (uint8_t)((hv_luma(from[red], from[1], from[2 - red]) + 16384) >> 15);
       if (++out == end) return line;
     }
   }
@@ -120,8 +130,9 @@ static const uint8_t* hv_line(const hv_picture* picture, int32_t plane, hv_sourc
 /* A pixel's blue difference, and its red one 16 bits higher. */
 static inline uint32_t hv_colour(const uint8_t* pixel, int32_t format, int32_t luma) {
   const int high = format == HAARVEST_MODEL_RGB565;
-  const uint32_t red = format == HAARVEST_MODEL_RGB888 ? pixel[0] : hv_widen(pixel[high] >> 3U);
-  const uint32_t blue = format == HAARVEST_MODEL_RGB888 ? pixel[2] : hv_widen(pixel[!high] & 31U);
+  const uint32_t red = hv_is_888(format) ? pixel[hv_red_byte(format)] : hv_widen(pixel[high] >> 3U);
+  const uint32_t blue =
+      hv_is_888(format) ? pixel[2 - hv_red_byte(format)] : hv_widen(pixel[!high] & 31U);
   /* Each half ends from 0 to 65,535, so what the lower borrows on the way is given back. */
   const uint32_t both = (blue - (uint32_t)luma) * 144 + ((red - (uint32_t)luma) * 182 << 16);
   return (both + UINT32_C(32895) * 0x10001) >> 8 & 0xFF00FF;

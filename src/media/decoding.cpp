@@ -1,6 +1,4 @@
-#include "media/codecs.h"
-
-#include <vips/vips.h>
+#include <tiffio.h>
 
 #include <algorithm>
 #include <cmath>
@@ -15,53 +13,35 @@
 #include "base/text.h"
 #include "haarvest/media.h"
 #include "image/depth.h"
+#include "media/codecs.h"
+#include "media/vips.h"
 
 namespace haarvest {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// An editor that saves the picture again puts its own name here.
-constexpr std::string_view kSignature =
-    R"(<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="haarvest"/>)";
-/// BMP has no metadata, but four bytes for its writer's own use.
-constexpr std::string_view kBmpSignature = "hvst";
-constexpr std::size_t kBmpSignatureAt = 6;
+using vips::channels_of;
+using vips::Image;
+using vips::Unreference;
 
 constexpr const char* kJpeg = "jpegload_source";
 constexpr const char* kMagick = "magickload_buffer";
 
-struct Unreference {
-  void operator()(void* object) const { g_object_unref(object); }
-};
-using Image = std::unique_ptr<VipsImage, Unreference>;
-
-void start_vips() {
-  [[maybe_unused]] static const bool kStarted = [] {
-    // Its warnings name no file. What matters in them comes back as a failure.
-    g_log_set_handler(
-        "VIPS", static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_INFO),
-        [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
-    if (VIPS_INIT("haarvest") != 0) fail("libvips does not start: {}", vips_error_buffer());
-    vips_cache_set_max(0);    // A file may have changed since it was last read.
-    vips_concurrency_set(1);  // Our callers have threads of their own.
-    return true;
-  }();
-}
-
 std::string first_bytes(const fs::path& file) {
-  std::string bytes(kBmpSignatureAt + kBmpSignature.size(), '\0');
+  std::string bytes(8, '\0');
   std::ifstream(file, std::ios::binary).read(bytes.data(), std::ssize(bytes));
   return bytes;
 }
 
 [[noreturn]] void fail_to_decode() {
-  vips_error_clear();
+  if (const std::string reason = vips::take_error(); reason.find("limit") != std::string::npos)
+    fail("is past a limit of the library that reads its format ({}); save it as PNG", reason);
   fail("is cut off or damaged, or a rare variant of its format; replace it or remove it");
 }
 
 /// Null for what is no picture. libvips would also render documents, and hand anything at all to
-/// ImageMagick, which is needed only for BMP, PAM and Sun's rasters.
+/// ImageMagick, which is needed only for packed BMP, PAM and Sun's rasters.
 const char* loader_for(VipsSource* source, const fs::path& file) {
   // libvips sorts all its loaders for each search, which takes longer than decoding a small file.
   const std::string start = first_bytes(file);
@@ -81,8 +61,7 @@ const char* loader_for(VipsSource* source, const fs::path& file) {
 
 /// Reads only the header. The format is told from the content. `shrink` becomes 1 unless it is a
 /// JPEG.
-Image open_picture(const fs::path& file, int& shrink) {
-  start_vips();
+Image load(const fs::path& file, int& shrink) {
   const std::unique_ptr<VipsSource, Unreference> source(vips_source_new_from_file(file.c_str()));
   const char* loader = source ? loader_for(source.get(), file) : nullptr;
   if (loader == nullptr) {
@@ -104,14 +83,52 @@ Image open_picture(const fs::path& file, int& shrink) {
     vips_call(kMagick, bytes, &opened, "access", VIPS_ACCESS_SEQUENTIAL, nullptr);
     vips_area_unref(VIPS_AREA(bytes));
   }
-  Image image(opened);
-  if (!image) fail_to_decode();
+  if (opened == nullptr) fail_to_decode();
+  return Image(opened);
+}
+
+/// Without `for_pixels`, only the header is to be relied on.
+Image open_picture(const fs::path& file, int& shrink, bool for_pixels) {
+  vips::start();
+  Image image = first_bytes(file).starts_with("BM") ? vips::open_bmp(file, true) : nullptr;
+  const bool is_bmp = image != nullptr;
+  if (!is_bmp) image = load(file, shrink);
   if (std::int64_t{image->Xsize} * image->Ysize > 1 << 30 ||
       std::max(image->Xsize, image->Ysize) > 1 << 20) {
     fail(
         "is over the limit of 1,073 megapixels, or of 1,048,576 on a side; shrink it or cut it up");
   }
-  return image;
+  if (!is_bmp || !for_pixels) return image;
+  shrink = 1;
+  image = vips::open_bmp(file, false);
+  return image ? std::move(image) : load(file, shrink);
+}
+
+/// The band after the colours is transparency in every format but TIFF, where it may as well be
+/// near infrared, and the file says which.
+std::optional<int> alpha_band(const fs::path& file, int bands) {
+  const int colours = bands < 3 ? 1 : 3;
+  if (bands == colours) return std::nullopt;
+  const std::string start = first_bytes(file);
+  if (!start.starts_with("II") && !start.starts_with("MM")) return colours;
+  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+  std::uint16_t count = 0;
+  const std::uint16_t* meanings = nullptr;
+  if (!tiff || TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &meanings) == 0)
+    return std::nullopt;
+  for (int extra = 0; extra < count; ++extra) {
+    if (meanings[extra] != EXTRASAMPLE_UNSPECIFIED) return std::max(bands - count + extra, colours);
+  }
+  return std::nullopt;
+}
+
+std::string blob_of(const Image& image, const char* name) {
+  const void* bytes = nullptr;
+  std::size_t size = 0;
+  if (vips_image_get_typeof(image.get(), name) == 0 ||
+      vips_image_get_blob(image.get(), name, &bytes, &size) != 0)
+    return {};
+  return {static_cast<const char*>(bytes), size};
 }
 
 template <typename Operation, typename... Arguments>
@@ -155,15 +172,6 @@ void fill_range(const Image& image, cv::Mat& samples) {
   samples.convertTo(samples, depth);
 }
 
-cv::Mat channels_of(const cv::Mat& samples, std::initializer_list<int> wanted) {
-  cv::Mat chosen(samples.size(), CV_MAKETYPE(samples.depth(), static_cast<int>(wanted.size())));
-  std::vector<int> pairs;
-  for (const int channel : wanted)
-    pairs.insert(pairs.end(), {channel, static_cast<int>(pairs.size() / 2)});
-  cv::mixChannels(&samples, 1, &chosen, 1, pairs.data(), wanted.size());
-  return chosen;
-}
-
 cv::Mat eight_bits_of(const cv::Mat& samples, float white) {
   if (samples.depth() == CV_8U) return samples;
   cv::Mat bytes(samples.size(), CV_8UC(samples.channels()));
@@ -186,7 +194,7 @@ Image turned_upright(Image image) {
   return apply(vips_autorot, whole);
 }
 
-Layers layers_of(Image image) {
+Layers layers_of(Image image, const fs::path& file) {
   if (image->Coding != VIPS_CODING_NONE || image->Type == VIPS_INTERPRETATION_LABS) {
     image = apply(vips_colourspace, image, VIPS_INTERPRETATION_sRGB);
   }
@@ -202,9 +210,9 @@ Layers layers_of(Image image) {
     return {without_inks(samples)};
   }
   Layers layers;
-  if (bands == 2 || bands == 4) {
+  if (const std::optional<int> alpha = alpha_band(file, bands)) {
     const double scale = samples.depth() == CV_8U || white == 0 ? 1 : 255.0 / white;
-    channels_of(samples, {bands - 1}).convertTo(layers.alpha, CV_8U, scale);
+    channels_of(samples, {*alpha}).convertTo(layers.alpha, CV_8U, scale);
   }
   if (bands == 3) cv::cvtColor(samples, samples, cv::COLOR_RGB2BGR);
   if (bands != 1 && bands != 3)
@@ -214,11 +222,11 @@ Layers layers_of(Image image) {
 }
 
 template <typename Work>
-auto with_picture(const fs::path& file, int& shrink, const Work& work) {
+auto with_picture(const fs::path& file, int& shrink, bool for_pixels, const Work& work) {
   require_readable(file);
   return located(file.string(), [&] {
     try {
-      return work(open_picture(file, shrink));
+      return work(open_picture(file, shrink, for_pixels));
     } catch (const cv::Exception& error) {
       if (error.code == cv::Error::StsNoMem) throw std::bad_alloc();
       throw;
@@ -227,12 +235,44 @@ auto with_picture(const fs::path& file, int& shrink, const Work& work) {
 }
 
 template <typename Work>
-auto with_picture(const fs::path& file, const Work& work) {
+auto with_header(const fs::path& file, const Work& work) {
   int shrink = 1;
-  return with_picture(file, shrink, work);
+  return with_picture(file, shrink, false, work);
 }
 
 }  // namespace
+
+void vips::start() {
+  [[maybe_unused]] static const bool kStarted = [] {
+    // Its warnings name no file. What matters in them comes back as a failure.
+    g_log_set_handler(
+        "VIPS", static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_INFO),
+        [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
+    if (VIPS_INIT("haarvest") != 0) fail("libvips does not start: {}", vips_error_buffer());
+    vips_cache_set_max(0);    // A file may have changed since it was last read.
+    vips_concurrency_set(1);  // Our callers have threads of their own.
+    return true;
+  }();
+}
+
+std::string vips::take_error() {
+  const std::unique_ptr<char, void (*)(void*)> text(vips_error_buffer_copy(), g_free);
+  const std::string_view all = text.get();
+  return std::string(trim(all.substr(0, all.find_first_of("`\n"))));
+}
+
+std::string vips::metadata_of(const fs::path& file, const char* name) {
+  return with_header(file, [&](const Image& image) { return blob_of(image, name); });
+}
+
+cv::Mat vips::channels_of(const cv::Mat& samples, std::initializer_list<int> wanted) {
+  cv::Mat chosen(samples.size(), CV_MAKETYPE(samples.depth(), static_cast<int>(wanted.size())));
+  std::vector<int> pairs;
+  for (const int channel : wanted)
+    pairs.insert(pairs.end(), {channel, static_cast<int>(pairs.size() / 2)});
+  cv::mixChannels(&samples, 1, &chosen, 1, pairs.data(), wanted.size());
+  return chosen;
+}
 
 Layers decode_layers(const fs::path& file, int shrink) {
   // A picture with fewer pixels on a side would shrink to nothing.
@@ -240,73 +280,58 @@ Layers decode_layers(const fs::path& file, int shrink) {
     const Size size = read_picture_header(file).size;
     if (std::min(size.width, size.height) < shrink) shrink = 1;
   }
-  Layers layers = with_picture(file, shrink, layers_of);
+  Layers layers = with_picture(file, shrink, true,
+                               [&](Image image) { return layers_of(std::move(image), file); });
   layers.shrunk = shrink;
   return layers;
 }
 
+Layers decode_for_copy(const fs::path& file, const std::string& extension, bool in_colour) {
+  int shrink = 1;
+  return with_picture(file, shrink, true, [&](Image image) {
+    constexpr std::size_t kSpaceAt = 16;
+    std::string profile = blob_of(image, VIPS_META_ICC_NAME);
+    const std::string space = profile.substr(std::min(kSpaceAt, profile.size()), 4);
+    const bool is_kept = holds_profile(extension) &&
+                         (image->Bands < 3 ? space == "GRAY" && !in_colour : space == "RGB ");
+    VipsImage* converted = nullptr;
+    // A viewer, too, passes over a profile that it cannot use.
+    if (!is_kept && !profile.empty()) {
+      vips_icc_transform(image.get(), &converted, "srgb", "embedded", TRUE, nullptr) == 0
+          ? image.reset(converted)
+          : vips_error_clear();
+    }
+    Layers layers = layers_of(std::move(image), file);
+    if (is_kept) layers.profile = std::move(profile);
+    return layers;
+  });
+}
+
+Packing packing_of(const fs::path& file) {
+  return with_header(file, [&](const Image& image) {
+    const auto has = [&](const char* name) {
+      return vips_image_get_typeof(image.get(), name) != 0;
+    };
+    const char* sampling = "";
+    if (has("jpeg-chroma-subsample"))
+      vips_image_get_string(image.get(), "jpeg-chroma-subsample", &sampling);
+    const std::string webp = first_bytes(file).starts_with("RIFF") ? read_file(file) : "";
+    return Packing{.bytes = fs::file_size(file),
+                   .is_lossless = webp.find("VP8L") < webp.find("VP8 "),
+                   .has_palette = has("palette-bit-depth"),
+                   .halves_colour = !std::string_view(sampling).starts_with("4:4:4"),
+                   .pixels_per_millimetre = image->Xres};
+  });
+}
+
 PictureHeader read_picture_header(const fs::path& file) {
-  return with_picture(file, [](const Image& image) {
+  return with_header(file, [](const Image& image) {
     PictureHeader header{{image->Xsize, image->Ysize},
                          vips_image_get_orientation(image.get()),
                          vips_image_get_n_pages(image.get())};
     if (header.orientation >= 5) std::swap(header.size.width, header.size.height);
     return header;
   });
-}
-
-bool is_own_picture(const fs::path& file) {
-  if (const std::string start = first_bytes(file); start.starts_with("BM")) {
-    return start.ends_with(kBmpSignature);
-  }
-  try {
-    return with_picture(file, [](const Image& image) {
-      const void* xmp = nullptr;
-      std::size_t size = 0;
-      return vips_image_get_typeof(image.get(), VIPS_META_XMP_NAME) != 0 &&
-             vips_image_get_blob(image.get(), VIPS_META_XMP_NAME, &xmp, &size) == 0 &&
-             std::string_view(static_cast<const char*>(xmp), size).starts_with(kSignature);
-    });
-  } catch (const Error&) {
-    return false;
-  }
-}
-
-std::string encode_mat(const cv::Mat& picture, const std::string& extension, bool signed_as_ours) {
-  start_vips();
-  const std::string kind = lower_case(extension);
-  const cv::Mat pixels =
-      picture.channels() == 3 ? channels_of(picture, {2, 1, 0}) : picture.clone();
-  const Image image(
-      pixels.empty()
-          ? nullptr
-          : vips_image_new_from_memory(pixels.data, pixels.total() * pixels.elemSize(), pixels.cols,
-                                       pixels.rows, pixels.channels(), VIPS_FORMAT_UCHAR));
-  if (!image) fail("cannot write an empty picture");
-  image->Type = pixels.channels() == 3 ? VIPS_INTERPRETATION_sRGB : VIPS_INTERPRETATION_B_W;
-  if (signed_as_ours)
-    vips_image_set_blob_copy(image.get(), VIPS_META_XMP_NAME, kSignature.data(), kSignature.size());
-  const char* settings = is_among(kind, {".jpg", ".jpeg"})   ? "[Q=95]"
-                         : is_among(kind, {".tif", ".tiff"}) ? "[compression=lzw]"
-                         : kind == ".png"                    ? "[compression=2,filter=sub]"
-                         : kind == ".webp"                   ? "[lossless]"
-                                                             : "";
-  void* buffer = nullptr;
-  std::size_t size = 0;
-  const int status =
-      kind == ".bmp"
-          ? vips_magicksave_buffer(image.get(), &buffer, &size, "format", "bmp3", nullptr)
-          : vips_image_write_to_buffer(image.get(), (kind + settings).c_str(), &buffer, &size,
-                                       nullptr);
-  const std::unique_ptr<void, void (*)(void*)> owner(buffer, g_free);
-  if (status != 0) {
-    vips_error_clear();
-    fail("cannot write this picture as '{}'; use .png", extension);
-  }
-  std::string bytes(static_cast<const char*>(buffer), size);
-  if (signed_as_ours && kind == ".bmp")
-    bytes.replace(kBmpSignatureAt, kBmpSignature.size(), kBmpSignature);
-  return bytes;
 }
 
 }  // namespace haarvest

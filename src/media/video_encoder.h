@@ -1,0 +1,46 @@
+#pragma once
+
+#include <opencv2/core/mat.hpp>
+#include <optional>
+
+#include "haarvest/video.h"
+#include "media/muxer.h"
+
+namespace haarvest {
+
+/// One stream of pictures, on its way into a muxer, which it borrows.
+class VideoEncoder {
+ public:
+  struct Settings {
+    std::filesystem::path file;
+    double frames_per_second = 25;
+    bool has_steady_rate = true;
+    int threads = 0;
+  };
+
+  /// It takes its size and its colours from the `first` frame, which is still to be written.
+  VideoEncoder(Muxer& muxer, std::size_t video, const Settings& settings, const Frame& first);
+
+  void write(const Frame& frame, std::span<const Mark> marks);
+  void finish() { encode(nullptr); }
+
+ private:
+  cv::Mat drawn(const Frame& frame, std::span<const Mark> marks);
+  ffmpeg::Owner<AVFrame> converted(const cv::Mat& bgr) const;
+  std::int64_t stamp_of(const Frame& frame);
+  void encode(const AVFrame* picture);
+
+  Muxer& muxer_;
+  std::size_t video_;
+  std::filesystem::path file_;
+  AVRational rate_;
+  cv::Size size_;
+  ffmpeg::Owner<AVCodecContext> encoder_;
+  ffmpeg::Owner<SwsContext> scaler_;
+  cv::Mat drawn_;
+  cv::Mat padded_;
+  std::optional<double> last_seconds_;
+  std::int64_t least_stamp_ = 0;
+};
+
+}  // namespace haarvest
