@@ -35,16 +35,11 @@ bool is_prose(const fs::path& file) {
 }
 
 /// A download or a save that failed leaves such a file.
-bool is_lost_labels(const fs::path& file, std::string_view text) {
-  const std::string stem = file.stem().string();
-  return trim(without_bom(text)).empty() &&
-         (is_among(lower_extension(file), {".json", ".xml", ".csv", ".tsv"}) ||
-          is_label_folder_name(stem) || is_plain_split_name(stem));
-}
+bool is_blank(std::string_view text) { return trim(without_bom(text)).empty(); }
 
 /// No other split may stand in for it. An empty list of pictures is only an unused split.
 bool is_lost_split(const fs::path& file, std::string_view text) {
-  return is_lost_labels(file, text) && lower_extension(file) != ".txt" &&
+  return is_blank(text) && lower_extension(file) != ".txt" &&
          role_in(file.stem().string()) != SplitRole::kNone;
 }
 
@@ -239,7 +234,7 @@ LabelSearch labels_among(std::span<const fs::path> files, PictureFinder& finder)
       unknown.push_back(std::move(file));
     } else if (const std::string text = content_of(file.path); is_lost_split(file.path, text)) {
       search.labels.push_back({file.path, &kCoco});  // Reading it names the fault.
-    } else if (is_lost_labels(file.path, text) ||
+    } else if (is_blank(text) ||
                (!is_prose(file.path) &&
                 (annotates(text, pictures) || !unread_format_of(text, file.path).empty()))) {
       search.unread.push_back(describe_unread(text, file.path));
@@ -326,15 +321,14 @@ Labels read_labels(const LabelFile& file, const ClassNumbers& numbers, PictureFi
     return found && (!found->moved || !written.starts_with('#'));
   };
   const bool may_be_empty = lower_extension(file.path) == ".txt";
-  if (!may_be_empty && trim(without_bom(text)).empty())
-    throw Error(describe_unread(text, file.path));
+  if (!may_be_empty && is_blank(text)) throw Error(describe_unread(text, file.path));
   return located(file.path.string(),
                  [&] { return parse_labels(*file.format, {text, file.path, numbers, exists}); });
 }
 
 std::string describe_unread(std::string_view text, const fs::path& file) {
   const std::string format = unread_format_of(text, file);
-  if (format.empty() && trim(without_bom(text)).empty())
+  if (format.empty() && is_blank(text))
     return file.string() + ": is empty; export the labels again, or remove it";
   return fmt::format("{}: is {}; export the labels as COCO, YOLO or Pascal VOC", file.string(),
                      format.empty() ? "damaged, or in no format of labels that haarvest reads"

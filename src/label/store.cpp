@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/name_key.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "dataset/store/journal.h"
 #include "haarvest/media.h"
@@ -110,7 +111,16 @@ std::vector<std::string> Store::load() {
         places_.find(fs::path(listing.key).lexically_relative(home_).generic_string());
     if (place != places_.end()) by_place[place->second] = &listing;
   }
-  for (std::size_t i = 0; i < by_place.size(); ++i) records += take(i, by_place[i], own.labels);
+  std::vector<Size> sizes(by_place.size());
+  parallel_for(sizes.size(), [&](std::size_t i) {
+    try {
+      if (by_place[i] != nullptr) sizes[i] = watch_.header_of(by_place[i]->file).size;
+    } catch (const Error&) {
+      by_place[i] = nullptr;  // Opening the picture tells what is wrong with it.
+    }
+  });
+  for (std::size_t i = 0; i < sizes.size(); ++i)
+    records += take(i, by_place[i], sizes[i], own.labels);
   if (!records.empty()) writer_.append(records);
   if (!records.empty() || !own.renamed.empty()) writer_.fold();
   is_stale_ = false;
@@ -120,19 +130,14 @@ std::vector<std::string> Store::load() {
 }
 
 /// Gives the record that brings the store's copy of another file's labels up to date, or "".
-std::string Store::take(std::size_t index, const Listing* listing, const StoredLabels& stored) {
+std::string Store::take(std::size_t index, const Listing* listing, Size size,
+                        const StoredLabels& stored) {
   Sheet& shown = shown_.sheets[index];
   const auto found = stored.sheets.find(shown.name);
   const Sheet kept = found == stored.sheets.end() ? Sheet{.is_copy = true} : found->second;
   const bool is_own =
       listing != nullptr && found != stored.sheets.end() && listing->sheet == &found->second;
-  Sheet sheet;
-  try {
-    if (listing != nullptr)
-      sheet = sheet_of(*listing, watch_.header_of(listing->file).size, shown_.classes);
-  } catch (const Error&) {
-    listing = nullptr;  // Opening the picture tells what is wrong with it.
-  }
+  Sheet sheet = listing == nullptr ? Sheet() : sheet_of(*listing, size, shown_.classes);
   sheet.name = shown.name;
   sheet.trial = kept.trial;
   sheet.fields = kept.fields;

@@ -60,7 +60,8 @@ class Store {
 
   // With the mutex held.
   std::vector<std::string> load();
-  std::string take(std::size_t index, const Listing* listing, const StoredLabels& stored);
+  std::string take(std::size_t index, const Listing* listing, Size size,
+                   const StoredLabels& stored);
   void refresh_around(std::size_t index);
   std::string spelling_of(const std::string& name) const;
   std::string record_of(std::size_t index, Sheet& sheet) const;
