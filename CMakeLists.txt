@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(haarvest VERSION 0.3.0 DESCRIPTION "Boosted cascades and classifiers" LANGUAGES CXX)
+project(haarvest VERSION 0.4.0 DESCRIPTION "Boosted cascades and classifiers" LANGUAGES CXX)
 
 option(HAARVEST_MEDIA "Build picture files, drawing and the command line, which need OpenCV" ON)
 option(HAARVEST_TESTS "Build the tests and examples" ${PROJECT_IS_TOP_LEVEL})
