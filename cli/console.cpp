@@ -43,10 +43,9 @@ void end_progress() noexcept {
 
 void keep_secret(const std::vector<std::string>& arguments) {
   for (const std::string& argument : arguments) {
-    const std::size_t mark = argument.find("://");
-    // A path that was made of it may have lost one of the two slashes.
-    if (mark != std::string::npos)
-      secrets.emplace_back(argument.substr(mark + 2), without_secrets(argument).substr(mark + 2));
+    const std::size_t start = start_of_host(argument);
+    if (start != std::string::npos && start < argument.size())
+      secrets.emplace_back(argument.substr(start - 1), without_secrets(argument).substr(start - 1));
   }
 }
 

@@ -4,7 +4,6 @@
 #include "base/files.h"
 #include "base/outputs.h"
 #include "console.h"
-#include "dataset/store/store_file.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
 
@@ -30,10 +29,6 @@ void SavedLabels::check(bool videos) const {
   const bool is_file = lower_extension(output_) == ".json";
   require_option(!is_file || format_.value_or(AnnotationFormat::kCoco) == AnnotationFormat::kCoco,
                  "{}: this label format needs a folder", output_.string());
-  require_option(output_.filename() != label::kStoreFile,
-                 "{}: is the name for reviewed labels; under any other, haarvest label takes these "
-                 "as proposals",
-                 output_.string());
   // What is there may have been corrected by hand since.
   require_vacant(output_);
   is_file ? require_writable(output_) : void(PendingFolder(output_));

@@ -213,12 +213,14 @@ haarvest_library(haarvest haarvest
   dataset/labelled_table.cpp
   dataset/listings.cpp
   dataset/picture_finder.cpp
+  dataset/placing.cpp
   dataset/precedence.cpp
   dataset/results.cpp
   dataset/set_config.cpp
   dataset/split_names.cpp
   dataset/splits.cpp
   dataset/store/journal.cpp
+  dataset/store/renaming.cpp
   dataset/store/sheet.cpp
   dataset/store/store_file.cpp
   dataset/store/stores.cpp

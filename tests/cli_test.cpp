@@ -133,7 +133,8 @@ TEST_F(Cli, OneLogoAndAFolderOfBackgroundsGiveAWorkingDetector) {
 
 TEST_F(Cli, BadInputIsLocatedBeforeTrainingAndHarmsNoModel) {
   put_sign_data();
-  put("kept.json", "my model");
+  const std::string model = format_cascade(load_cascade("face"), ModelFormat::kJson);
+  put("kept.json", model);
   put("train/bad.txt", "0.png 1 1 2 30 30\ngone.png 1 1 2 30 30\n1.png 1 1 2 30\n");
   put("broken/a.png", "not a picture");
   fs::create_directory(folder_ / "empty");
@@ -157,12 +158,13 @@ TEST_F(Cli, BadInputIsLocatedBeforeTrainingAndHarmsNoModel) {
   EXPECT_THAT(refusal("--negatives neg", 2), HasSubstr("name the positives"));
   EXPECT_THAT(refusal("--postives train/annotations.txt", 2),
               HasSubstr("did you mean --positives?"));
-  EXPECT_EQ(get("kept.json"), "my model");
+  EXPECT_EQ(get("kept.json"), model);
   EXPECT_THAT(refused("train --positives train/annotations.txt --method waldboost -o m.xml", 2),
               HasSubstr("--method viola-jones"));
   EXPECT_THAT(refused("train --positives train/annotations.txt -o kept.json/m.json"),
               HasSubstr("cannot create its folder"));
-  EXPECT_THAT(refused("detect kept.json test"), HasSubstr("kept.json: is no model"));
+  put("notes.json", "my notes");
+  EXPECT_THAT(refused("detect notes.json test"), HasSubstr("notes.json: is no model"));
 }
 
 TEST_F(Cli, UsageErrorsHaveStatusTwoAndHelpHasExamples) {

@@ -249,7 +249,7 @@ TEST_F(ExportC, WhatItLacksOrCannotProveIsRefusedByName) {
   EXPECT_THAT(refused("export face --to c -o a.txt", 2), HasSubstr("must end in .c"));
   EXPECT_THAT(refused("export face -o 'a\"b.c'", 2), HasSubstr("cannot name C files"));
   put("mine.h", "my own header");
-  EXPECT_THAT(refused("export face -o mine.c"), HasSubstr("mine.h"));
+  EXPECT_THAT(refused("export face -o mine.c", 2), HasSubstr("mine.h"));
   EXPECT_EQ(get("mine.h"), "my own header");
   EXPECT_FALSE(fs::exists(folder_ / "a.c") || fs::exists(folder_ / "mine.c"));
 }

@@ -103,6 +103,8 @@ class LabelShapes : public WithProgram {
 };
 
 TEST_F(LabelShapes, Coco) {
+  EXPECT_EQ(coco(R"("bbox": [90, 10, 110, 90], "bbox_mode": "BoxMode.XYXY_ABS")"), upright_);
+  EXPECT_THAT(coco(R"("bbox": [60, 40, 80, 20], "angle": 1.57)"), HasSubstr("cannot be read"));
   EXPECT_EQ(
       coco(R"("bbox": [60, 40, 80, 20], "segmentation": [], "attributes": {"rotation": 90.0})"),
       upright_);
@@ -334,6 +336,14 @@ TEST_F(LabelShapes, TwoVersionsOfALabelFileAreNeverMixed) {
             "cap 1,2 3x4; " + upright_);
   EXPECT_THAT(read("old.csv", "image,x,y,w,h,class\na.png,80,10,20,80,pen\n"),
               HasSubstr("give different boxes for 1 picture"));
+}
+
+TEST_F(LabelShapes, ATablesSplitsHoldBesideAnotherFile) {
+  picture("b.png");
+  put("all.csv",
+      "image,x,y,w,h,class,split\na.png,90,10,20,80,pen,train\nb.png,1,2,3,4,cap,test\n");
+  ok("convert all.csv --split test --to coco -o more.json");
+  EXPECT_EQ(text_of(set()), upright_);
 }
 
 TEST_F(LabelShapes, CheckRefusesMoreClassesThanTrainTakes) {

@@ -109,6 +109,44 @@ TEST_F(RedactedCopy, KeepsAnUnsteadyRateInEveryFormat) {
   }
 }
 
+TEST_F(RedactedCopy, KeepsTheTimesOfSlowLateAndHeldFrames) {
+  ffmpeg("-f lavfi -i testsrc=s=64x48:r=2:d=5 -pix_fmt yuv420p slow.mkv");
+  ffmpeg(frames_ + "-pix_fmt yuv420p -output_ts_offset 0.5 late.mp4");
+  ffmpeg(frames_ + "-frames:v 3 -final_delay 400 held.gif");
+  for (const std::string name : {"slow.mkv", "late.mp4", "held.gif"}) {
+    ok("redact face " + name + " -o copy.mp4");
+    const std::vector<double> own = times(name, "v");
+    EXPECT_NEAR(times("copy.mp4", "v").back(), own.back() - own.front(), 0.002) << name;
+  }
+  EXPECT_THAT(probe("copy.mp4", "v", "format=duration"), testing::StartsWith("4.08"));
+}
+
+TEST_F(RedactedCopy, KeepsFieldsAndSpeakersButNothingUnderTransparency) {
+  ffmpeg(frames_ +
+         "-f lavfi -i 'aevalsrc=0|0|0.5*sin(2000*t):c=3.0:d=2' -pix_fmt yuv420p -vf setfield=tff "
+         "-flags +ildct -c:a pcm_s16le a.mov");
+  ok("redact face a.mov -o b.mp4");
+  EXPECT_EQ(loudness("b.mp4"), "########");
+  EXPECT_THAT(probe("b.mp4", "v", "frame=interlaced_frame,top_field_first"),
+              testing::StartsWith("1\n1\n"));
+  ffmpeg(frames_ + "-vf format=rgba,colorchannelmixer=aa=0 -c:v qtrle clear.mov");
+  ok("redact face clear.mov -o b.mp4");
+  EXPECT_LT(cv::norm(colour_of("b.mp4") - cv::Vec3d::all(255), cv::NORM_INF), 5);
+}
+
+TEST_F(RedactedCopy, OfADeepPictureKeepsItsValuesAndItsGamma) {
+  const std::string gamma("\0\0\0\4gAMA\0\1\x86\xA0\x31\xE8\x96\x5F", 16);
+  cv::Mat deep(16, 16, CV_16U, cv::Scalar(3001));
+  deep.at<std::uint16_t>(1, 1) = 100;
+  put("a.png", encode_layers({.colour = deep, .png_chunks = gamma}, ".png", std::nullopt));
+  write_hidden(folder_ / "a.png", std::array{Rect{0, 0, 10, 10}}, HidingStyle::kBlocks,
+               folder_ / "b.png");
+  const Layers copy = decode_for_copy(folder_ / "b.png", ".png");
+  EXPECT_EQ(copy.png_chunks, gamma);
+  EXPECT_EQ(copy.deep.at<std::uint16_t>(12, 12), 3001);
+  EXPECT_NEAR(copy.deep.at<std::uint16_t>(1, 1), (24 * 3001 + 100) / 25.0, 15);
+}
+
 TEST_F(RedactedCopy, KeepsItsColoursAndWhatTheyMean) {
   const std::string tags = "stream=color_space,color_transfer,color_primaries";
   for (const char* stated : {"",

@@ -79,11 +79,12 @@ TEST_F(RunSafety, SoDoViolaJonesTraincascadeAndFit) {
 }
 
 TEST_F(RunSafety, AnInterruptedRunLeavesAUsableModelBesideAnExistingOne) {
-  put("m.json", "my finished model");
+  ok(training_ + "--learners 3 -o m.json");
+  const std::string finished = get("m.json");
   const ProgramRun run = interrupt(slow_training_ + "-o m.json", "m.json.checkpoint");
   EXPECT_EQ(run.status, 1);
   EXPECT_THAT(run.err, AllOf(HasSubstr("m.partial.json"), HasSubstr("--resume")));
-  EXPECT_EQ(get("m.json"), "my finished model");
+  EXPECT_EQ(get("m.json"), finished);
   ok("detect m.partial.json test/0.png");
 
   EXPECT_THAT(refused(slow_training_ + "--resume --seed 2 -o m.json"),
@@ -108,12 +109,16 @@ TEST_F(RunSafety, AnInterruptedFitNamesChangedData) {
 }
 
 TEST_F(RunSafety, AFullDiskHarmsNoModel) {
-  put("out/m.json", "my finished model");
-  for (const std::string& command : {training_ + "--learners 40", std::string("fit table.csv")}) {
-    const ProgramRun full = run(command + " -o out/m.json", "ulimit -f 8");
+  for (const std::string& command :
+       {training_ + "-o out/detector.json --learners ",
+        std::string("fit table.csv -o out/classifier.json --rounds ")}) {
+    const char* model = command.starts_with("fit") ? "out/classifier.json" : "out/detector.json";
+    ok(command + "3");
+    const std::string finished = get(model);
+    const ProgramRun full = run(command + "200", "ulimit -f 8");
     EXPECT_EQ(full.status, 1);
     EXPECT_THAT(full.err, HasSubstr("cannot write"));
-    EXPECT_EQ(get("out/m.json"), "my finished model");
+    EXPECT_EQ(get(model), finished);
   }
   for (const auto& entry : fs::directory_iterator(folder_ / "out"))
     EXPECT_NE(entry.path().extension(), ".tmp");
@@ -151,8 +156,9 @@ TEST_F(RunSafety, ATimeLimitKeepsTheCheckpointAndResumingLosesNothing) {
 TEST_F(RunSafety, TwoRunsOnOneOutputAreRefused) {
   const pid_t first = start("fit table.csv --rounds 1000000 -o m.json");
   wait_until_exists("m.json.checkpoint");
-  for (const std::string& second : {std::string("fit table.csv "), training_})
-    EXPECT_THAT(refused(second + "-o m.json"), HasSubstr("another run is using it"));
+  EXPECT_THAT(refused("fit table.csv -o m.json"), HasSubstr("another run is using it"));
+  EXPECT_THAT(run(training_ + "-o m.json").err,
+              testing::AnyOf(HasSubstr("another run is using it"), HasSubstr("as a detector")));
   kill(first, SIGKILL);
   wait_for(first);
   ok("fit table.csv --rounds 3 -o m.json");

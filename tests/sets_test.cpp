@@ -274,7 +274,9 @@ TEST_F(Sets, PicturesAreCropsOnlyWhereNothingLabelsThem) {
   picture("photos/3.png", {640, 360});
   EXPECT_THAT(run("check photos").out,
               AllOf(HasSubstr("whole scenes"), HasSubstr("--whole-pictures")));
-  EXPECT_THAT(ok("check photos --whole-pictures").out, HasSubstr("3 objects"));
+  const ProgramRun whole = run("check photos --whole-pictures");
+  EXPECT_EQ(whole.status, 1);
+  EXPECT_THAT(whole.out, AllOf(HasSubstr("3 objects"), HasSubstr("object with --negatives")));
 }
 
 TEST_F(Sets, BoxesFollowAPictureThatWasResizedOrTurned) {

@@ -267,6 +267,66 @@ TEST_F(LabelStore, APictureThatThePageOffersAsNewIsNoBackground) {
               ElementsAre("cat 9.00 4.00 10.00 12.00"));
 }
 
+TEST_F(LabelStore, WhatIsTakenOutOfTheSetStaysOut) {
+  make_set("yaml");
+  save("images/train/r0.pgm", {labelled_at(1)});
+  fs::remove(set_ / "labels/train/r1.txt");
+  EXPECT_THAT(names_in(read("")), ElementsAre("images/train/r0.pgm", "images/train/r2.pgm"));
+  picture("elsewhere/new.pgm");
+  save("elsewhere/new.pgm", {labelled_at(2)});
+  picture("images/more/a.pgm");
+  put("set/labels/more/a.txt", "");
+  put("set/data.yaml", "train: images/more\ntest: images/test\nnames: [cat]\n");
+  EXPECT_THAT(names_in(read("")), ElementsAre("elsewhere/new.pgm", "images/more/a.pgm"));
+}
+
+TEST_F(LabelStore, ListsDivideASetThatOnlyThePageHasLabelled) {
+  for (const char* name : {"a.pgm", "b.pgm"}) {
+    picture(name);
+    save(name, {labelled_at(1)});
+  }
+  put("set/train.txt", "a.pgm\n");
+  put("set/test.txt", "b.pgm\n");
+  EXPECT_THAT(names_in(read("")), ElementsAre("a.pgm"));
+  EXPECT_THAT(names_in(read("test")), ElementsAre("b.pgm"));
+}
+
+TEST_F(LabelStore, ANewNameHoldsForLabelsThatComeLater) {
+  make_set("yaml");
+  store().rename_class("cat", "kitten");
+  write_split("yaml", "train", 5);
+  EXPECT_THAT(read("").at("images/train/r0.pgm"), ElementsAre("kitten 5.00 4.00 10.00 12.00"));
+  EXPECT_THAT(read_annotations(set_).classes, ElementsAre("kitten"));
+}
+
+TEST_F(LabelStore, ARegionIgnoredForEveryClassStaysSo) {
+  picture("a.pgm");
+  put("set/a.txt",
+      "Car 0 0 0 1 1 9 9 0 0 0 0 0 0 0\nVan 0 0 0 9 1 19 9 0 0 0 0 0 0 0\nDontCare 0 0 0 20 1 29 9 "
+      "0 0 0 0 0 0 0\n");
+  save("a.pgm", store().sheet(0).boxes);
+  EXPECT_EQ(read_annotations(set_, {.classes = {"Van"}}).scenes.at(0).ignored({}).size(), 1U);
+}
+
+TEST_F(LabelStore, LabelsFollowPicturesOfOneLengthAndOutliveAMoveOfTheFile) {
+  for (const char shade : {'0', '1', '2'}) {
+    put(fmt::format("set/{}.pgm", shade), "P5\n80 60\n255\n" + std::string(4800, shade));
+    save(fmt::format("{}.pgm", shade), {labelled_at(shade - '0')});
+  }
+  restart();
+  fs::rename(set_ / "1.pgm", set_ / "0.pgm");
+  fs::rename(set_ / "2.pgm", set_ / "1.pgm");
+  const BoxesByPicture shifted{{"0.pgm", {"cat 1.00 4.00 10.00 12.00"}},
+                               {"1.pgm", {"cat 2.00 4.00 10.00 12.00"}}};
+  EXPECT_EQ(read(), shifted);
+  EXPECT_THAT(read_annotations(set_).notes, Contains(HasSubstr("pictures that have gone")));
+  EXPECT_EQ(in_page(), shifted);
+  restart();
+  fs::create_directory(set_ / "annotations");
+  fs::rename(set_ / kStoreFile, set_ / "annotations" / kStoreFile);
+  EXPECT_EQ(read(), shifted);
+}
+
 TEST_F(LabelStore, AnEditFromOutsideIsMergedAndItsFieldsSurvive) {
   for (const char* name : {"a.pgm", "b.pgm"}) picture(name);
   save("a.pgm", {labelled_at(1), labelled_at(30)});
@@ -389,6 +449,18 @@ TEST(StoreJournal, KeepsBothItsOwnChangeAndAnotherProgramsToOnePicture) {
   std::vector<double> places;
   for (const Box& box : labels.sheets["a.png"].boxes) places.push_back(box.annotation.x);
   EXPECT_THAT(places, ElementsAre(3, 7, 9));
+}
+
+TEST(StoreJournal, CutOffInTheMiddleOfARenamingLosesNoBox) {
+  StoredLabels labels;
+  labels.put({.name = "a.png",
+              .size = {9, 9},
+              .status = Status::kDone,
+              .boxes = {{{.x = 1, .y = 1, .width = 5, .height = 5, .name = "cat"}}}});
+  apply_journal(class_record("lynx", "cat") + R"({"sheet": {"na)", labels);
+  const StoredLabels saved =
+      parse_store(format_store(labels, [](const std::string&) { return true; }));
+  EXPECT_TRUE(show_the_same(saved.sheets.at("a.png"), labels.sheets.at("a.png")));
 }
 
 TEST_F(LabelStore, AReleasedOneOpensWhole) {

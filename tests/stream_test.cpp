@@ -58,7 +58,9 @@ TEST(Addresses, LoseTheirSecrets) {
   EXPECT_EQ(without_secrets("rtsp://me:p@s/s#=@cam:554/a"), "rtsp://me:***@cam:554/a");
   EXPECT_EQ(without_secrets("at https://token@host/a"), "at https://***@host/a");
   EXPECT_EQ(without_secrets("http://cam:81/v?user=me&Pwd=a@b&size=2"),
-            "http://cam:81/v?user=***&Pwd=***&size=***");
+            "http://cam:81/v?user=***&Pwd=***");
+  EXPECT_EQ(without_secrets("http:/me:a@cam/v;p=b"), "http:/me:***@cam/v;p=***");
+  EXPECT_EQ(without_secrets("http://cam/v?c2VjcmV0MTI="), "http://cam/v?***");
   EXPECT_EQ(without_secrets("http://cam?p=a b&c"), "http://cam?p=***&***");
   EXPECT_EQ(without_secrets("rtsp://me:a?b=c@cam/live"), "rtsp://me:***");
   EXPECT_EQ(without_secrets("http://me:a@cam/v?mail=b@c"), "http://me:***@cam/v?mail=***");

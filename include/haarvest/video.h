@@ -101,7 +101,7 @@ class VideoWriter {
   /// Frames keep their times, or else follow each other at the rate. They are stretched to the
   /// first one's size.
   void write(const Frame& frame, std::span<const Mark> marks);
-  /// Throws Error if not every frame reached the disk.
+  /// Throws Error if not every frame reached the disk, or if the file is there but lacks sound.
   void finish();
 
  private:

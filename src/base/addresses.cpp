@@ -29,7 +29,10 @@ class Secrets {
     for (std::size_t start = query + 1; start < rest.size();) {
       const std::size_t end = std::min(rest.find('&', start), rest.size());
       const std::size_t equals = rest.find('=', start);
-      hide(equals < end ? equals + 1 : start, end);
+      // A bare token may end in =, and a password may hold an &.
+      const bool has_value = rest.find_first_not_of('=', equals) < end;
+      const bool is_secret = has_value && is_secret_key(rest.substr(start, equals - start));
+      hide(has_value ? equals + 1 : start, is_secret ? rest.size() : end);
       start = end + 1;
     }
   }
@@ -66,8 +69,9 @@ class Secrets {
   void hide_in_path(std::size_t query) {
     for (std::size_t at = rest_.find('/'); (at = rest_.find('=', at)) < query; ++at) {
       const std::string_view before = rest_.substr(0, at);
-      if (is_secret_key(before.substr(before.find_last_of("/&;") + 1)))
-        hide(at + 1, std::min(rest_.find('&', at), rest_.size()));
+      const std::size_t start = before.find_last_of("/&;");
+      if (rest_[start] == ';' || is_secret_key(before.substr(start + 1)))
+        hide(at + 1, rest_.size());
     }
   }
 
@@ -84,10 +88,18 @@ std::string scheme_of(std::string_view name) {
   return word && scheme.size() < name.size() ? lower_case(scheme) : "";
 }
 
+std::size_t start_of_host(std::string_view address) {
+  if (const std::size_t mark = address.find("://"); mark != kNowhere) return mark + 3;
+  const std::size_t mark = address.find(":/");
+  const std::string scheme = lower_case(address.substr(0, mark));
+  return mark != kNowhere && is_among(scheme, {"http", "https", "rtsp", "rtsps"}) ? mark + 2
+                                                                                  : kNowhere;
+}
+
 std::string without_secrets(std::string_view address) {
-  const std::size_t mark = address.find("://");
-  if (mark == kNowhere) return std::string(address);
-  return std::string(address.substr(0, mark + 3)) + Secrets(address.substr(mark + 3)).starred();
+  const std::size_t start = start_of_host(address);
+  if (start == kNowhere) return std::string(address);
+  return std::string(address.substr(0, start)) + Secrets(address.substr(start)).starred();
 }
 
 }  // namespace haarvest

@@ -9,6 +9,7 @@
 #include "base/files.h"
 #include "base/text.h"
 #include "dataset/corrections.h"
+#include "dataset/placing.h"
 #include "dataset/precedence.h"
 #include "dataset/set_listing.h"
 #include "dataset/splits.h"

@@ -162,7 +162,9 @@ class Describer {
     if (crops_ != Crops::kAlways) set_.config = config_in(folder, finder_.folders());
     if (set_.config && !set_.config->splits.empty()) {
       describe_configured();
-      const auto is_sound = [](const SetSplit& split) { return split.fault.empty(); };
+      const auto is_sound = [](const SetSplit& split) {
+        return split.fault.empty() && !split.name.empty();
+      };
       if (std::any_of(set_.splits.begin(), set_.splits.end(), is_sound)) return;
       set_.notes.push_back(set_.splits.front().fault + "; going by the folders instead");
       set_.splits.clear();
@@ -220,6 +222,10 @@ class Describer {
                                         config.file.string(), excerpt(name));
       }
     }
+    // The labelling page offers them, though the configuration does not lead to them.
+    if (!stores_.in_use().contains(finder_.folders().absolute(set_.folder))) return;
+    const std::vector<LabelFile> proposals = proposals_among(files_of_set(set_.folder));
+    if (!proposals.empty()) set_.splits.push_back({.labels = proposals});
   }
 
   void add_configured(const std::string& written, SetSplit& split) {

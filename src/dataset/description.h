@@ -20,7 +20,6 @@ struct SetSplit {
   /// Those that the labelling page has, and that none of its label files lists.
   std::vector<std::filesystem::path> stored_pictures;
   bool has_no_other_pictures = false;  ///< Then what its labels say of others is not read.
-  bool by_entries = false;             ///< Only entries that state its name belong to it.
   std::vector<std::string> problems;
   std::string fault;  ///< Why it cannot be read at all.
 

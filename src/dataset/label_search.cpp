@@ -19,7 +19,9 @@ namespace {
 namespace fs = std::filesystem;
 
 bool may_hold_labels(const fs::path& file) {
-  if (file.filename() == label::kStoreFile) return false;  // precedence.h deals with it.
+  // precedence.h deals with a store, unless it has been moved away from its pictures.
+  if (file.filename() == label::kStoreFile)
+    return file.has_parent_path() && pictures_in(file.parent_path()).empty();
   const bool packed = lower_extension(file) == ".gz";
   return is_among(lower_extension(packed ? file.stem() : file),
                   {".txt", ".xml", ".json", ".csv", ".tsv", ".dat", ".lst", ".info", ".idl", ".pts",
@@ -244,6 +246,17 @@ LabelSearch labels_among(std::span<const fs::path> files, PictureFinder& finder)
   settle_namesakes(std::move(unknown), search);
   drop_secondary(search.labels);
   return search;
+}
+
+std::vector<LabelFile> proposals_among(std::span<const fs::path> files) {
+  std::vector<LabelFile> proposals;
+  for (const fs::path& file : files) {
+    if (lower_extension(file) != ".json" || !may_hold_labels(file)) continue;
+    const std::string text = content_of(file);
+    if (Content{trim(without_bom(text))}.has_key(kModelLabelled) && format_of(text) == &kCoco)
+      proposals.push_back({file, &kCoco});
+  }
+  return proposals;
 }
 
 LabelSearch labels_of(std::span<const Scene> pictures, PictureFinder& finder) {

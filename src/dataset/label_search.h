@@ -17,6 +17,7 @@ struct LabelFile {
   std::filesystem::path path;
   const LabelFormat* format = nullptr;
   std::optional<FoundPicture> picture;  ///< Its namesake, in a format with a file for each picture.
+  bool by_entries = false;  ///< Only the entries that state a split's name belong to that split.
 };
 
 struct LabelSearch {
@@ -27,6 +28,9 @@ struct LabelSearch {
 
 /// The label files among those of a folder, told by their content.
 LabelSearch labels_among(std::span<const std::filesystem::path> files, PictureFinder& finder);
+
+/// Those that `detect --save-labels` wrote as COCO.
+std::vector<LabelFile> proposals_among(std::span<const std::filesystem::path> files);
 
 /// Each picture's own label file, beside it or in a folder of labels.
 LabelSearch labels_of(std::span<const Scene> pictures, PictureFinder& finder);

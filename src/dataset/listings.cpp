@@ -45,7 +45,7 @@ class FormatReading {
       add_new(labels.notes, set.notes);
       note_unnamed_numbers(labels, numbers, file);
       for (Entry& entry : labels.entries) {
-        if (!split.by_entries || entry.split == split.name) add(std::move(entry), file, split);
+        if (!file.by_entries || entry.split == split.name) add(std::move(entry), file, split);
       }
     } catch (const Error& error) {
       if (file.path == description_.source) throw;
@@ -208,7 +208,7 @@ std::vector<Listing> read_listings(const SetDescription& description,
     reading.finish();
     std::unordered_set<std::string> copies;
     for (const Listing& listing : listings) {
-      if (listing.labelled && !listing.model_labelled) copies.insert(copy_key(listing.file));
+      if (listing.is_reviewed()) copies.insert(copy_key(listing.file));
     }
     if (!copies.empty()) {
       std::erase_if(reading.listings, [&](const Listing& listing) {

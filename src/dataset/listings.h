@@ -17,6 +17,8 @@ struct Listing : Entry {
   const label::Sheet* sheet = nullptr;  ///< If it is the labelling page's.
   /// It may show an object that has no box, and so nothing is learnt from it.
   bool unfinished = false;
+
+  bool is_reviewed() const { return labelled && !model_labelled; }
 };
 
 /// As problems, or else as passed over, with a note.

@@ -1,69 +1,18 @@
 #include "dataset/precedence.h"
 
 #include <algorithm>
-#include <cmath>
 #include <set>
 #include <unordered_set>
 
 #include "base/errors.h"
+#include "base/name_key.h"
 #include "base/text.h"
-#include "dataset/splits.h"
 
 namespace haarvest {
 namespace {
 
 namespace fs = std::filesystem;
 using Keys = std::unordered_set<std::string>;
-
-bool is_reviewed(const Listing& listing) { return listing.labelled && !listing.model_labelled; }
-
-class Placer {
- public:
-  Placer(SetDescription& description, Folders& folders) : description_(description) {
-    for (const SetSplit& split : description.splits) {
-      for (const Scene& picture : split.pictures) {
-        if (!split.name.empty())
-          holders_[folders.absolute(picture.file).string()].insert(split.name);
-      }
-    }
-  }
-
-  /// By where it lies, or else by where the page last saw it. Any other is for training.
-  SetSplit& split_for(const fs::path& picture, const fs::path& below, const label::Sheet& sheet) {
-    const std::set<std::string>& holders = holders_[picture.string()];
-    if (holders.size() == 1) return split_named(*holders.begin());
-    for (const fs::path& folder : below.parent_path()) {
-      if (is_plain_split_name(folder.string())) return split_like(folder.string());
-    }
-    if (role_in(sheet.split) >= SplitRole::kValidation) return split_like(sheet.split);
-    for (const SplitRole role : {SplitRole::kTraining, SplitRole::kTrainVal}) {
-      if (SetSplit* split = with_role(role)) return *split;
-    }
-    return split_named("");
-  }
-
- private:
-  SetSplit* with_role(SplitRole role) {
-    const auto found = std::ranges::find(description_.splits, role, &SetSplit::role);
-    return found == description_.splits.end() ? nullptr : &*found;
-  }
-
-  SetSplit& split_named(const std::string& name) {
-    const auto found = std::ranges::find(description_.splits, name, &SetSplit::name);
-    return found != description_.splits.end() ? *found
-                                              : description_.splits.emplace_back(SetSplit{name});
-  }
-
-  SetSplit& split_like(const std::string& name) {
-    SetSplit* split = with_role(role_in(name));
-    if (split != nullptr) return *split;
-    // A folder called train is where the unnamed rest is, and must not push that out of training.
-    return split_named(role_in(name) >= SplitRole::kValidation ? name : "");
-  }
-
-  SetDescription& description_;
-  std::unordered_map<std::string, std::set<std::string>> holders_;
-};
 
 Listing listing_of(const fs::path& picture, const std::string& key, const std::string& split,
                    const label::Stores::Found& found, Folders& folders) {
@@ -77,7 +26,11 @@ Listing listing_of(const fs::path& picture, const std::string& key, const std::s
                   store,
                   &sheet,
                   sheet.status != label::Status::kDone};
-  for (const label::Box& box : sheet.boxes) listing.boxes.push_back(box.annotation);
+  for (const label::Box& box : sheet.boxes) {
+    listing.boxes.push_back(box.annotation);
+    if (box.annotation.ignored && box.fields.find(label::kEveryClass) != std::string::npos)
+      listing.boxes.back().name.clear();
+  }
   return listing;
 }
 
@@ -85,7 +38,7 @@ void add_stored(std::vector<Listing>& listings, std::span<const SetSplit* const>
                 Folders& folders, label::Stores& stores) {
   Keys reviewed;
   for (const Listing& listing : listings) {
-    if (is_reviewed(listing)) reviewed.insert(listing.key);
+    if (listing.is_reviewed()) reviewed.insert(listing.key);
   }
   std::vector<Listing> counting;
   Keys taken;
@@ -101,9 +54,9 @@ void add_stored(std::vector<Listing>& listings, std::span<const SetSplit* const>
   for (Listing& listing : listings) {
     const label::Stores::Found found = stores.find(listing.key);
     const bool has_reviewed = reviewed.contains(listing.key);
-    if (found.sheet == nullptr || (found.sheet->is_copy && has_reviewed)) {
-      if (is_reviewed(listing) || !has_reviewed) counting.push_back(std::move(listing));
-    } else if ((has_reviewed ? is_reviewed(listing) : !are_placed) &&
+    if (found.sheet == nullptr || (found.sheet->is_copy && !taken.contains(listing.key))) {
+      if (listing.is_reviewed() || !has_reviewed) counting.push_back(std::move(listing));
+    } else if ((has_reviewed ? listing.is_reviewed() : !are_placed) &&
                taken.insert(listing.key).second) {
       counting.push_back(listing_of(listing.file, listing.key, listing.split, found, folders));
     }
@@ -112,17 +65,36 @@ void add_stored(std::vector<Listing>& listings, std::span<const SetSplit* const>
   listings = std::move(counting);
 }
 
-/// The page has a class for every box, and has renamed classes that the other files still list.
+/// The page has a class for every box, and may have renamed those of the other files.
 void take_stored_classes(std::vector<Listing>& listings, const label::Stores& stores,
                          SceneSet& set) {
-  std::vector<std::string> classes;
-  for (const auto& [folder, store] : stores.in_use()) add_new(store->labels.classes, classes);
-  if (!classes.empty()) set.classes = classes;
+  const auto renamed = [&](const std::string& name, const label::Sheet* sheet) {
+    for (const auto& [folder, store] : stores.in_use()) {
+      const label::StoredLabels& labels = store->labels;
+      const auto own = sheet == nullptr ? labels.sheets.end() : labels.sheets.find(sheet->name);
+      if (own != labels.sheets.end() && &own->second == sheet) continue;
+      if (const auto now = labels.new_names.find(caseless_name_key(name));
+          now != labels.new_names.end())
+        return now->second;
+    }
+    return name;
+  };
+  std::set<std::string> used;
   for (Listing& listing : listings) {
     for (Annotation& box : listing.boxes) {
-      if (box.name.empty() && !box.ignored) box.name = label::kUnnamedClass;
+      if (box.name.empty() && box.ignored) continue;
+      box.name = renamed(box.name.empty() ? label::kUnnamedClass : box.name, listing.sheet);
+      if (listing.sheet != nullptr) used.insert(box.name);
     }
   }
+  std::vector<std::string> classes;
+  for (const std::string& name : set.classes) classes.push_back(renamed(name, nullptr));
+  for (const auto& [folder, store] : stores.in_use()) {
+    std::ranges::copy_if(store->labels.classes, std::back_inserter(classes),
+                         [&](const std::string& name) { return used.contains(name); });
+  }
+  set.classes.clear();
+  add_new(classes, set.classes);
 }
 
 void note_stored(const std::vector<Listing>& listings, const label::Stores& stores, SceneSet& set) {
@@ -135,11 +107,8 @@ void note_stored(const std::vector<Listing>& listings, const label::Stores& stor
     set.notes.push_back(fmt::format("{}: has the labels that count for {}", file.string(),
                                     counted(count, "picture")));
   }
-  for (const auto& [folder, store] : stores.in_use()) {
+  for (const auto& [folder, store] : stores.in_use())
     set.files.push_back(folder / label::kStoreFile);
-    if (!store->renamed.empty())
-      set.notes.push_back("The labels follow their renamed pictures: " + some_of(store->renamed));
-  }
 }
 
 void hold_back_proposals(std::vector<Listing>& listings, bool has_page, SceneSet& set) {
@@ -196,52 +165,6 @@ void require_one_version(std::vector<Listing>& listings, SceneSet& set) {
 }
 
 }  // namespace
-
-void place_stored_pictures(SetDescription& description, PictureFinder& finder,
-                           label::Stores& stores) {
-  Folders& folders = finder.folders();
-  Keys listed;
-  std::set<fs::path> pictures;
-  for (const SetSplit& split : description.splits) {
-    for (const Scene& picture : split.pictures) pictures.insert(folders.absolute(picture.file));
-    SceneSet unused;
-    std::vector<std::string> formats;
-    const std::array<const SetSplit*, 1> one{&split};
-    for (const Listing& listing :
-         read_listings(description, one, finder, stores, unused, formats)) {
-      pictures.insert(listing.key);
-      if (is_reviewed(listing)) listed.insert(listing.key);
-    }
-  }
-  const fs::path root = description.folder.empty() ? "" : folders.absolute(description.folder);
-  if (!root.empty()) {
-    for (const fs::path& picture : pictures_in(root)) pictures.insert(picture);
-  }
-  Placer placer(description, folders);
-  for (const fs::path& picture : pictures) {
-    const label::Sheet* sheet = stores.find(picture).sheet;
-    if (sheet == nullptr || listed.contains(picture.string())) continue;
-    SetSplit& split = root.empty() && description.splits.size() == 1
-                          ? description.splits.front()
-                          : placer.split_for(picture, picture.lexically_relative(root), *sheet);
-    split.stored_pictures.push_back(folders.spelt_like(picture, description.source));
-    if (!split.pictures.empty()) split.fault.clear();
-  }
-  if (!root.empty()) return;
-  for (const auto& [folder, store] : stores.in_use()) {
-    const auto is_unlisted = [&, &home = folder](const auto& entry) {
-      const label::Sheet& sheet = entry.second;
-      return sheet.status == label::Status::kDone && !sheet.is_copy && sheet.split.empty() &&
-             !pictures.contains(home / sheet.name);
-    };
-    const auto count = std::ranges::count_if(store->labels.sheets, is_unlisted);
-    if (count == 0) continue;
-    description.notes.push_back(fmt::format(
-        "{}: does not list {} from the labelling page; name the folder {} to take the whole set",
-        description.source.string(), counted(count, "picture"),
-        folders.spelt_like(folder, description.source).string()));
-  }
-}
 
 void apply_precedence(std::vector<Listing>& listings, std::span<const SetSplit* const> splits,
                       Folders& folders, label::Stores& stores, SceneSet& set) {

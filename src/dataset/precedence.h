@@ -3,7 +3,7 @@
 // Which labels count, where a picture has several. The first of these that has the picture does:
 //   1. the labelling page's store, if the picture was changed there, by the page or otherwise;
 //   2. the set's other label files, in the order of label_formats();
-//   3. the store's copy of what such a file once said;
+//   3. the store's copy of what such files once said, if its split has none left;
 //   4. a model's boxes, which wait for review once the page has been opened on the set.
 // Whichever counts, the picture stays in its split.
 
@@ -12,11 +12,6 @@
 #include "dataset/listings.h"
 
 namespace haarvest {
-
-/// Gives a split to each of the set's pictures that only the labelling page has labelled. It reads
-/// every label file, and must come before apply_precedence if there is any store.
-void place_stored_pictures(SetDescription& description, PictureFinder& finder,
-                           label::Stores& stores);
 
 /// Leaves the listings of these splits that count. Two versions of a label file are a problem.
 void apply_precedence(std::vector<Listing>& listings, std::span<const SetSplit* const> splits,

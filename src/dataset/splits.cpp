@@ -68,7 +68,7 @@ void divide_by_lists(SetSplit& rest, SplitsByName& splits, SetDescription& set,
   for (const LabelFile& file : rest.labels) {
     if (file.picture) by_picture.emplace(folders.absolute(file.picture->file).string(), &file);
   }
-  if (by_picture.empty()) return;
+  if (by_picture.empty() && !rest.labels.empty()) return;
   std::set<const LabelFile*> listed;
   for (const fs::path& list : split_lists(rest, set.source, folders)) {
     const SetSplit named = read_picture_list(list, finder);
@@ -124,15 +124,23 @@ void add_pictures(const SetSplit& whole, const fs::path& source, SplitsByName& s
   }
 }
 
-/// One table or CVAT file may state the split of each of its pictures.
-void divide_by_entries(const SetSplit& whole, SplitsByName& splits, PictureFinder& finder) {
-  const LabelFile& file = whole.labels.front();
-  if (whole.labels.size() > 1 || (file.format != &kBoxTable && file.format != &kCvat)) return;
-  std::set<std::string> names;
-  for (const Entry& entry : read_labels(file, {}, finder).entries) names.insert(entry.split);
-  const auto has_role = [](const std::string& name) { return role_in(name) != SplitRole::kNone; };
-  if (std::none_of(names.begin(), names.end(), has_role)) return;
-  for (const std::string& name : names) splits[name] = {.labels = {file}, .by_entries = true};
+/// A table or a CVAT file may state the split of each of its pictures. Then it leaves `whole`.
+SplitsByName divide_by_entries(SetSplit& whole, const fs::path& source, PictureFinder& finder) {
+  SplitsByName splits;
+  std::erase_if(whole.labels, [&](const LabelFile& file) {
+    if (file.format != &kBoxTable && file.format != &kCvat) return false;
+    std::set<std::string> names;
+    try {
+      for (const Entry& entry : read_labels(file, {}, finder).entries) names.insert(entry.split);
+    } catch (const Error&) {
+      if (file.path == source) throw;  // Otherwise it is reported with its split.
+    }
+    const auto has_role = [](const std::string& name) { return role_in(name) != SplitRole::kNone; };
+    if (std::none_of(names.begin(), names.end(), has_role)) return false;
+    for (const std::string& name : names) splits[name].labels.emplace_back(file).by_entries = true;
+    return true;
+  });
+  return splits;
 }
 
 /// The split that the whole of a set is, by the name of its one file or of the folders round it.
@@ -174,8 +182,6 @@ void divide_labels(SetSplit& whole, SplitsByName& splits, SetDescription& set,
     }
     return split_names_of(members);
   };
-  divide_by_entries(whole, splits, finder);
-  if (!splits.empty()) return;
   std::vector<std::string> names = names_for(whole.labels);
   std::set<std::string> own_folders;
   for (std::size_t i = 0; i < names.size(); ++i) {
@@ -265,8 +271,17 @@ void divide(SetSplit whole, SetDescription& set, PictureFinder& finder) {
   SplitsByName splits;
   const SetSplit common{.has_no_other_pictures = whole.has_no_other_pictures,
                         .problems = whole.problems};
-  whole.labels.empty() ? divide_crops(whole, splits, finder.folders())
-                       : divide_labels(whole, splits, set, finder);
+  const SplitsByName by_entries = divide_by_entries(whole, set.source, finder);
+  if (!whole.labels.empty()) {
+    divide_labels(whole, splits, set, finder);
+  } else if (by_entries.empty()) {
+    if (!set.is_crops && fs::is_directory(set.source)) divide_by_lists(whole, splits, set, finder);
+    if (splits.empty()) divide_crops(whole, splits, finder.folders());
+  }
+  for (const auto& [name, split] : by_entries) {
+    std::vector<LabelFile>& labels = splits[name].labels;
+    labels.insert(labels.end(), split.labels.begin(), split.labels.end());
+  }
   for (auto& [name, split] : splits) {
     split.name = name;
     split.has_no_other_pictures = common.has_no_other_pictures;
@@ -326,6 +341,12 @@ SplitChoice choose_splits(const SetDescription& set, std::string_view name, Purp
     if (std::find(choice.splits.begin(), choice.splits.end(), rest) != choice.splits.end())
       continue;
     const bool has_labels = !rest->labels.empty();
+    if (!rest->stored_pictures.empty()) {
+      choice.notes.push_back(
+          fmt::format("{}: leaving out {} from the labelling page in no split, such as {}", source,
+                      counted(rest->stored_pictures.size(), "picture"),
+                      rest->stored_pictures.front().string()));
+    }
     if (!has_labels && rest->pictures.empty()) continue;
     choice.notes.push_back(fmt::format(
         "{}: leaving out {} in no split, such as {}", source,

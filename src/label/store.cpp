@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 #include "dataset/store/journal.h"
+#include "dataset/store/renaming.h"
 #include "haarvest/media.h"
 
 namespace haarvest::label {
@@ -52,8 +53,9 @@ Sheet sheet_of(const Listing& listing, Size size, const std::vector<std::string>
   for (const Annotation& listed : listing.boxes) {
     Annotation box = in_pixels(listed, size);
     // A region that is ignored for every class needs one all the same.
+    const std::string fields = box.name.empty() ? fmt::format("{{{}}}", kEveryClass) : "";
     if (box.name.empty()) box.name = classes.empty() ? kUnnamedClass : classes.front();
-    if (has_area(box) && touches(box, size)) sheet.boxes.push_back({box});
+    if (has_area(box) && touches(box, size)) sheet.boxes.push_back({box, fields});
   }
   return sheet;
 }
@@ -99,7 +101,8 @@ std::vector<std::string> Store::load() {
   sources_.resize(shown_.sheets.size());
   std::string records;
   std::erase(set.classes, "");
-  shown_.classes = set.classes;
+  shown_.classes = own.labels.classes;
+  add_new(set.classes, shown_.classes);
   for (const std::string& name : set.classes) {
     if (!can_be_saved(name))
       fail("the class {} is not UTF-8; save its file as UTF-8", excerpt(name));
@@ -114,7 +117,9 @@ std::vector<std::string> Store::load() {
   std::vector<Size> sizes(by_place.size());
   parallel_for(sizes.size(), [&](std::size_t i) {
     try {
-      if (by_place[i] != nullptr) sizes[i] = watch_.header_of(by_place[i]->file).size;
+      const std::string& name = shown_.sheets[i].name;
+      if (by_place[i] != nullptr || own.labels.sheets.contains(name))
+        sizes[i] = watch_.header_of(folder_ / name).size;
     } catch (const Error&) {
       by_place[i] = nullptr;  // Opening the picture tells what is wrong with it.
     }
@@ -140,6 +145,7 @@ std::string Store::take(std::size_t index, const Listing* listing, Size size,
   Sheet sheet = listing == nullptr ? Sheet() : sheet_of(*listing, size, shown_.classes);
   sheet.name = shown.name;
   sheet.trial = kept.trial;
+  sheet.is_added = is_own ? kept.is_added : listing == nullptr || listing->model_labelled;
   sheet.fields = kept.fields;
   inherit_fields(kept.boxes, sheet.boxes);
   for (const Box& box : sheet.boxes) {
@@ -156,7 +162,7 @@ std::string Store::take(std::size_t index, const Listing* listing, Size size,
   }
   Sheet copy = sheet.status == Status::kDone ? sheet : Sheet{.name = sheet.name, .is_copy = true};
   shown = std::move(sheet);
-  if (listing == nullptr || is_own || !kept.is_copy ||
+  if (size.empty() || is_own || !kept.is_copy ||
       (show_the_same(copy, kept) && copy.split == kept.split))
     return {};
   copy.revision = shown.revision = std::max(shown.revision, kept.revision + 1);
@@ -218,20 +224,6 @@ std::string Store::spelling_of(const std::string& name) const {
   return name;
 }
 
-std::string Store::record_of(std::size_t index, Sheet& sheet) const {
-  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
-  sheet.edited = std::round(now.count() * 1e3) / 1e3;
-  sheet.is_copy = false;
-  ++sheet.revision;
-  return sheet_record(sheet, sources_[index].stored_boxes);
-}
-
-void Store::keep(std::size_t index, Sheet sheet) {
-  for (const Box& box : sheet.boxes) add_new({box.annotation.name}, shown_.classes);
-  sources_[index].stored_boxes = sheet.boxes;
-  shown_.sheets[index] = std::move(sheet);
-}
-
 bool Store::update(std::size_t index, Sheet sheet) {
   const std::scoped_lock hold(mutex_);
   refresh_around(index);
@@ -249,8 +241,14 @@ bool Store::update(std::size_t index, Sheet sheet) {
   next.status = std::max(sheet.status, Status::kDraft);
   if (!next.trial) next.trial = sheet.trial;
   next.fingerprint = fingerprint_of(folder_ / next.name);
-  writer_.append(record_of(index, next));
-  keep(index, std::move(next));
+  const std::chrono::duration<double> now = std::chrono::system_clock::now().time_since_epoch();
+  next.edited = std::round(now.count() * 1e3) / 1e3;
+  next.is_copy = false;
+  ++next.revision;
+  writer_.append(sheet_record(next, sources_[index].stored_boxes));
+  for (const Box& box : next.boxes) add_new({box.annotation.name}, shown_.classes);
+  sources_[index].stored_boxes = next.boxes;
+  shown_.sheets[index] = std::move(next);
   return true;
 }
 
@@ -266,28 +264,13 @@ void Store::rename_class(const std::string& from, const std::string& to) {
   refresh();
   const std::scoped_lock hold(mutex_);
   const std::string name = spelling_of(to);
-  const auto renamed = [&](Sheet sheet) -> std::optional<Sheet> {
-    const auto is_of_class = [&](const Box& box) { return box.annotation.name == from; };
-    if (std::ranges::none_of(sheet.boxes, is_of_class)) return std::nullopt;
-    for (Box& box : sheet.boxes)
-      box.annotation.name = is_of_class(box) ? name : box.annotation.name;
-    return sheet;
-  };
   std::string records = class_record(name, from);
-  for (std::size_t i = 0; i < shown_.sheets.size(); ++i) {
-    std::optional<Sheet> sheet = renamed(shown_.sheets[i]);
-    if (!sheet) continue;
-    sheet->status = std::max(sheet->status, Status::kDraft);
-    records += record_of(i, *sheet);
-  }
-  // Pictures that have gone, too, in case they come back.
   for (const auto& [picture, stored] : read_store(folder_).labels.sheets) {
-    const auto place = places_.find(picture);
-    std::optional<Sheet> sheet = renamed(stored);
-    if (!sheet || (place != places_.end() && renamed(shown_.sheets[place->second]))) continue;
-    sheet->is_copy = false;
-    ++sheet->revision;
-    records += sheet_record(*sheet, stored.boxes);
+    Sheet sheet = stored;
+    for (Box& box : sheet.boxes)
+      box.annotation.name = box.annotation.name == from ? name : box.annotation.name;
+    ++sheet.revision;
+    if (!show_the_same(sheet, stored)) records += sheet_record(sheet, stored.boxes);
   }
   writer_.append(records);
   load();

@@ -64,8 +64,6 @@ class Store {
                    const StoredLabels& stored);
   void refresh_around(std::size_t index);
   std::string spelling_of(const std::string& name) const;
-  std::string record_of(std::size_t index, Sheet& sheet) const;
-  void keep(std::size_t index, Sheet sheet);
 
   const std::filesystem::path folder_;
   const std::filesystem::path home_;  ///< The same, absolute.

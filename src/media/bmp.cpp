@@ -11,6 +11,7 @@
 
 #include <fstream>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "media/vips.h"
 
@@ -42,12 +43,23 @@ Image open_bmp(const std::filesystem::path& file, bool header_only) {
   int height = 0;
   int bands = 0;
   VipsImage* image = nullptr;
-  if (stbi_info_from_callbacks(&kBmpReading, &bmp, &width, &height, &bands) == 0) return nullptr;
+  // stb misreads the palette of OS/2's short header, and takes padding for transparency.
+  constexpr std::uint64_t kUsualHeader = 40;
+  std::string header(34, '\0');
+  std::ifstream(file, std::ios::binary).read(header.data(), std::ssize(header));
+  const std::uint64_t header_bytes = little_endian(header.substr(14, 4));
+  const bool may_have_alpha =
+      header_bytes > kUsualHeader || little_endian(header.substr(30, 4)) != 0;
+  if (header_bytes < kUsualHeader ||
+      stbi_info_from_callbacks(&kBmpReading, &bmp, &width, &height, &bands) == 0)
+    return nullptr;
   if (header_only)
     return Image(vips_black(&image, width, std::abs(height), nullptr) == 0 ? image : nullptr);
   bmp = {std::ifstream(file, std::ios::binary)};
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_callbacks(&kBmpReading, &bmp, &width, &height, &bands, 0), stbi_image_free);
+      stbi_load_from_callbacks(&kBmpReading, &bmp, &width, &height, &bands, may_have_alpha ? 0 : 3),
+      stbi_image_free);
+  if (!may_have_alpha) bands = 3;
   if (!pixels) return nullptr;
   if (bmp.is_cut_off) fail("is cut off or damaged; replace it or remove it");
   cv::Mat samples(height, width, CV_8UC(bands), pixels.get());

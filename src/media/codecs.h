@@ -2,6 +2,7 @@
 
 // Picture files, through libvips.
 
+#include <array>
 #include <filesystem>
 #include <opencv2/core/mat.hpp>
 #include <optional>
@@ -17,15 +18,17 @@ struct Layers {
   cv::Mat alpha;   ///< Empty if it has none.
   int shrunk = 1;
   std::string profile;  ///< The ICC profile that gives the colours their meaning. Empty for sRGB.
+  std::string png_chunks;  ///< Those of a PNG file that do so in other ways.
+  cv::Mat deep;  ///< For a copy: `colour` with its own 16 bits, if it has those and no alpha.
 };
 
 /// How a file was packed, so that a copy can be packed alike.
 struct Packing {
   std::uintmax_t bytes = 0;  ///< 0 for no file: then pixels matter more than size.
-  bool is_lossless = true;   ///< Of a WebP file.
+  bool is_lossless = true;   ///< Of a WebP or TIFF file.
   bool has_palette = false;
-  bool halves_colour = false;  ///< Of a JPEG file.
-  double pixels_per_millimetre = 0;
+  bool halves_colour = false;                     ///< Of a JPEG file.
+  std::array<double, 2> pixels_per_millimetre{};  ///< Across and down.
 };
 
 /// The values as they are stored, whatever its profile. Only a JPEG is shrunk.

@@ -30,9 +30,27 @@ cv::Mat upright(const cv::Mat& picture, const Crop& crop) {
 
 void write_crops(const Layers& picture, std::span<const Crop> crops) {
   for (const Crop& crop : crops) {
-    write_layers({.colour = upright(picture.colour, crop), .profile = picture.profile}, crop.file,
-                 OutputKind::kCutout);
+    write_layers({.colour = upright(picture.colour, crop),
+                  .profile = picture.profile,
+                  .png_chunks = picture.png_chunks},
+                 crop.file, OutputKind::kCutout);
   }
+}
+
+/// A patch has only a few means, for which eight bits of the region's own range are enough.
+cv::Mat hidden_deep(const cv::Mat& picture, std::span<const Rect> regions, HidingStyle style) {
+  for (const Rect& region : regions) {
+    const Rect part = intersect(region, {0, 0, picture.cols, picture.rows});
+    if (part.empty()) continue;
+    cv::Mat patch = picture(cv::Rect(part.x, part.y, part.width, part.height));
+    const double step = std::max(cv::norm(patch, cv::NORM_INF) / 255, 1.0);
+    cv::Mat bytes;
+    patch.convertTo(bytes, CV_8U, 1 / step);
+    hide(bytes.data, part.size(), static_cast<std::ptrdiff_t>(bytes.step), bytes.channels(),
+         std::array{Rect{0, 0, part.width, part.height}}, style);
+    bytes.convertTo(patch, CV_16U, step);
+  }
+  return picture;
 }
 
 }  // namespace
@@ -56,6 +74,7 @@ std::string hidden_copy(const std::filesystem::path& source, std::span<const Rec
   cv::Mat& shown = flat.colour;
   hide(shown.data, {shown.cols, shown.rows}, static_cast<std::ptrdiff_t>(shown.step),
        shown.channels(), regions, style);
+  if (!own.deep.empty()) flat.colour = hidden_deep(own.deep, regions, style);
   if (!own.alpha.empty() && holds_alpha(extension)) {
     // Neither what lies under full transparency nor a region's outline in it may come along.
     cv::Mat kept = own.alpha > 0;

@@ -8,6 +8,7 @@
 #include <opencv2/core.hpp>
 #include <opencv2/imgproc.hpp>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/text.h"
@@ -122,6 +123,27 @@ std::optional<int> alpha_band(const fs::path& file, int bands) {
   return std::nullopt;
 }
 
+bool is_lossy_tiff(const fs::path& file) {
+  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+  std::uint16_t compression = 0;
+  return tiff && TIFFGetField(tiff.get(), TIFFTAG_COMPRESSION, &compression) != 0 &&
+         compression == COMPRESSION_JPEG;
+}
+
+/// libvips passes over the chunks that give a PNG file's gamma and primaries.
+std::string colour_chunks_of(const fs::path& file) {
+  constexpr std::size_t kFraming = 12;  // The length, the type and the checksum.
+  if (!first_bytes(file).starts_with("\x89PNG")) return {};
+  const std::string bytes = read_file(file);
+  std::string chunks;
+  for (std::size_t at = 8, size = 0; at + kFraming <= bytes.size(); at += size) {
+    size = kFraming + big_endian(bytes.substr(at, 4));
+    if (is_among(bytes.substr(at + 4, 4), {"gAMA", "cHRM", "sRGB", "cICP"}))
+      chunks += bytes.substr(at, size);
+  }
+  return chunks;
+}
+
 std::string blob_of(const Image& image, const char* name) {
   const void* bytes = nullptr;
   std::size_t size = 0;
@@ -194,7 +216,7 @@ Image turned_upright(Image image) {
   return apply(vips_autorot, whole);
 }
 
-Layers layers_of(Image image, const fs::path& file) {
+Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false) {
   if (image->Coding != VIPS_CODING_NONE || image->Type == VIPS_INTERPRETATION_LABS) {
     image = apply(vips_colourspace, image, VIPS_INTERPRETATION_sRGB);
   }
@@ -218,6 +240,7 @@ Layers layers_of(Image image, const fs::path& file) {
   if (bands != 1 && bands != 3)
     samples = bands == 2 ? channels_of(samples, {0}) : channels_of(samples, {2, 1, 0});
   layers.colour = eight_bits_of(samples, white);
+  if (keeps_depth && white == 65535 && layers.alpha.empty()) samples.convertTo(layers.deep, CV_16U);
   return layers;
 }
 
@@ -301,7 +324,9 @@ Layers decode_for_copy(const fs::path& file, const std::string& extension, bool 
           ? image.reset(converted)
           : vips_error_clear();
     }
-    Layers layers = layers_of(std::move(image), file);
+    Layers layers = layers_of(std::move(image), file,
+                              is_among(lower_case(extension), {".png", ".tif", ".tiff"}));
+    if (is_kept || profile.empty()) layers.png_chunks = colour_chunks_of(file);
     if (is_kept) layers.profile = std::move(profile);
     return layers;
   });
@@ -317,10 +342,12 @@ Packing packing_of(const fs::path& file) {
       vips_image_get_string(image.get(), "jpeg-chroma-subsample", &sampling);
     const std::string webp = first_bytes(file).starts_with("RIFF") ? read_file(file) : "";
     return Packing{.bytes = fs::file_size(file),
-                   .is_lossless = webp.find("VP8L") < webp.find("VP8 "),
+                   .is_lossless = webp.empty() ? !lower_extension(file).starts_with(".tif") ||
+                                                     !is_lossy_tiff(file)
+                                               : webp.find("VP8L") < webp.find("VP8 "),
                    .has_palette = has("palette-bit-depth"),
                    .halves_colour = !std::string_view(sampling).starts_with("4:4:4"),
-                   .pixels_per_millimetre = image->Xres};
+                   .pixels_per_millimetre = {image->Xres, image->Yres}};
   });
 }
 

@@ -108,7 +108,7 @@ void Demuxer::open(const VideoOrigin& origin) {
   ffmpeg::Owner<AVFormatContext> fresh = ffmpeg::own(avformat_alloc_context());
   fresh->interrupt_callback = {must_stop, this};
   fresh->opaque = this;
-  if (kind_ == Kind::kNetwork) usual_open_ = std::exchange(fresh->io_open, open_part);
+  if (kind_ != Kind::kPipe) usual_open_ = std::exchange(fresh->io_open, open_part);
   if (kind_ == Kind::kPipe) {
     constexpr int kBufferBytes = 1 << 16;
     pipe_ = ffmpeg::own(avio_alloc_context(static_cast<std::uint8_t*>(av_malloc(kBufferBytes)),
@@ -143,16 +143,19 @@ int Demuxer::open_part(AVFormatContext* input, AVIOContext** part, const char* a
   };
   const int status = connect();
   if (self.parts_++ > 0) {
-    if (status < 0 && status != AVERROR_EXIT &&
-        std::string_view(address).find(".m3u8") == std::string_view::npos)
+    const std::string_view path =
+        std::string_view(address).substr(0, std::string_view(address).find('?'));
+    if (status < 0 && status != AVERROR_EXIT && !path.ends_with(".m3u8"))
       self.loss_ = fmt::format("cannot open its part {}: {}", without_secrets(address),
                                ffmpeg::error_text(status));
     return status;
   }
-  const std::optional<bool> is_unchecked =
-      status < 0 ? std::nullopt : leads_to_unchecked_https(**part, address);
+  const std::optional<bool> is_unchecked = status < 0 || self.kind_ != Kind::kNetwork
+                                               ? std::nullopt
+                                               : leads_to_unchecked_https(**part, address);
   if (!is_unchecked) return status;
   avio_closep(part);
+  av_opt_set(input, "protocol_whitelist", "http,httpproxy,tcp,crypto", 0);  // For redirections.
   if (!*is_unchecked) return connect();
   self.loss_ =
       "is DASH over https, whose certificates FFmpeg does not check; use the stream's HLS address, "
@@ -204,12 +207,23 @@ ffmpeg::Owner<AVPacket> Demuxer::read_new() {
     loss_ = "it is cut off or damaged";
   clock_.adjust(*packet, *input_->streams[packet->stream_index],
                 (input_->iformat->flags & AVFMT_TS_DISCONT) != 0);
+  if (is_segmented() && packet->stream_index == video_->index) note_hole(*packet);
   const std::int64_t stamp = packet->pts != AV_NOPTS_VALUE ? packet->pts : packet->dts;
   if (stamp != AV_NOPTS_VALUE) {
     const AVStream& stream = *input_->streams[packet->stream_index];
     seconds_read_ = std::max(seconds_read_, seconds(stamp + packet->duration, stream));
   }
   return packet;
+}
+
+/// FFmpeg goes on to the next segment in silence. A hole in a steady rate shows that.
+void Demuxer::note_hole(const AVPacket& packet) {
+  if (packet.dts == AV_NOPTS_VALUE) return;
+  const double now = seconds(packet.dts, *video_);
+  const double frames =
+      (now - std::exchange(last_frame_seconds_, now).value_or(now)) * frames_per_second_;
+  if (is_steady_ && frames > 3.5 && !has_restarted()) loss_ = "a part of it is missing";
+  is_steady_ &= frames < 1.5;
 }
 
 void Demuxer::note_end(int status) {
@@ -224,7 +238,9 @@ void Demuxer::note_end(int status) {
       std::string_view(input_->iformat->name) != "mpegts")
     return;
   const std::int64_t size = avio_size(bytes);
-  if (size > 0 && size % 188 != 0 && size % 192 != 0 && size % 204 != 0) loss_ = "it is cut off";
+  std::int64_t packet_bytes = 0;
+  av_opt_get_int(input_->priv_data, "ts_packetsize", 0, &packet_bytes);
+  if (size > 0 && packet_bytes > 0 && size % packet_bytes != 0) loss_ = "it is cut off";
 }
 
 double Demuxer::seconds(std::int64_t stamp, const AVStream& stream) const {
@@ -241,9 +257,11 @@ std::optional<double> Demuxer::stated_seconds() const {
     return static_cast<double>(video_->nb_frames) * av_q2d(video_->time_base);
   if (input_->duration <= 0 || input_->duration_estimation_method == AVFMT_DURATION_FROM_BITRATE)
     return std::nullopt;
-  // Matroska counts its duration from 0, and not from the first packet.
-  const std::int64_t start =
-      format.starts_with("matroska") ? std::max<std::int64_t>(input_->start_time, 0) : 0;
+  // These formats may count it from 0, and not from the first packet.
+  const bool counts_from_zero =
+      is_among(format.substr(0, format.find(',')), {"matroska", "mov", "asf", "flv", "nut"}) &&
+      input_->start_time > 0 && input_->start_time < input_->duration;
+  const std::int64_t start = counts_from_zero ? input_->start_time : 0;
   return static_cast<double>(input_->duration - start) / AV_TIME_BASE;
 }
 

@@ -69,6 +69,7 @@ class Demuxer {
                        AVDictionary** settings);
   void open(const VideoOrigin& origin);
   ffmpeg::Owner<AVPacket> read_new();
+  void note_hole(const AVPacket& packet);
   void note_end(int status);
 
   VideoOrigin::Kind kind_;
@@ -80,6 +81,8 @@ class Demuxer {
   double frames_per_second_ = 25;
   double seconds_read_ = 0;
   SteadyClock clock_;
+  std::optional<double> last_frame_seconds_;
+  bool is_steady_ = true;
   std::string loss_;
   decltype(AVFormatContext::io_open) usual_open_ = nullptr;
   int parts_ = 0;  ///< That FFmpeg has asked for.

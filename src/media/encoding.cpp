@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <opencv2/core.hpp>
+#include <tuple>
 
 #include "base/errors.h"
 #include "base/outputs.h"
@@ -62,7 +63,8 @@ std::string settings_for(const std::string& format, const Packing& like, int qua
   if (format == ".jpg" && is_copy)
     return fmt::format("[Q={},optimize_coding,subsample_mode={}]", quality,
                        like.halves_colour ? "on" : "off");
-  if (format == ".tif") return "[compression=lzw]";
+  if (format == ".tif" && !like.is_lossless) return fmt::format("[compression=jpeg,Q={}]", quality);
+  if (format == ".tif") return is_copy ? "[compression=deflate]" : "[compression=lzw]";
   if (format == ".png" && !is_copy) return "[compression=2,filter=sub]";
   if (format == ".png") return like.has_palette ? "[palette,dither=0]" : "[filter=all]";
   if (format == ".webp" && like.is_lossless) return "[lossless]";
@@ -149,12 +151,16 @@ std::string encode_layers(const Layers& layers, const std::string& extension,
   vips::start();
   const std::string format = usual_extension(extension);
   const cv::Mat pixels = interleaved(layers);
-  const vips::Image image(
-      vips_image_new_from_memory(pixels.data, pixels.total() * pixels.elemSize(), pixels.cols,
-                                 pixels.rows, pixels.channels(), VIPS_FORMAT_UCHAR));
+  const bool is_deep = pixels.depth() == CV_16U;
+  const vips::Image image(vips_image_new_from_memory(
+      pixels.data, pixels.total() * pixels.elemSize(), pixels.cols, pixels.rows, pixels.channels(),
+      is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR));
   if (!image) fail("cannot write this picture: {}", vips::take_error());
   image->Type = pixels.channels() >= 3 ? VIPS_INTERPRETATION_sRGB : VIPS_INTERPRETATION_B_W;
-  if (like.pixels_per_millimetre > 0) image->Xres = image->Yres = like.pixels_per_millimetre;
+  if (is_deep)
+    image->Type = pixels.channels() >= 3 ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_GREY16;
+  if (like.bytes > 0)
+    std::tie(image->Xres, image->Yres) = std::tuple_cat(like.pixels_per_millimetre);
   const auto set = [&](const char* name, const std::string& bytes) {
     vips_image_set_blob_copy(image.get(), name, bytes.data(), bytes.size());
   };
@@ -164,6 +170,8 @@ std::string encode_layers(const Layers& layers, const std::string& extension,
     set(VIPS_META_XMP_NAME,
         fmt::format(R"(<x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="{}"/>)", mark_of(*kind)));
   std::string bytes = format == ".bmp" ? vips::encode_bmp(pixels) : saved_like(image, format, like);
+  constexpr std::size_t kPngHeader = 33;
+  if (format == ".png") bytes.insert(kPngHeader, layers.png_chunks);
   if (kind) add_mark(bytes, format, *kind);
   return bytes;
 }

@@ -15,6 +15,7 @@ extern "C" {
 #include <array>
 #include <memory>
 #include <new>
+#include <optional>
 #include <span>
 #include <string>
 
@@ -76,6 +77,26 @@ inline void add_side_data(AVStream& stream, AVPacketSideDataType type,
 #endif
   if (room == nullptr) throw std::bad_alloc();
   std::copy(bytes.begin(), bytes.end(), room);
+}
+
+/// Unset for a frame that is not interlaced.
+inline std::optional<bool> has_top_field_first(const AVFrame& frame) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  if ((frame.flags & AV_FRAME_FLAG_INTERLACED) == 0) return std::nullopt;
+  return (frame.flags & AV_FRAME_FLAG_TOP_FIELD_FIRST) != 0;
+#else
+  if (frame.interlaced_frame == 0) return std::nullopt;
+  return frame.top_field_first != 0;
+#endif
+}
+
+inline void set_interlaced(AVFrame& frame, bool top_field_first) {
+#ifdef AV_FRAME_FLAG_INTERLACED
+  frame.flags |= AV_FRAME_FLAG_INTERLACED | (top_field_first ? AV_FRAME_FLAG_TOP_FIELD_FIRST : 0);
+#else
+  frame.interlaced_frame = 1;
+  frame.top_field_first = top_field_first ? 1 : 0;
+#endif
 }
 
 /// Options by name, for the functions that open things.

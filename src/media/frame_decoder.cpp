@@ -3,9 +3,11 @@
 #include <algorithm>
 #include <cstring>
 #include <opencv2/core.hpp>
+#include <opencv2/imgproc.hpp>
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "media/mats.h"
 
 namespace haarvest {
 namespace {
@@ -94,6 +96,9 @@ FrameColours FrameDecoder::colours() const {
   if (layout != nullptr && (layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) == 0 &&
       frame_->colorspace != AVCOL_SPC_RGB)
     colours.matrix = frame_->colorspace;
+  const Orientation turn = orientation_of(demuxer_.video(), *frame_);
+  if (!turn.transposed && !turn.flipped)
+    colours.top_field_first = ffmpeg::has_top_field_first(*frame_);
   for (const auto& [type, stream_type] :
        {std::pair{AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_MASTERING_DISPLAY_METADATA},
         {AV_FRAME_DATA_CONTENT_LIGHT_LEVEL, AV_PKT_DATA_CONTENT_LIGHT_LEVEL}}) {
@@ -146,10 +151,13 @@ cv::Mat FrameDecoder::converted(cv::Size size) {
   const AVFrame& frame = *frame_;
   const std::array<int, 7> key{frame.width,       frame.height, frame.format, frame.colorspace,
                                frame.color_range, size.width,   size.height};
+  const AVPixFmtDescriptor* layout = av_pix_fmt_desc_get(static_cast<AVPixelFormat>(frame.format));
+  const bool has_alpha = layout != nullptr && (layout->flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
   if (std::exchange(scaler_key_, key) != key) {
     scaler_.reset(sws_getContext(frame.width, frame.height,
                                  static_cast<AVPixelFormat>(frame.format), size.width, size.height,
-                                 AV_PIX_FMT_BGR24, SWS_BICUBIC, nullptr, nullptr, nullptr));
+                                 has_alpha ? AV_PIX_FMT_BGRA : AV_PIX_FMT_BGR24, SWS_BICUBIC,
+                                 nullptr, nullptr, nullptr));
     if (!scaler_) fail("its frames have a pixel format that cannot be converted");
     if (frame.colorspace != AVCOL_SPC_UNSPECIFIED || frame.color_range == AVCOL_RANGE_JPEG) {
       const int* matrix = sws_getCoefficients(frame.colorspace);
@@ -158,13 +166,17 @@ cv::Mat FrameDecoder::converted(cv::Size size) {
       sws_setColorspaceDetails(scaler_.get(), matrix, full_range, matrix, 1, 0, kOne, kOne);
     }
     // The converter writes whole vectors, from aligned rows.
-    padded_.create(size.height + 1, (size.width + 127) / 64 * 64, CV_8UC3);
+    padded_.create(size.height + 1, (size.width + 127) / 64 * 64, has_alpha ? CV_8UC4 : CV_8UC3);
   }
   const std::array<std::uint8_t*, 4> planes{padded_.data};
   const std::array<int, 4> strides{static_cast<int>(padded_.step)};
   sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes.data(),
             strides.data());
-  return padded_(cv::Rect({}, size));
+  if (!has_alpha) return padded_(cv::Rect({}, size));
+  Layers layers;
+  cv::cvtColor(padded_(cv::Rect({}, size)), layers.colour, cv::COLOR_BGRA2BGR);
+  cv::extractChannel(padded_(cv::Rect({}, size)), layers.alpha, 3);
+  return on_white(layers).colour;
 }
 
 }  // namespace haarvest

@@ -184,15 +184,20 @@ void Muxer::take_sound_until(double seconds) {
   }
 }
 
-void Muxer::finish() {
+bool Muxer::finish() {
+  constexpr int kLostAtSplices = 8;
   if (unstarted_ > 0) fail("{}: there was no frame to write", file_.string());
   take_sound_until(HUGE_VAL);
+  int damaged = 0;
   for (auto& [index, sound] : sounds_) {
-    if (sound.converter) convert(sound, nullptr);
+    if (!sound.converter) continue;
+    convert(sound, nullptr);
+    damaged += sound.converter.value().damaged_packets();
   }
   check(av_write_trailer(output_.get()));
   check(avio_closep(&output_->pb));
   pending_.commit();
+  return damaged <= kLostAtSplices;
 }
 
 void Muxer::check(int status) const {

@@ -29,7 +29,8 @@ class Muxer {
   void start(std::size_t video, const AVCodecContext& encoder, const FrameColours& colours);
   /// Takes a packet of that encoder's, and the sound up to its time.
   void write(std::size_t video, AVPacket& packet, AVRational time_base);
-  void finish();
+  /// False if more sound was lost than at a splice.
+  bool finish();
 
  private:
   struct Close {

@@ -36,12 +36,26 @@ SoundConverter::SoundConverter(const Demuxer& demuxer, const AVStream& stream, A
   decoder_->pkt_timebase = stream.time_base;
   check_sound(avcodec_open2(decoder_.get(), decoder, nullptr));
 
-  encoder_ = ffmpeg::own(avcodec_alloc_context3(encoder));
+  AVChannelLayout usual{};
+  av_channel_layout_default(&usual, decoder_->ch_layout.nb_channels);
+  // Few players take AAC whose rear speakers are at the side.
+  const AVChannelLayout& own = decoder_->ch_layout;
+  const bool keeps_own = own.order == AV_CHANNEL_ORDER_NATIVE &&
+                         (to != AV_CODEC_ID_AAC || own.u.mask != AV_CH_LAYOUT_5POINT1);
+  if (!keeps_own || open_encoder(*encoder, own, global_header) < 0)
+    check_sound(open_encoder(*encoder, usual, global_header));
+  waiting_ = ffmpeg::own(av_audio_fifo_alloc(encoder_->sample_fmt, usual.nb_channels, 1));
+}
+
+int SoundConverter::open_encoder(const AVCodec& encoder, const AVChannelLayout& layout,
+                                 bool global_header) {
+  const AVCodecID to = encoder.id;
+  encoder_ = ffmpeg::own(avcodec_alloc_context3(&encoder));
   AVCodecContext& out = *encoder_;
   const int channels = decoder_->ch_layout.nb_channels;
   const bool is_aac = to == AV_CODEC_ID_AAC;
   const bool is_deep = to == AV_CODEC_ID_FLAC && av_get_bytes_per_sample(decoder_->sample_fmt) > 2;
-  av_channel_layout_default(&out.ch_layout, channels);
+  av_channel_layout_copy(&out.ch_layout, &layout);
   out.sample_fmt = is_aac ? AV_SAMPLE_FMT_FLTP : is_deep ? AV_SAMPLE_FMT_S32 : AV_SAMPLE_FMT_S16;
   if (is_deep) out.bits_per_raw_sample = 24;
   out.sample_rate = is_aac && std::ranges::count(kAacRates, decoder_->sample_rate) == 0
@@ -51,12 +65,11 @@ SoundConverter::SoundConverter(const Demuxer& demuxer, const AVStream& stream, A
     out.bit_rate = std::int64_t{std::min(kBitsForEachChannel, 4 * out.sample_rate)} * channels;
   out.time_base = {1, out.sample_rate};
   if (global_header) out.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
-  check_sound(avcodec_open2(&out, encoder, nullptr));
-  waiting_ = ffmpeg::own(av_audio_fifo_alloc(out.sample_fmt, channels, 1));
+  return avcodec_open2(&out, &encoder, nullptr);
 }
 
 void SoundConverter::convert(const AVPacket* packet, const Take& take) {
-  avcodec_send_packet(decoder_.get(), packet);  // What is damaged becomes a gap.
+  damaged_packets_ += avcodec_send_packet(decoder_.get(), packet) < 0 ? 1 : 0;
   const ffmpeg::Owner<AVFrame> frame = ffmpeg::own(av_frame_alloc());
   while (avcodec_receive_frame(decoder_.get(), frame.get()) >= 0) resample(*frame);
   if (packet == nullptr && resampler_) queue(nullptr, 0);
@@ -68,10 +81,8 @@ void SoundConverter::resample(AVFrame& frame) {
   const AVCodecContext& out = *encoder_;
   const std::array key{frame.format, frame.sample_rate, frame.ch_layout.nb_channels};
   if (std::exchange(resampler_key_, key) != key) {
-    if (frame.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC || key[2] == out.ch_layout.nb_channels) {
-      av_channel_layout_uninit(&frame.ch_layout);  // Each channel stays as it is.
+    if (frame.ch_layout.order == AV_CHANNEL_ORDER_UNSPEC)
       av_channel_layout_default(&frame.ch_layout, key[2]);
-    }
     SwrContext* made = nullptr;
     check_sound(swr_alloc_set_opts2(&made, &encoder_->ch_layout, out.sample_fmt, out.sample_rate,
                                     &frame.ch_layout, static_cast<AVSampleFormat>(frame.format),

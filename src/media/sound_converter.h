@@ -20,7 +20,11 @@ class SoundConverter {
   /// Null ends the stream. `take` gets any packets that are ready, in the encoder's time base.
   void convert(const AVPacket* packet, const Take& take);
 
+  /// Each has become a gap.
+  int damaged_packets() const { return damaged_packets_; }
+
  private:
+  int open_encoder(const AVCodec& encoder, const AVChannelLayout& layout, bool global_header);
   void resample(AVFrame& frame);
   void queue(const std::uint8_t** planes, int samples);
   void encode(bool at_end, const Take& take);
@@ -33,6 +37,7 @@ class SoundConverter {
   ffmpeg::Owner<SwrContext> resampler_;
   std::array<int, 3> resampler_key_{};  ///< What it was made for.
   ffmpeg::Owner<AVAudioFifo> waiting_;
+  int damaged_packets_ = 0;
   std::int64_t encoded_ = 0;  ///< Samples.
 };
 

@@ -6,8 +6,8 @@
 namespace haarvest {
 namespace {
 
-/// In seconds. Frames that are stored out of order go back by less.
-constexpr double kLeastRestart = 1;
+// In seconds.
+constexpr double kLeastRestart = 0.1;
 constexpr double kLeastLeap = 10;
 
 }  // namespace
@@ -21,8 +21,11 @@ void SteadyClock::adjust(AVPacket& packet, const AVStream& stream, bool may_leap
   const double own = static_cast<double>(stamp) * tick;
   const auto [place, is_first] = tracks_.try_emplace(stream.index, Track{offsets_.size() - 1, own});
   Track& track = place->second;
-  if ((packet.flags & AV_PKT_FLAG_DISCARD) == 0) {
-    const bool restarts = own < track.last - (may_leap && is_ordered ? 0.1 : 1) * kLeastRestart;
+  if (is_ordered && !std::exchange(track.is_ordered, true)) track.last = own;
+  if ((packet.flags & AV_PKT_FLAG_DISCARD) == 0 && is_ordered == track.is_ordered) {
+    const bool restarts = own < track.last - (!is_ordered ? kLeastLeap
+                                              : may_leap  ? kLeastRestart
+                                                          : 1);
     const bool leaps = may_leap && !is_first &&
                        own + offsets_[track.stretch] > end_ + std::max(kLeastLeap, 2 * track.step);
     if (restarts || leaps) {
@@ -33,7 +36,7 @@ void SteadyClock::adjust(AVPacket& packet, const AVStream& stream, bool may_leap
       track.stretch = offsets_.size() - 1;
     }
     const double length = packet.duration > 0 ? static_cast<double>(packet.duration) * tick
-                                              : std::clamp(track.step, 0.0, kLeastRestart);
+                                              : std::clamp(track.step, 0.0, 1.0);
     track.step = std::max(own - std::exchange(track.last, own), length);
     end_ = std::max(end_, own + offsets_[track.stretch] + length);
   }

@@ -21,6 +21,7 @@ class SteadyClock {
     std::size_t stretch = 0;
     double last = 0;  ///< On the source's own clock.
     double step = 0;
+    bool is_ordered = false;  ///< It has times for decoding, which never go back.
   };
 
   std::vector<double> offsets_{0};  ///< For each stretch between restarts.

@@ -49,7 +49,12 @@ Survey survey_of(Demuxer& demuxer) {
     if (stream.codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
       if (shows_edit(*packet, stream, begun)) found.edited_sounds.insert(stream.index);
     } else if (is_shown && packet->pts != AV_NOPTS_VALUE) {
-      times[stream.index].push_back(demuxer.seconds(packet->pts, stream));
+      const double time = times[stream.index].emplace_back(demuxer.seconds(packet->pts, stream));
+      if (stream.index == found.videos.front() &&
+          (std::isinf(found.last_frame) || time > found.last_frame)) {
+        found.last_frame = time;
+        found.last_frame_length = static_cast<double>(packet->duration) * av_q2d(stream.time_base);
+      }
     }
     begun |= is_shown;
   }
@@ -59,6 +64,9 @@ Survey survey_of(Demuxer& demuxer) {
     const bool is_sound = codec.codec_type == AVMEDIA_TYPE_AUDIO;
     const bool is_video = codec.codec_type == AVMEDIA_TYPE_VIDEO &&
                           (stream.disposition & AV_DISPOSITION_ATTACHED_PIC) == 0;
+    found.has_subtitles |= codec.codec_type == AVMEDIA_TYPE_SUBTITLE;
+    found.starts_part_way |=
+        is_sound && codec.codec_id != AV_CODEC_ID_NONE && codec.sample_rate == 0;
     if (is_sound && demuxer.has_restarted()) found.edited_sounds.insert(index);
     if (is_sound ? codec.codec_id == AV_CODEC_ID_NONE
                  : is_video && avcodec_find_decoder(codec.codec_id) == nullptr) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <filesystem>
 #include <set>
 #include <vector>
@@ -14,7 +15,12 @@ struct Survey {
   std::set<int> edited_sounds;
   /// Video and sound streams with packets of a kind that FFmpeg does not know.
   std::vector<int> unknown;
+  bool starts_part_way = false;  ///< Some sound begins too late for its kind to be learnt.
+  bool has_subtitles = false;
   bool has_steady_rate = true;
+  /// When the main video's last frame is shown, and for how long, in seconds.
+  double last_frame = HUGE_VAL;
+  double last_frame_length = 0;
   bool is_hdr = false;
 };
 

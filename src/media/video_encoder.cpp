@@ -38,10 +38,14 @@ VideoEncoder::VideoEncoder(Muxer& muxer, std::size_t video, const Settings& sett
   encoder.color_primaries = colours.primaries;
   encoder.color_trc = colours.transfer;
   encoder.framerate = rate_;
-  encoder.time_base = !motion_jpeg               ? AVRational{1, kTicksPerSecond}
-                      : settings.has_steady_rate ? av_inv_q(rate_)
-                                                 : AVRational{1, kUnsteadyAviTicks};
+  encoder.time_base = !motion_jpeg                        ? AVRational{1, kTicksPerSecond}
+                      : settings.original.has_steady_rate ? av_inv_q(rate_)
+                                                          : AVRational{1, kUnsteadyAviTicks};
   encoder.thread_count = settings.threads;
+  if (x264 != nullptr && encoder.height % 4 == 0) top_field_first_ = colours.top_field_first;
+  if (top_field_first_) encoder.flags |= AV_CODEC_FLAG_INTERLACED_DCT;
+  if (video == 0) last_frame_ = settings.original.last_frame;
+  last_frame_length_ = settings.original.last_frame_length;
   if (muxer_.needs_global_header()) encoder.flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
   ffmpeg::Settings quality;
   if (x264 != nullptr) {
@@ -92,6 +96,7 @@ ffmpeg::Owner<AVFrame> VideoEncoder::converted(const cv::Mat& bgr) const {
   picture->height = encoder_->height;
   picture->format = encoder_->pix_fmt;
   picture->color_range = encoder_->color_range;
+  if (top_field_first_) ffmpeg::set_interlaced(*picture, *top_field_first_);
   picture->quality = encoder_->global_quality;
   if (av_frame_get_buffer(picture.get(), 0) < 0) throw std::bad_alloc();
   const std::array<const std::uint8_t*, 4> planes{bgr.data};
@@ -119,6 +124,10 @@ void VideoEncoder::encode(const AVFrame* picture) {
   const ffmpeg::Owner<AVPacket> packet = ffmpeg::own(av_packet_alloc());
   while (status >= 0 && (status = avcodec_receive_packet(encoder_.get(), packet.get())) >= 0) {
     packet->duration = av_rescale_q(1, av_inv_q(rate_), encoder_->time_base);
+    const double tick = av_q2d(encoder_->time_base);
+    if (static_cast<double>(packet->pts + 1) * tick > last_frame_)
+      packet->duration =
+          std::max<std::int64_t>(packet->duration, std::llround(last_frame_length_ / tick));
     muxer_.write(video_, *packet, encoder_->time_base);
   }
   if (status != AVERROR(EAGAIN) && status != AVERROR_EOF)

@@ -14,8 +14,8 @@ class VideoEncoder {
   struct Settings {
     std::filesystem::path file;
     double frames_per_second = 25;
-    bool has_steady_rate = true;
     int threads = 0;
+    Survey original;
   };
 
   /// It takes its size and its colours from the `first` frame, which is still to be written.
@@ -35,6 +35,9 @@ class VideoEncoder {
   std::filesystem::path file_;
   AVRational rate_;
   cv::Size size_;
+  std::optional<bool> top_field_first_;
+  double last_frame_ = HUGE_VAL;
+  double last_frame_length_ = 0;
   ffmpeg::Owner<AVCodecContext> encoder_;
   ffmpeg::Owner<SwsContext> scaler_;
   cv::Mat drawn_;

@@ -24,14 +24,23 @@ class VideoWriter::State {
  public:
   State(const fs::path& file, double frames_per_second, const VideoWriterOptions& options)
       : survey_(survey_for(file, options)),
-        settings_{file, frames_per_second, survey_.has_steady_rate, options.threads},
+        settings_{file, frames_per_second, options.threads, survey_},
         muxer_(file, options.kind, survey_.videos.size()),
         encoders_(survey_.videos.size()) {
     if (options.kind != OutputKind::kRedacted || options.original.empty()) return;
     require_option(!survey_.is_hdr || lower_extension(file) != ".avi",
                    "{}: cannot hold the HDR colours of {}; name a .mp4 or .mkv file", file.string(),
                    options.original.string());
+    if (survey_.starts_part_way) {
+      fail(
+          "{}: has other tracks part way, as unlike recordings have when they are joined; redact "
+          "them apart",
+          options.original.string());
+    }
     notes_ = muxer_.add_sound(options.original, survey_);
+    if (survey_.has_subtitles)
+      notes_.push_back(options.original.string() +
+                       ": its subtitles are left out, since they may tell names or places");
     for (const int stream : survey_.unknown) {
       notes_.push_back(
           fmt::format("{}: its track {} is left out, since FFmpeg does not know its codec",
@@ -57,7 +66,9 @@ class VideoWriter::State {
     for (const std::unique_ptr<VideoEncoder>& encoder : encoders_) {
       if (encoder) encoder->finish();
     }
-    muxer_.finish();
+    if (!muxer_.finish())
+      fail("{}: lacks some of the original's sound, which could not be decoded",
+           settings_.file.string());
   }
 
  private:

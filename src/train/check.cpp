@@ -10,6 +10,7 @@
 #include "haarvest/samples.h"
 #include "train/bootstrap/pictures.h"
 #include "train/bootstrap/train.h"
+#include "train/integral/backgrounds.h"
 
 namespace haarvest {
 namespace {
@@ -197,6 +198,11 @@ DataSummary check_data(const TrainingData& data, Size window, const ProgressCall
   } catch (const Error& error) {
     summary.problems.emplace_back(error.what());
   }
+  const auto is_background = [](const Reading& reading) {
+    return leave_room(reading.scene->objects(reading.size), reading.size);
+  };
+  if (summary.needs_window && std::ranges::none_of(readings, is_background))
+    summary.problems.emplace_back(kNoBackgrounds);
   const std::vector<Object> objects = objects_in(readings);
   remark_on_boxes(objects, summary);
   if (summary.needs_window) remark_on_backgrounds(readings, summary);

@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/names.h"
+#include "base/outputs.h"
 #include "base/random.h"
 #include "base/text.h"
 #include "family/family.h"
@@ -86,6 +87,12 @@ TrainCascade::TrainCascade(const TrainCascadeFlags& flags)
       output_(flags.folder / "cascade.xml"),
       done_(folder_.read(flags.stages)) {
   options_.resume = done_.has_value();
+  try {
+    if (std::filesystem::exists(output_))
+      load_cascade(output_);  // OpenCV's trainer may have left it.
+  } catch (const Error&) {
+    require_replaceable(output_, OutputKind::kDetector);
+  }
 }
 
 bool TrainCascade::is_complete() const {

@@ -77,6 +77,8 @@ def test_every_segments_certificate_is_checked(serve, tmp_path):
 
     output_of("ffmpeg", *CLIP, "list.mpd", cwd=tmp_path)
     assert frames_of(plain + "list.mpd")[:2] == (48, 0)
+    (tmp_path / "chunk-stream0-00002.m4s").unlink()
+    assert frames_of(plain + "list.mpd")[1] == 1
     manifest = tmp_path / "list.mpd"
     manifest.write_text(
         manifest.read_text().replace("<Period", f"<BaseURL>{secure}</BaseURL><Period")

@@ -21,6 +21,8 @@ struct Columns {
   Column picture_width, picture_height, name, ignored, split, score, count, angle;
   std::array<Column, 4> more_corners;  ///< x3, y3, x4 and y4.
 
+  bool is_our_own = false;  ///< It starts as the results of `detect` do.
+
   bool has_corners() const { return left && top && right && bottom; }
   bool has_box() const {
     return has_corners() || (width && height && ((left && top) || (centre_x && centre_y)));
@@ -58,8 +60,10 @@ Columns columns_headed(const std::vector<std::string_view>& headings) {
       .split = find({"split", "subset", "set"}),
       .score = find({"score"}),
       .count = find({"count"}),
-      .angle = find({"angle", "rotation", "theta"}),
+      .angle = find({"angle", "rotation", "theta", "rot", "angledeg", "angledegrees", "anglerad",
+                     "rotationdeg", "rotationdegrees", "rotationrad", "rotationangle"}),
       .more_corners = {find({"x3"}), find({"y3"}), find({"x4"}), find({"y4"})}};
+  c.is_our_own = some_of(keys, ",", 6).starts_with("image,x,y,width,height,score");
   if (c.name == c.picture) c.name.reset();
   if (find({"x0"}) && find({"x1"}) && !c.right) {
     c.right = std::exchange(c.left, find({"x0"}));
@@ -127,7 +131,7 @@ void add_box(const Row& row, const Columns& c, const std::string& place, Entry& 
     return;
   }
   const double angle = row.text(c.angle).empty() ? 0 : row.number(c.angle);
-  if (angle != 0 && !c.score) {  // Only in our own results are its unit and pivot known.
+  if (angle != 0 && !c.is_our_own) {  // Only in our own results are its unit and pivot known.
     return entry.bad_boxes.push_back(
         {name, place + ": has an angle, which tools measure in different ways; give the four "
                        "corners as x1,y1 to x4,y4, or remove the column if it turns no box"});

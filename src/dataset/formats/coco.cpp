@@ -53,15 +53,22 @@ LabelShape segmentation_of(const JsonValue& item) {
 LabelShape shape_of(const JsonValue& item, const JsonValue& attributes) {
   const std::vector<double> v = numbers_at(item, "bbox");
   const std::string mode = word_at(item, {"bbox_mode"});  // Detectron's.
-  if (v.size() == 4 && mode == "0") return LabelShape::between(v[0], v[1], v[2], v[3]);
-  if (v.size() == 5 && mode == "4")
+  const auto is_mode = [&](const char* number, const char* name) {
+    return mode == number || mode.ends_with(name);
+  };
+  if (v.size() == 4 && is_mode("0", "XYXY_ABS")) return LabelShape::between(v[0], v[1], v[2], v[3]);
+  if (v.size() == 5 && is_mode("4", "XYWHA_ABS"))
     return LabelShape::centred(v[0], v[1], v[2], v[3]).turned(-v[4]);
   const bool is_segmented = !numbers_at(item, "segmentation").empty();
-  if (v.size() != 4 || (is_segmented && !(std::abs(v[2] * v[3]) > 0))) return segmentation_of(item);
+  // Tools measure a field called angle in different ways.
+  const bool is_plain = v.size() == 4 && (mode.empty() || is_mode("1", "XYWH_ABS")) &&
+                        !(std::abs(number_at(item, "angle")) > 0);
+  if (!is_plain || (is_segmented && !(std::abs(v[2] * v[3]) > 0))) return segmentation_of(item);
   const LabelShape box = LabelShape::box(v[0], v[1], v[2], v[3]);
-  if (!attributes.has("rotation") || number_at(attributes, "rotation") == 0) return box;
+  const double rotation = number_at(attributes.has("rotation") ? attributes : item, "rotation");
+  if (!(std::abs(rotation) > 0)) return box;
   // An outline or a mask shows the object as it lies, turned or not.
-  return is_segmented ? segmentation_of(item) : box.turned(number_at(attributes, "rotation"));
+  return is_segmented ? segmentation_of(item) : box.turned(rotation);
 }
 
 Labels parse_coco(const LabelSource& source) {
@@ -82,6 +89,10 @@ Labels parse_coco(const LabelSource& source) {
          .origin = fmt::format("{}: images[{}]", source.file.string(), labels.entries.size()),
          .stated_size = stated_size(number_at(image, "width"), number_at(image, "height")),
          .model_labelled = flag_at(image, kModelLabelled)});
+    // LVIS says which classes have more objects in it than boxes.
+    for (const JsonValue& category : items_at(image, "not_exhaustive_category_ids"))
+      labels.entries.back().points_and_lines.push_back(
+          LabelShape().bounds(class_names[category.word()]));
   }
   for (const JsonValue& item : root["annotations"].items()) {
     const auto place = by_id.find(item["image_id"].word());

@@ -122,7 +122,10 @@ void add_tracks(const XmlDocument& xml, const LabelSource& source, Labels& label
   for (const xml_node track : xml.root().children("track")) {
     const std::string subset = subset_of(track);
     const xml_node task = tasks[track.attribute("task_id").value()];
-    const xml_node size = (task.empty() ? meta.child("task") : task).child("original_size");
+    const xml_node holder = !task.empty()                 ? task
+                            : !meta.child("task").empty() ? meta.child("task")
+                                                          : meta;
+    const xml_node size = holder.child("original_size");
     for (const xml_node shape : elements_of(track)) {
       if (shape.attribute("frame").empty()) continue;
       subsets[subset][frame_of(shape)].entry = {

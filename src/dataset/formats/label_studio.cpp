@@ -140,9 +140,10 @@ std::optional<Regions> regions_of_task(const JsonValue& task) {
   std::optional<JsonValue> chosen;
   for (const JsonValue& work :
        items_at(task, task.has("completions") ? "completions" : "annotations")) {
-    const bool is_outranked =
-        chosen && flag_at(*chosen, "ground_truth") && !flag_at(work, "ground_truth");
-    if (!flag_at(work, "was_cancelled") && !is_outranked) chosen = work;
+    const auto rank = [](const JsonValue& one) {
+      return std::pair(flag_at(one, "ground_truth"), word_at(one, {"updated_at"}));
+    };
+    if (!flag_at(work, "was_cancelled") && (!chosen || rank(work) >= rank(*chosen))) chosen = work;
   }
   if (!chosen) return std::nullopt;
   Regions regions;

@@ -1,6 +1,7 @@
 // The VGG Image Annotator's exports and projects, versions 1 and 2.
 
 #include <cmath>
+#include <set>
 
 #include "base/errors.h"
 #include "base/text.h"
@@ -48,21 +49,34 @@ std::vector<std::string> words_of(const JsonValue& value) {
 }
 
 /// Users name their own attributes: a likely name goes first, and else the first that is filled in.
-void describe(const JsonValue& attributes, Annotation& box) {
+void describe(const JsonValue& attributes, Annotation& box, std::set<std::string>& used,
+              std::set<std::string>& filled) {
   box.ignored = has_ignoring_flag(attributes);
-  bool is_sure = false;
+  int best = -1;
+  std::string chosen;
   for (const auto& [key, value] : attributes.members()) {
     std::vector<std::string> words = words_of(value);
     if (value.is_object()) box.ignored |= std::erase_if(words, is_ignoring) > 0;
-    if (is_sure || is_ignoring(key) || words.empty() || words.front().empty()) continue;
-    is_sure = is_among(lower_case(key), {"class", "label", "category", "type"});
-    if (is_sure || box.name.empty()) box.name = words.front();
+    if (is_ignoring(key) || words.empty() || words.front().empty()) continue;
+    filled.insert(key);
+    const bool says_little =
+        is_among(lower_case(words.front()), {"yes", "no", "true", "false", "unknown"});
+    const int rank = says_little                                                         ? 0
+                     : is_among(lower_case(key), {"class", "label", "category", "type"}) ? 2
+                                                                                         : 1;
+    if (rank <= best) continue;
+    best = rank;
+    box.name = words.front();
+    chosen = key;
   }
+  if (best >= 0) used.insert(chosen);
 }
 
 Labels parse_via(const LabelSource& source) {
   const JsonValue root = parse_label_json(source.text);
   Labels labels;
+  std::set<std::string> used;
+  std::set<std::string> filled;
   for (const JsonValue& image :
        values_of(root.has("_via_img_metadata") ? root["_via_img_metadata"] : root)) {
     Entry entry{.picture = image["filename"].word()};
@@ -74,12 +88,17 @@ Labels parse_via(const LabelSource& source) {
           (is_point ? LabelShape::centred(number_at(shape, "cx"), number_at(shape, "cy"), 0, 0)
                     : via_shape(shape))
               .bounds();
-      if (region.has("region_attributes")) describe(region["region_attributes"], box);
+      if (region.has("region_attributes")) describe(region["region_attributes"], box, used, filled);
       (is_point ? entry.points_and_lines : entry.boxes).push_back(box);
     }
     // Every picture that was ever opened is listed.
     entry.labelled = !entry.boxes.empty() || !entry.points_and_lines.empty();
     labels.entries.push_back(std::move(entry));
+  }
+  if (filled.size() > 1) {
+    labels.notes.push_back(
+        fmt::format("{}: of the attributes {}, taking the classes from {}", source.file.string(),
+                    some_of({filled.begin(), filled.end()}), some_of({used.begin(), used.end()})));
   }
   return labels;
 }

@@ -71,8 +71,13 @@ LabelShape voc_shape(xml_node object) {
 ObjectPart part_in(xml_node object) {
   ObjectPart part{voc_shape(object), text_of(object.child("name"))};
   for (const auto& [name, value] : attributes_of(object)) {
-    if (name == "rotation" && !value.empty()) part.shape = part.shape.turned(decimal_in(value));
+    if (name == "rotation" && !std::isnan(decimal_in(value)))
+      part.shape = part.shape.turned(decimal_in(value));
     part.ignored |= is_ignoring(name) && is_yes(value);
+  }
+  // Tools measure a field of this name in different ways.
+  for (const xml_node holder : {object, object.child("bndbox")}) {
+    if (std::abs(number_in(holder, "angle")) > 0) part.shape = {};
   }
   const xml_node relations = object.child("parts");
   part.group = text_of(relations.child("hasparts")).empty() ? text_of(relations.child("ispartof"))

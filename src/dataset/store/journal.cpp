@@ -55,6 +55,11 @@ void apply_journal(std::string_view journal, StoredLabels& labels) {
     located(fmt::format("line {}", ++number),
             [&] { apply_record(JsonValue::parse(line), labels); });
   }
+  if (number == 0) return;
+  // A run that was killed while it renamed a class leaves some boxes with the old name.
+  for (const auto& [name, sheet] : labels.sheets) {
+    for (const Box& box : sheet.boxes) labels.name_class(box.annotation.name);
+  }
 }
 
 }  // namespace haarvest::label

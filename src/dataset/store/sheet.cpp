@@ -105,6 +105,7 @@ void add_history(const Sheet& sheet, Json& json) {
   if (const auto& trial = sheet.trial)
     json["trial"] = {trial->order, trial->right, trial->wrong, trial->missed};
   if (sheet.is_copy) json["copied"] = sum_of(sheet);
+  if (sheet.is_added) json["added"] = true;
   if (!sheet.split.empty()) json["split"] = sheet.split;
   if (sheet.edited != 0) json["edited"] = sheet.edited;
   if (!sheet.fingerprint.empty()) json["fingerprint"] = sheet.fingerprint;
@@ -120,10 +121,15 @@ void read_history(const JsonValue& json, std::vector<std::string_view> known, Sh
                    counts[3].integer()};
   }
   sheet.is_copy = json.has("copied") && json["copied"].number() == sum_of(sheet);
+  // A sheet that does not say when it was edited does not say this either.
+  sheet.is_added = json.has("added")
+                       ? json["added"].flag()
+                       : !json.has("edited") && !json.has("copied") && sheet.revision > 0;
   if (json.has("split")) sheet.split = json["split"].word();
   if (json.has("edited")) sheet.edited = json["edited"].number();
   if (json.has("fingerprint")) sheet.fingerprint = json["fingerprint"].word();
-  known.insert(known.end(), {"revision", "trial", "copied", "split", "edited", "fingerprint"});
+  known.insert(known.end(),
+               {"revision", "trial", "copied", "added", "split", "edited", "fingerprint"});
   sheet.fields = other_fields(json, known);
 }
 

@@ -15,6 +15,9 @@ struct Box {
   std::string fields;
 };
 
+/// The field of an ignored box that is no background for any class, whichever it is listed under.
+inline constexpr const char* kEveryClass = R"("every_class":true)";
+
 enum class Status : std::uint8_t {
   kNew,
   kDraft,  ///< Begun. It may have objects without a box, so nothing is learnt from it.
@@ -37,7 +40,8 @@ struct Sheet {
   int revision = 0;  ///< Counts its changes, so that one made to an older state is noticed.
   std::vector<Box> boxes;
   std::optional<Trial> trial;
-  bool is_copy = false;  ///< It only repeats another label file, and nobody has changed it here.
+  bool is_copy = false;   ///< It only repeats another label file, and nobody has changed it here.
+  bool is_added = false;  ///< No other label file had the picture when the page labelled it.
   std::string split;
   double edited = 0;        ///< When the page last changed it, in seconds since 1970.
   std::string fingerprint;  ///< Of the picture's file then, to know it under another name.

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "base/name_key.h"
 #include "base/text.h"
 #include "dataset/formats/coco.h"
 #include "dataset/formats/json_labels.h"
@@ -71,7 +72,11 @@ void StoredLabels::name_class(const std::string& name, const std::string& from) 
   const bool is_known = std::ranges::count(classes, name) > 0;
   if (old == classes.end()) {
     if (!is_known) classes.push_back(name);
-  } else if (is_known) {
+    return;
+  }
+  for (auto& [former, now] : new_names) now = now == from ? name : now;
+  new_names.emplace(caseless_name_key(from), name);
+  if (is_known) {
     classes.erase(old);
   } else {
     *old = name;
@@ -125,6 +130,7 @@ std::string format_store(const StoredLabels& labels,
   Json root = Json::object();
   add_fields(labels.fields, root);
   root.emplace("info", Json{{"description", "Made with haarvest label"}});
+  if (!labels.new_names.empty()) root["renamed_classes"] = labels.new_names;
   root["categories"] = std::move(categories);
   root["images"] = std::move(images);
   root["annotations"] = std::move(annotations);
@@ -134,8 +140,12 @@ std::string format_store(const StoredLabels& labels,
 
 StoredLabels parse_store(std::string_view text) {
   const JsonValue root = parse_label_json(text);
-  StoredLabels labels{
-      .fields = other_fields(root, {"categories", "images", "annotations", "unfinished"})};
+  StoredLabels labels{.fields = other_fields(root, {"categories", "images", "annotations",
+                                                    "unfinished", "renamed_classes"})};
+  if (root.has("renamed_classes")) {
+    for (const auto& [former, now] : root["renamed_classes"].members())
+      labels.new_names[former] = now.text();
+  }
   std::map<std::string, std::string> names;
   for (const JsonValue& category : root["categories"].items()) {
     const std::string& name = names[category["id"].word()] = category["name"].word();
@@ -156,9 +166,10 @@ StoredLabels parse_store(std::string_view text) {
     if (list == boxes.end() || name == names.end())
       item.reject("names a picture or class that is not listed");
     Box& box = list->second.emplace_back(
-        Box{coco_box(item), other_fields(item, {"image_id", "category_id"})});
+        Box{coco_box(item), other_fields(item, {"image_id", "category_id", kModelLabelled})});
     if (!has_area(box.annotation)) item.reject("has no box with an area");
     box.annotation.name = name->second;
+    box.annotation.confidence = confidence_in(number_at(item, "score"));
   }
   std::set<std::string> listed;
   for (const JsonValue& image : images) {
@@ -167,7 +178,11 @@ StoredLabels parse_store(std::string_view text) {
                 .status = Status::kDone,
                 .boxes = std::move(boxes[image["id"].word()])};
     if (!listed.insert(sheet.name).second) image["file_name"].reject("is listed twice");
-    read_history(image, {"file_name", "width", "height"}, sheet);
+    if (flag_at(image, kModelLabelled)) sheet.status = Status::kDraft;
+    for (Box& box : sheet.boxes) {
+      if (sheet.status == Status::kDone) box.annotation.confidence.reset();
+    }
+    read_history(image, {"file_name", "width", "height", kModelLabelled}, sheet);
     labels.put(std::move(sheet));
   }
   return labels;

@@ -19,6 +19,8 @@ inline constexpr const char* kUnnamedClass = "object";
 struct StoredLabels {
   std::vector<std::string> classes;
   std::map<std::string, Sheet> sheets;  ///< By their names.
+  /// What the set's other files call a class, as its caseless_name_key, and its name now.
+  std::map<std::string, std::string> new_names;
   /// As in Box: the whole file's, and each class's by its name.
   std::string fields;
   std::map<std::string, std::string> class_fields;

@@ -16,14 +16,13 @@ struct StoreReading {
   StoredLabels labels;
   std::size_t journal_bytes = 0;     ///< That were applied.
   std::vector<std::string> renamed;  ///< "a.jpg to b.jpg" for each sheet that followed its picture.
+  std::vector<std::string>
+      changed;  ///< The pictures that have other bytes than when they were labelled.
 };
 
 /// A folder's store with its journal; empty if it has neither. An Error names the file.
 StoreReading read_store(const std::filesystem::path& folder);
 bool has_store(const std::filesystem::path& folder);
-
-/// For Sheet::fingerprint. Throws Error if the file is unreadable.
-std::string fingerprint_of(const std::filesystem::path& picture);
 
 /// The stores in and above the folders that it is asked about, each read once. All paths are as
 /// Folders::absolute gives them.

@@ -67,6 +67,13 @@ BackgroundView with_index(BackgroundView view) {
 
 }  // namespace
 
+bool leave_room(const std::vector<Rect>& objects, Size picture) {
+  std::int64_t covered = 0;
+  for (const Rect& box : objects)
+    covered += intersect(box, {0, 0, picture.width, picture.height}).area();
+  return 2 * covered < picture.area();
+}
+
 bool BackgroundView::is_background(const Rect& box) const {
   bool near_object = false;
   const auto compare = [&](std::size_t i) {
@@ -84,12 +91,7 @@ Backgrounds::Backgrounds(const std::vector<BackgroundScene>& scenes, const Pictu
       validating_(plan.validation_share > 0),
       wide_rotation_(plan.jitter.rotation > kUprightEnough ? plan.jitter.rotation : 0),
       entries_(scenes.size()) {
-  if (scenes.empty()) {
-    fail(
-        "there is nothing to take negatives from: the positives are crops, so name pictures "
-        "without the object with `data.negatives`. If they are whole photographs, give their "
-        "objects boxes first, as haarvest label does");
-  }
+  if (scenes.empty()) throw Error(kNoBackgrounds);
   std::vector<std::string> problems(scenes.size());
   std::vector<std::uint32_t> checksums(scenes.size());
   std::atomic<std::size_t> cached = 0;

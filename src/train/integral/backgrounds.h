@@ -11,6 +11,14 @@
 
 namespace haarvest {
 
+inline constexpr const char* kNoBackgrounds =
+    "there is nothing to take negatives from: the positives are crops, so name pictures without "
+    "the object with `data.negatives`. If they are whole photographs, give their objects boxes "
+    "first, as haarvest label does";
+
+/// Whether the objects leave enough of their picture for it to serve as a background.
+bool leave_room(const std::vector<Rect>& objects, Size picture);
+
 /// A background as the miner sees it on one pass.
 struct BackgroundView {
   std::shared_ptr<const GrayImage> picture;

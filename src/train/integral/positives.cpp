@@ -6,6 +6,7 @@
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "family/integral/window_sums.h"
+#include "train/integral/backgrounds.h"
 
 namespace haarvest {
 namespace {
@@ -84,12 +85,11 @@ Positives::Positives(const TrainingData& data, const CascadePlan& plan, Progress
   const auto cut = [&](std::size_t i, const GrayImage& picture) {
     const std::vector<Rect> objects = data.positives[i].objects(picture.size());
     const BoxSet tiles(objects);
-    std::int64_t covered = 0;
-    for (const Rect& box : objects) {
+    for (const Rect& box : objects)
       by_scene_[i].push_back(cut_patch(picture, box, tiles, window_, jitter_));
-      covered += intersect(box, picture.view().bounds()).area();
-    }
-    roomy[i] = (plan.scene_negatives ? 2 * covered < picture.size().area() : covered == 0) ? 1 : 0;
+    const bool has_room =
+        plan.scene_negatives ? leave_room(objects, picture.size()) : objects.empty();
+    roomy[i] = has_room ? 1 : 0;
   };
   read_scenes(data.positives, data.read, monitor, [](const Scene&) { return true; }, cut);
   for (std::size_t i = 0; i < by_scene_.size(); ++i) {
