@@ -169,7 +169,7 @@ TEST_F(OutputFiles, WhatIsNotReadIsNamed) {
     return tags + next + std::string(3, '\0');
   };
   put("d/stack.tif", std::string("II*\0\x08\0\0\0", 8) + page(74) + page(0));
-  for (const char* command : {"detect face d", "check d", "check d/a.png --negatives d"}) {
+  for (const char* command : {"detect face d", "check d --negatives d/a.png", "check d/a.png --negatives d"}) {
     EXPECT_THAT(ok(command).err, AllOf(HasSubstr("clip.mov"), HasSubstr("stack.tif (2 pages)")))
         << command;
   }

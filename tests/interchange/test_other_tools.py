@@ -43,8 +43,9 @@ def in_datumaro(path, label_format):
     """Each picture's boxes."""
     if label_format == "coco" and Path(path).is_dir():
         return [boxes for file in Path(path).glob("*.json") for boxes in in_datumaro(file, "coco")]
-    if label_format == "coco":  # Datumaro takes a file only from there.
-        Path("annotations").mkdir(exist_ok=True)
+    if label_format == "coco":  # Datumaro takes a file only from such a layout.
+        for folder in ("annotations", "images"):
+            Path(folder).mkdir(exist_ok=True)
         path = shutil.copy(path, Path("annotations/instances_default.json").resolve())
     dataset = dm.Dataset.import_from(str(path), IMPORTERS[label_format])
     names = dataset.categories()[dm.AnnotationType.label]
