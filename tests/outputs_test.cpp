@@ -109,6 +109,18 @@ TEST_F(OutputFiles, AFolderAppearsWholeOrNotAtAll) {
   EXPECT_EQ(shell("find . -name '.haarvest*'"), "");
 }
 
+TEST_F(OutputFiles, ACocoFileAwayFromItsPicturesHasNoNameThatLeadsUpwards) {
+  for (const char* name : {"set/day/a.png", "set/night/a.png", "out/day/a.png"})
+    put_picture(name, GrayImage({40, 30}));
+  put("set/info.txt", "day/a.png 1 1 1 9 9\nnight/a.png 1 2 2 9 9\n");
+  ok("convert set/info.txt --to coco -o out/labels.json");
+  EXPECT_THAT(get("out/labels.json"), AllOf(HasSubstr(R"("file_name":"day/a.png")"),
+                                            HasSubstr(R"("file_name":"night/a.png")")));
+  const std::vector<Scene> scenes = read_annotations(folder_ / "out/labels.json").checked();
+  ASSERT_EQ(scenes.size(), 2U);
+  EXPECT_TRUE(fs::equivalent(scenes[0].file, folder_ / "set/day/a.png"));
+}
+
 TEST_F(OutputFiles, WhatAKilledRunLeftIsCleared) {
   const std::string ended = shell("sh -c 'printf %s $$'");
   const fs::path left = put("out/.haarvest-" + ended + "-0.tmp/labels/a.txt", "");
@@ -169,7 +181,8 @@ TEST_F(OutputFiles, WhatIsNotReadIsNamed) {
     return tags + next + std::string(3, '\0');
   };
   put("d/stack.tif", std::string("II*\0\x08\0\0\0", 8) + page(74) + page(0));
-  for (const char* command : {"detect face d", "check d --negatives d/a.png", "check d/a.png --negatives d"}) {
+  for (const char* command :
+       {"detect face d", "check d --negatives d/a.png", "check d/a.png --negatives d"}) {
     EXPECT_THAT(ok(command).err, AllOf(HasSubstr("clip.mov"), HasSubstr("stack.tif (2 pages)")))
         << command;
   }

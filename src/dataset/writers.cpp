@@ -13,6 +13,7 @@
 #include "base/outputs.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dataset/formats/coco.h"
 #include "dataset/formats/formats.h"
 #include "dataset/split_names.h"
 #include "haarvest/dataset.h"
@@ -129,20 +130,47 @@ std::string key_of(const Part& part) {
   }
 }
 
+/// A link to a picture keeps its own name.
+fs::path path_from(const fs::path& folder, const Sheet& sheet) {
+  const fs::path picture = fs::absolute(sheet.source);
+  return (fs::proximate(picture.parent_path(), folder) / picture.filename()).lexically_normal();
+}
+
+/// The folder that a COCO file's names start from. Datumaro refuses a name that leads upwards, so
+/// unless the file's own folder holds all the pictures, it is the deepest that does.
+fs::path root_of_names(const Contents& contents, const fs::path& home) {
+  std::set<fs::path> written;
+  for (const Part& part : contents.parts) {
+    for (const Sheet& sheet : part.sheets) written.insert(fs::absolute(sheet.source).parent_path());
+  }
+  std::vector<fs::path> folders(written.size());
+  std::ranges::transform(written, folders.begin(),
+                         [](const fs::path& folder) { return fs::weakly_canonical(folder); });
+  const auto is_outside = [&](const fs::path& folder) {
+    return *fs::proximate(folder, home).begin() == "..";
+  };
+  if (std::ranges::none_of(folders, is_outside)) return home;
+  const auto [first, last] = std::ranges::minmax(folders);
+  fs::path root;
+  for (auto part = first.begin(), end = std::ranges::mismatch(first, last).in1; part != end; ++part)
+    root /= *part;
+  return root;
+}
+
 std::string coco_text(const Part& part, const Contents& contents, const fs::path& file) {
   const fs::path home = fs::absolute(file).parent_path();
+  const fs::path names_root = root_of_names(contents, home);
   Json categories = Json::array();
   for (const std::string& name : contents.classes)
     categories.push_back({{"id", categories.size() + 1}, {"name", name}});
   Json images = Json::array();
   Json annotations = Json::array();
   for (const Sheet& sheet : part.sheets) {
-    const fs::path picture = fs::absolute(sheet.source);
-    const fs::path relative = fs::proximate(picture.parent_path(), home) / picture.filename();
     images.push_back({{"id", images.size() + 1},
-                      {"file_name", relative.lexically_normal().generic_string()},
+                      {"file_name", path_from(names_root, sheet).generic_string()},
                       {"width", sheet.size.width},
                       {"height", sheet.size.height}});
+    if (names_root != home) images.back()[kPathFromFile] = path_from(home, sheet).generic_string();
     if (sheet.model_labelled) images.back()[kModelLabelled] = true;
     for (const Annotation& box : sheet.boxes) {
       annotations.push_back({{"id", annotations.size() + 1},

@@ -102,7 +102,7 @@ def test_the_labellers_file_loads():
         del sheet["boxes"][0]
         browser.open(address, json.dumps(sheet).encode())
         server.terminate()
-    assert in_datumaro("set/haarvest-labels.json", "coco") == [BOXES[1:]] + [BOXES] * 3
+    assert sorted(in_datumaro("set/haarvest-labels.json", "coco")) == [BOXES] * 3 + [BOXES[1:]]
 
 
 @pytest.mark.parametrize("exporter", ["coco_instances", "label_me"])

@@ -85,7 +85,7 @@ Labels parse_coco(const LabelSource& source) {
       image["id"].reject("is the id of an earlier picture too");
     }
     labels.entries.push_back(
-        {.picture = image["file_name"].word(),
+        {.picture = image[image.has(kPathFromFile) ? kPathFromFile : "file_name"].word(),
          .origin = fmt::format("{}: images[{}]", source.file.string(), labels.entries.size()),
          .stated_size = stated_size(number_at(image, "width"), number_at(image, "height")),
          .model_labelled = flag_at(image, kModelLabelled)});
