@@ -87,8 +87,8 @@ void take_stored_classes(std::vector<Listing>& listings, const label::Stores& st
       if (listing.sheet != nullptr) used.insert(box.name);
     }
   }
-  std::vector<std::string> classes;
-  for (const std::string& name : set.classes) classes.push_back(renamed(name, nullptr));
+  std::vector<std::string> classes = set.classes;
+  for (std::string& name : classes) name = renamed(name, nullptr);
   for (const auto& [folder, store] : stores.in_use()) {
     std::ranges::copy_if(store->labels.classes, std::back_inserter(classes),
                          [&](const std::string& name) { return used.contains(name); });

@@ -108,8 +108,8 @@ std::string saved_like(const vips::Image& image, const std::string& format, cons
 
 /// Gray or RGB, and any alpha, with no gaps between rows.
 cv::Mat interleaved(const Layers& layers) {
-  const cv::Mat colour = layers.colour.channels() == 3 ? vips::channels_of(layers.colour, {2, 1, 0})
-                                                       : layers.colour.clone();
+  cv::Mat colour = layers.colour.channels() == 3 ? vips::channels_of(layers.colour, {2, 1, 0})
+                                                 : layers.colour.clone();
   if (layers.alpha.empty()) return colour;
   cv::Mat pixels;
   cv::merge(std::vector{colour, layers.alpha}, pixels);

@@ -12,7 +12,7 @@ import pytest
 
 from support import BIN, output_of
 
-CLIP = "-f lavfi -i testsrc=s=64x48:r=2:d=24 -c:v libx264 -g 8 -bf 0 -pix_fmt yuv420p".split()
+CLIP = "-f lavfi -i testsrc=s=64x48:r=2:d=24 -c:v libx264 -g 8 -bf 0 -pix_fmt yuv420p"
 
 
 class Files(http.server.SimpleHTTPRequestHandler):
@@ -39,7 +39,7 @@ def serve(tmp_path):
         servers.append(server)
         return f"http{'s' * self_signed}://127.0.0.1:{server.server_port}/"
 
-    output_of("ffmpeg", *CLIP, "-f", "segment", "-segment_time", 4, "%d.ts", cwd=tmp_path)
+    output_of("ffmpeg", *CLIP.split(), "-f", "segment", "-segment_time", 4, "%d.ts", cwd=tmp_path)
     yield started
     for server in servers:
         server.shutdown()
@@ -75,7 +75,7 @@ def test_every_segments_certificate_is_checked(serve, tmp_path):
         (tmp_path / "list.m3u8").write_text(playlist(["0.ts", last]))
         assert frames_of(plain + "list.m3u8")[:2] == expected, last
 
-    output_of("ffmpeg", *CLIP, "list.mpd", cwd=tmp_path)
+    output_of("ffmpeg", *CLIP.split(), "list.mpd", cwd=tmp_path)
     assert frames_of(plain + "list.mpd")[:2] == (48, 0)
     (tmp_path / "chunk-stream0-00002.m4s").unlink()
     assert frames_of(plain + "list.mpd")[1] == 1

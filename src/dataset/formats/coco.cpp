@@ -64,7 +64,7 @@ LabelShape shape_of(const JsonValue& item, const JsonValue& attributes) {
   const bool is_plain = v.size() == 4 && (mode.empty() || is_mode("1", "XYWH_ABS")) &&
                         !(std::abs(number_at(item, "angle")) > 0);
   if (!is_plain || (is_segmented && !(std::abs(v[2] * v[3]) > 0))) return segmentation_of(item);
-  const LabelShape box = LabelShape::box(v[0], v[1], v[2], v[3]);
+  LabelShape box = LabelShape::box(v[0], v[1], v[2], v[3]);
   const double rotation = number_at(attributes.has("rotation") ? attributes : item, "rotation");
   if (!(std::abs(rotation) > 0)) return box;
   // An outline or a mask shows the object as it lies, turned or not.
