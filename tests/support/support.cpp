@@ -221,15 +221,16 @@ void draw_sign(GrayImage& picture, double x, double y, int side, double degrees)
   }
 }
 
+// Labels are looked for beside a set too, so no other test's folder may lie there.
 InFolder::InFolder()
-    : folder_(fs::temp_directory_path() / fmt::format("haarvest-test-{}", getpid())) {
-  fs::remove_all(folder_);
+    : folder_(fs::temp_directory_path() / fmt::format("haarvest-test-{}", getpid()) / "work") {
+  fs::remove_all(folder_.parent_path());
   fs::create_directories(folder_);
 }
 
 InFolder::~InFolder() {
   std::error_code ignored;
-  fs::remove_all(folder_, ignored);
+  fs::remove_all(folder_.parent_path(), ignored);
 }
 
 fs::path InFolder::put(const std::string& name, std::string_view bytes) const {
