@@ -84,5 +84,7 @@ if(HAARVEST_BENCH)
 endif()
 if(HAARVEST_FUZZ)
   add_subdirectory(tests/fuzz)
+elseif(HAARVEST_TESTS)
+  add_subdirectory(tests/fuzz EXCLUDE_FROM_ALL) # This tells clang-tidy how it is compiled.
 endif()
 include(cmake/Packaging.cmake)
