@@ -105,6 +105,10 @@ Image open_picture(const fs::path& file, int& shrink, bool for_pixels) {
   return image ? std::move(image) : load(file, shrink);
 }
 
+std::unique_ptr<TIFF, void (*)(TIFF*)> open_tiff(const fs::path& file) {
+  return {TIFFOpen(file.c_str(), "r"), TIFFClose};
+}
+
 /// The band after the colours is transparency in every format but TIFF, where it may as well be
 /// near infrared, and the file says which.
 std::optional<int> alpha_band(const fs::path& file, int bands) {
@@ -112,7 +116,7 @@ std::optional<int> alpha_band(const fs::path& file, int bands) {
   if (bands == colours) return std::nullopt;
   const std::string start = first_bytes(file);
   if (!start.starts_with("II") && !start.starts_with("MM")) return colours;
-  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+  const auto tiff = open_tiff(file);
   std::uint16_t count = 0;
   const std::uint16_t* meanings = nullptr;
   if (!tiff || TIFFGetField(tiff.get(), TIFFTAG_EXTRASAMPLES, &count, &meanings) == 0)
@@ -123,11 +127,17 @@ std::optional<int> alpha_band(const fs::path& file, int bands) {
   return std::nullopt;
 }
 
-bool is_lossy_tiff(const fs::path& file) {
-  const std::unique_ptr<TIFF, void (*)(TIFF*)> tiff(TIFFOpen(file.c_str(), "r"), TIFFClose);
+/// Of a WebP or TIFF file.
+bool is_lossless(const fs::path& file) {
+  if (first_bytes(file).starts_with("RIFF")) {
+    const std::string webp = read_file(file);
+    return webp.find("VP8L") < webp.find("VP8 ");
+  }
+  if (!lower_extension(file).starts_with(".tif")) return true;
+  const auto tiff = open_tiff(file);
   std::uint16_t compression = 0;
-  return tiff && TIFFGetField(tiff.get(), TIFFTAG_COMPRESSION, &compression) != 0 &&
-         compression == COMPRESSION_JPEG;
+  return !tiff || TIFFGetField(tiff.get(), TIFFTAG_COMPRESSION, &compression) == 0 ||
+         compression != COMPRESSION_JPEG;
 }
 
 /// libvips passes over the chunks that give a PNG file's gamma and primaries.
@@ -340,11 +350,8 @@ Packing packing_of(const fs::path& file) {
     const char* sampling = "";
     if (has("jpeg-chroma-subsample"))
       vips_image_get_string(image.get(), "jpeg-chroma-subsample", &sampling);
-    const std::string webp = first_bytes(file).starts_with("RIFF") ? read_file(file) : "";
     return Packing{.bytes = fs::file_size(file),
-                   .is_lossless = webp.empty() ? !lower_extension(file).starts_with(".tif") ||
-                                                     !is_lossy_tiff(file)
-                                               : webp.find("VP8L") < webp.find("VP8 "),
+                   .is_lossless = is_lossless(file),
                    .has_palette = has("palette-bit-depth"),
                    .halves_colour = !std::string_view(sampling).starts_with("4:4:4"),
                    .pixels_per_millimetre = {image->Xres, image->Yres}};

@@ -4,7 +4,6 @@
 #include <map>
 #include <mutex>
 #include <opencv2/core.hpp>
-#include <tuple>
 
 #include "base/errors.h"
 #include "base/outputs.h"
@@ -159,8 +158,10 @@ std::string encode_layers(const Layers& layers, const std::string& extension,
   image->Type = pixels.channels() >= 3 ? VIPS_INTERPRETATION_sRGB : VIPS_INTERPRETATION_B_W;
   if (is_deep)
     image->Type = pixels.channels() >= 3 ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_GREY16;
-  if (like.bytes > 0)
-    std::tie(image->Xres, image->Yres) = std::tuple_cat(like.pixels_per_millimetre);
+  if (like.bytes > 0) {
+    image->Xres = like.pixels_per_millimetre[0];
+    image->Yres = like.pixels_per_millimetre[1];
+  }
   const auto set = [&](const char* name, const std::string& bytes) {
     vips_image_set_blob_copy(image.get(), name, bytes.data(), bytes.size());
   };
