@@ -107,7 +107,12 @@ def test_bad_data_and_options_are_named_before_the_work(signs, tmp_path):
         ([picture], {"output": "a.xml", "format": "json"}, haarvest.OptionError, "cannot hold"),
         ([picture], {"rounds": 3}, TypeError, "'rounds' is no option"),
         ([picture], {"resume": True}, haarvest.OptionError, "output"),
-        (tmp_path / "cut.png", {"output": tmp_path / "cut.png"}, haarvest.OptionError, "replace"),
+        (
+            tmp_path / "cut.png",
+            {"output": tmp_path / "cut.png"},
+            haarvest.OptionError,
+            "did not write as a detector",
+        ),
     ]:
         with pytest.raises(kind, match=message):
             haarvest.train(positives, signs / "backgrounds", **options)
