@@ -8,32 +8,32 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "base/stopwatch.h"
-#include "family/channels/pyramid.h"
-#include "family/integral/integral_family.h"
-#include "family/integral/pyramid.h"
+#include "detect/sizes.h"
 #include "haarvest/dataset.h"
 #include "haarvest/media.h"
 #include "image/resize.h"
+#include "propose/channels/pyramid.h"
+#include "propose/integral/pyramid.h"
 
 namespace {
 
 using namespace haarvest;
 
-void resize_to_every_scale(const CascadeData& model, const Picture& picture) {
-  if (as_integral(model.feature_type) != nullptr) {
-    const Pyramid pyramid(picture, model.window, DetectOptions{});
+void resize_to_every_scale(const Cascade& model, const Picture& picture) {
+  if (model.integral() != nullptr) {
+    const Pyramid pyramid(picture, model.integral()->window, DetectOptions{});
     for (const PyramidLevel& level : pyramid.levels())
       resize_part(level.source, level.size, {0, 0, level.size.width, level.size.height});
     return;
   }
-  static channels::ColourOctaves octaves;
+  static Octaves octaves;
   static channels::CellPixels pixels;
   octaves.reset(picture);
   std::vector<channels::LevelRange> ranges;
-  ranges.reserve(model.channels->groups.size());
-  for (const channels::ClassGroup& group : model.channels->groups)
-    ranges.push_back(levels_of(group));
-  for (const channels::Band& band : plan_bands(picture.size(), ranges))
+  ranges.reserve(model.branches().size());
+  for (const Branch& branch : model.branches())
+    ranges.push_back(levels_of(branch.channel_cascade(), sizes_to_search(model, branch, {})));
+  for (const channels::LevelBand& band : plan_bands(picture.size(), ranges))
     sample_grid(octaves, band.grid, pixels);
 }
 
@@ -44,7 +44,7 @@ void compare(const std::vector<Picture>& pictures, const char* name) {
   double scanning = 0;
   for (const Picture& picture : pictures) {
     Stopwatch watch;
-    with_threads(1, [&] { resize_to_every_scale(*model, picture); });
+    with_threads(1, [&] { resize_to_every_scale(model, picture); });
     resizing += watch.lap();
     detector.detect(picture, {.threads = 1});
     scanning += watch.lap();

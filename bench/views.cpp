@@ -7,9 +7,10 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "base/stopwatch.h"
-#include "family/integral/scanner.h"
 #include "haarvest/dataset.h"
 #include "haarvest/media.h"
+#include "model/branch.h"
+#include "propose/integral/scanner.h"
 
 namespace {
 
@@ -17,10 +18,14 @@ using namespace haarvest;
 
 /// Whether the windows agreed.
 bool compare(const std::vector<Scene>& scenes, const std::vector<Cascade>& models) {
-  const std::vector<Scanner> sharing = Scanner::to_run_together(models);
+  std::vector<const IntegralCascade*> cascades;
+  cascades.reserve(models.size());
+  for (const Cascade& model : models)
+    cascades.push_back(&require_integral(model, "this compares no"));
+  const std::vector<Scanner> sharing = Scanner::to_run_together(cascades);
   std::vector<Scanner> lone;
   lone.reserve(models.size());
-  for (const Cascade& model : models) lone.emplace_back(*model, routes_of(*model));
+  for (const IntegralCascade* cascade : cascades) lone.emplace_back(*cascade, routes_of(*cascade));
   double apart_seconds = 0;
   double together_seconds = 0;
   std::size_t windows = 0;
@@ -30,7 +35,7 @@ bool compare(const std::vector<Scene>& scenes, const std::vector<Cascade>& model
     Stopwatch watch;
     std::vector<ScanResult> apart;
     for (std::size_t i = 0; i < models.size(); ++i) {
-      const Pyramid pyramid(*picture, models[i]->window, DetectOptions{});
+      const Pyramid pyramid(*picture, cascades[i]->window, DetectOptions{});
       apart.push_back(lone[i].scan(pyramid, bands_of(pyramid)));
     }
     apart_seconds += watch.lap();
@@ -39,7 +44,7 @@ bool compare(const std::vector<Scene>& scenes, const std::vector<Cascade>& model
     std::vector<Pyramid> pyramids;
     pyramids.reserve(models.size());
     for (const Cascade& model : models)
-      pyramids.emplace_back(octaves, model->window, DetectOptions{});
+      pyramids.emplace_back(octaves, model.integral()->window, DetectOptions{});
     const std::vector<ScanResult> together = Scanner::scan_together(sharing, pyramids);
     together_seconds += watch.lap();
     for (std::size_t i = 0; i < models.size(); ++i) {

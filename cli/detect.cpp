@@ -4,12 +4,11 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "console.h"
+#include "detect/sizes.h"
 #include "detection_output.h"
-#include "family/integral/shrinking.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
 #include "input_files.h"
-#include "media/shrunk_picture.h"
 #include "output.h"
 #include "saved_labels.h"
 #include "shared_options.h"
@@ -72,7 +71,7 @@ class DetectAction final : public Action {
     video_options_.threads = options_.detect.threads;
     check_options(command);
     if (!whole_pictures_ && !options_.like_opencv)
-      shrink_ = harmless_shrink(detector_->cascades(), options_.detect);
+      shrink_ = harmless_shrink(detector_->cascade(), options_.detect);
     labels_.check(layout_.frames);
     std::vector<std::string> problems;
     std::vector<Job> jobs = list_jobs(problems);
@@ -170,12 +169,8 @@ class DetectAction final : public Action {
   void process(Job& job) const {
     const fs::path& file = job.input.source;
     try {
-      const ShrunkPicture read = read_shrunk_picture(file, shrink_);
-      job.found = located(job.input.shown, [&] {
-        return read.factor > 1
-                   ? detect_in_shrunk(*detector_, read.picture, read.factor, options_.detect)
-                   : find(read.picture);
-      });
+      const Picture picture = read_picture(file, shrink_);
+      job.found = located(job.input.shown, [&] { return find(picture); });
       job.scanned = true;
       if (!drawings_.empty())
         draw_marks(file, marks_of(accepted(job.found), *legend_), job.drawing);

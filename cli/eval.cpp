@@ -127,8 +127,9 @@ class EvalAction final : public Action {
     for (const fs::path& file : rivals_) contenders.push_back(load(file, command));
     require_option(detections_.empty() || contenders.front().detector,
                    "--detections writes a model's candidates, and {} is no model", model_.string());
-    if (const auto& detector = contenders.front().detector)
-      annotations_.vec_size = detector->cascade()->window;
+    if (const auto& detector = contenders.front().detector;
+        detector && detector->cascade().integral())
+      annotations_.vec_size = detector->cascade().integral()->window;
     const SceneSet set = read_test_set(data_, annotations_);
     protect(set, outputs);
     for (const std::string& note : set.notes) say(note);

@@ -4,9 +4,9 @@
 #include "base/files.h"
 #include "console.h"
 #include "data_arguments.h"
-#include "family/family.h"
 #include "haarvest/export_c.h"
 #include "haarvest/media.h"
+#include "model/describe.h"
 #include "options/words.h"
 #include "output.h"
 #include "shared_options.h"
@@ -50,7 +50,7 @@ std::string formats_for(const Cascade& cascade) {
 }
 
 void print_summary(const Cascade& cascade) {
-  const ModelSummary summary = family_of(*cascade).summary(*cascade);
+  const ModelSummary summary = summary_of(cascade);
   if (!cascade->classes.empty()) print_classes(cascade->classes);
   for (const auto& [name, value] : summary.lines) print_line(name, value);
   print_line("Default threshold", fmt::format("{:.4g}", cascade->min_score));

@@ -4,7 +4,7 @@
 
 #include "base/errors.h"
 #include "detect/options.h"
-#include "family/family.h"
+#include "model/branch.h"
 
 namespace haarvest::cli {
 
@@ -90,7 +90,7 @@ EvaluateOptions ScanArguments::resolve(const Command& command, const Detector& d
                  "OpenCV's scan has no --step or --overhang");
   require_option(detect.angles.empty() && detector.cascades().size() == 1,
                  "OpenCV's scan takes one model and no --angles; leave out --opencv");
-  require_use(detector.cascade()->feature_type, Use::kOpenCvScan);
+  require_integral(detector.cascade(), "OpenCV's scan cannot run");
   const OpenCvOptions options{.scale_factor = detect.scale_factor,
                               .min_neighbors = min_neighbors,
                               .min_size = detect.min_size,

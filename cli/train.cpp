@@ -35,15 +35,15 @@ class TrainingAction : public Action {
     const TrainingData data = data_.read(options_.window, outputs);
     const RunFiles files(output_, OutputKind::kDetector, options_.resume, [](const fs::path& file) {
       const Cascade model = load_cascade(file);
-      return SavedModel{model->provenance, static_cast<std::size_t>(model->weak_count())};
+      return SavedModel{model->provenance, static_cast<std::size_t>(model.weak_count())};
     });
     options_.checkpoint = files.checkpoint;
     const auto keep = [&](const Cascade& cascade) {
-      save_cascade(cascade, files.so_far(cascade->weak_count()));
+      save_cascade(cascade, files.so_far(cascade.weak_count()));
     };
     const TrainResult result = train(data, options_, training_view(keep));
     if (!result.cascade) fail("interrupted before the first stage");
-    const std::size_t learners = (*result.cascade)->weak_count();
+    const std::size_t learners = result.cascade->weak_count();
     if (result.stop == StopReason::kCancelled) {
       keep(*result.cascade);
       fail("interrupted. The model so far is {}; run the same command with --resume to go on",
@@ -85,7 +85,7 @@ class RecutAction final : public TrainingAction {
   Status run(const Command& /*command*/) override {
     require_option(options_.psi.has_value(), "--psi is required; see haarvest recut --help");
     const Cascade trained = load_cascade(model_);
-    options_.window = trained->window;
+    if (trained.integral() != nullptr) options_.window = trained.integral()->window;
     return run_with(
         [&](const TrainingData& data, const TrainOptions& options,
             const TrainCallbacks& callbacks) { return recut(trained, data, options, callbacks); });

@@ -2,7 +2,7 @@
 
 #include "base/errors.h"
 #include "console.h"
-#include "train/verdict.h"
+#include "train/judge/verdict.h"
 
 namespace haarvest::cli {
 

@@ -6,46 +6,18 @@ add_library(haarvest_core OBJECT
   base/errors.cpp
   base/json.cpp
   base/text.cpp
+  channels/cell_pixels.cpp
+  channels/cut.cpp
+  channels/planes.cpp
+  channels/planes_kernel.cpp
+  channels/trees.cpp
+  detect/calibration.cpp
   detect/detector.cpp
   detect/legend.cpp
-  detect/merge_views.cpp
+  detect/merge.cpp
   detect/options.cpp
   detect/search.cpp
-  family/cascade.cpp
-  family/channels/boxes.cpp
-  family/channels/cell_pixels.cpp
-  family/channels/channels.cpp
-  family/channels/describe.cpp
-  family/channels/model.cpp
-  family/channels/model_json.cpp
-  family/channels/octaves.cpp
-  family/channels/planes.cpp
-  family/channels/planes_kernel.cpp
-  family/channels/proposals.cpp
-  family/channels/pyramid.cpp
-  family/channels/scan.cpp
-  family/channels/scan_kernel.cpp
-  family/channels/search.cpp
-  family/channels/second_look.cpp
-  family/channels/validate.cpp
-  family/families.cpp
-  family/haar/haar.cpp
-  family/haar/operation.cpp
-  family/integral/coarse_to_fine.cpp
-  family/integral/describe.cpp
-  family/integral/integral_family.cpp
-  family/integral/merge.cpp
-  family/integral/packed_kernel.cpp
-  family/integral/program.cpp
-  family/integral/pyramid.cpp
-  family/integral/reference_evaluator.cpp
-  family/integral/scan.cpp
-  family/integral/scanner.cpp
-  family/integral/stages_json.cpp
-  family/integral/strip_kernel.cpp
-  family/integral/validate.cpp
-  family/integral/window_sums.cpp
-  family/lbp/lbp.cpp
+  detect/sizes.cpp
   image/equalize.cpp
   image/gray.cpp
   image/image.cpp
@@ -53,14 +25,41 @@ add_library(haarvest_core OBJECT
   image/octaves.cpp
   image/resize.cpp
   image/resize_kernel.cpp
+  image/subpixels.cpp
   image/turned_box.cpp
   image/warp.cpp
-  model/routes.cpp
+  model/cascade.cpp
+  model/describe.cpp
+  model_io/branches_json.cpp
   model_io/cascade_json.cpp
   opencv/grouping.cpp
   opencv/multi_scale.cpp
   opencv/pyramid.cpp
   options/option.cpp
+  propose/channels/cascade.cpp
+  propose/channels/pyramid.cpp
+  propose/channels/scan.cpp
+  propose/channels/scan_kernel.cpp
+  propose/integral/cascade.cpp
+  propose/integral/coarse_to_fine.cpp
+  propose/integral/describe.cpp
+  propose/integral/haar/haar.cpp
+  propose/integral/haar/operation.cpp
+  propose/integral/lbp/lbp.cpp
+  propose/integral/merge.cpp
+  propose/integral/packed_kernel.cpp
+  propose/integral/program.cpp
+  propose/integral/pyramid.cpp
+  propose/integral/reference_evaluator.cpp
+  propose/integral/routes.cpp
+  propose/integral/scan.cpp
+  propose/integral/scanner.cpp
+  propose/integral/stages_json.cpp
+  propose/integral/strip_kernel.cpp
+  propose/integral/validate.cpp
+  propose/integral/window_sums.cpp
+  propose/proposer.cpp
+  refine/tree_heads.cpp
   track/corners.cpp
   track/dissolve.cpp
   track/flow_kernels.cpp
@@ -75,7 +74,7 @@ target_link_libraries(haarvest_core PUBLIC fmt::fmt PRIVATE hwy::hwy nlohmann_js
 if(HAARVEST_FUZZ)
   # These make the unrolled kernel take ten times as long to compile. The address sanitizer still
   # checks each of its loads and stores.
-  set_source_files_properties(family/integral/packed_kernel.cpp family/integral/strip_kernel.cpp PROPERTIES
+  set_source_files_properties(propose/integral/packed_kernel.cpp propose/integral/strip_kernel.cpp PROPERTIES
     COMPILE_OPTIONS -fno-sanitize=alignment,fuzzer-no-link,null,object-size,pointer-overflow)
 endif()
 
@@ -123,7 +122,6 @@ haarvest_library(haarvest_detect detect
   base/processor_quota.cpp
   base/system_calls_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   base/xml.cpp
-  evaluate/box_tree.cpp
   evaluate/class_matching.cpp
   evaluate/coco_precision.cpp
   evaluate/evaluate.cpp
@@ -136,7 +134,6 @@ haarvest_library(haarvest_detect detect
   export_c/integer_model.cpp
   export_c/integral_tables.cpp
   export_c/packed_leaves.cpp
-  family/integral/shrinking.cpp
   image/crops.cpp
   image/degrade.cpp
   image/depth.cpp
@@ -172,6 +169,8 @@ haarvest_library(haarvest haarvest
   boost/tree_learner.cpp
   boost/wald.cpp
   boost/weak_models.cpp
+  channels/feature_pool.cpp
+  channels/sample_table.cpp
   classify/fit.cpp
   classify/fit_plan.cpp
   classify/gabor.cpp
@@ -226,18 +225,6 @@ haarvest_library(haarvest haarvest
   dataset/store/stores.cpp
   dataset/table.cpp
   dataset/writers.cpp
-  family/channels/feature_pool.cpp
-  family/channels/sample_table.cpp
-  family/haar/options.cpp
-  family/haar/source.cpp
-  family/haar/table_kernels.cpp
-  family/integral/pool.cpp
-  family/integral/table_evaluator.cpp
-  family/integral/table_kernel.cpp
-  family/integral/window_source.cpp
-  family/integral/window_table.cpp
-  family/lbp/source.cpp
-  family/lbp/table_kernel.cpp
   frontend/catalogue.cpp
   model/class_layout.cpp
   model/classifier.cpp
@@ -245,26 +232,33 @@ haarvest_library(haarvest haarvest
   model_io/classifier_json.cpp
   opencv/stage_folder.cpp
   options/spelling.cpp
-  train/bootstrap/advice.cpp
-  train/bootstrap/augment.cpp
-  train/bootstrap/calibration.cpp
-  train/bootstrap/examples.cpp
-  train/bootstrap/flash_budget.cpp
-  train/bootstrap/group_data.cpp
-  train/bootstrap/grouping.cpp
-  train/bootstrap/held_out.cpp
-  train/bootstrap/look_trainer.cpp
-  train/bootstrap/outline.cpp
-  train/bootstrap/pictures.cpp
-  train/bootstrap/positive_windows.cpp
-  train/bootstrap/proposer_trainer.cpp
-  train/bootstrap/pruning.cpp
-  train/bootstrap/recipe.cpp
-  train/bootstrap/train.cpp
-  train/bootstrap/tree_trainer.cpp
-  train/bootstrap/window_miner.cpp
+  propose/integral/haar/options.cpp
+  propose/integral/haar/source.cpp
+  propose/integral/haar/table_kernels.cpp
+  propose/integral/lbp/source.cpp
+  propose/integral/lbp/table_kernel.cpp
+  propose/integral/pool.cpp
+  propose/integral/table_evaluator.cpp
+  propose/integral/table_kernel.cpp
+  propose/integral/window_source.cpp
+  propose/integral/window_table.cpp
+  train/channels/augment.cpp
+  train/channels/branch_data.cpp
+  train/channels/examples.cpp
+  train/channels/flash_budget.cpp
+  train/channels/grouping.cpp
+  train/channels/outline.cpp
+  train/channels/positive_windows.cpp
+  train/channels/proposer_trainer.cpp
+  train/channels/pruning.cpp
+  train/channels/recipe.cpp
+  train/channels/refiner_trainer.cpp
+  train/channels/train.cpp
+  train/channels/tree_trainer.cpp
+  train/channels/window_miner.cpp
   train/check.cpp
   train/checkpoint.cpp
+  train/corpus/corpus.cpp
   train/integral/advice.cpp
   train/integral/assessment.cpp
   train/integral/backgrounds.cpp
@@ -285,6 +279,10 @@ haarvest_library(haarvest haarvest
   train/integral/train.cpp
   train/integral/viola_jones.cpp
   train/integral/working_set.cpp
+  train/judge/advice.cpp
+  train/judge/calibration.cpp
+  train/judge/trial.cpp
+  train/judge/verdict.cpp
   train/options.cpp
   train/patch.cpp
   train/plan.cpp
@@ -292,8 +290,7 @@ haarvest_library(haarvest haarvest
   train/recalibrate.cpp
   train/run.cpp
   train/synthesis.cpp
-  train/traincascade.cpp
-  train/verdict.cpp)
+  train/traincascade.cpp)
 target_link_libraries(haarvest
   PUBLIC haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml

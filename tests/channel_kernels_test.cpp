@@ -1,9 +1,9 @@
 #include <numbers>
 
-#include "family/channels/feature_pool.h"
-#include "family/channels/pyramid.h"
-#include "family/channels/sample_table.h"
+#include "channels/feature_pool.h"
+#include "channels/sample_table.h"
 #include "image/resize.h"
+#include "propose/channels/pyramid.h"
 #include "support/channels.h"
 
 namespace haarvest::channels {
@@ -97,8 +97,8 @@ TEST(ChannelScan, EqualsThePlainDefinitionOnEveryTarget) {
   on_every_target([] {
     std::size_t passed = 0;
     for_all_seeds(12, [&](Random& random) {
-      const CascadeData model = random_channel_model(random);
-      const Proposer& proposer = model.channels->groups[0].proposer;
+      const Cascade model = random_channel_model(random);
+      const ChannelCascade& proposer = model.branches()[0].channel_cascade();
       ChannelPlanes planes;
       planes.reset({proposer.window().width + random.below(70), proposer.window().height + 6});
       std::generate(planes.plane(0), planes.plane(kChannels),
@@ -119,20 +119,20 @@ TEST(ChannelScan, EqualsThePlainDefinitionOnEveryTarget) {
 
 TEST(ChannelScan, BandsHoldEachWindowOnceWithTheValuesOfItsOwnCut) {
   Random random(5);
-  ClassGroup group = random_channel_model(random).channels->groups[1];
-  std::fill(group.proposer.thresholds.begin(), group.proposer.thresholds.end(), INT16_MIN);
+  ChannelCascade cascade = random_channel_model(random).branches()[1].channel_cascade();
+  std::fill(cascade.thresholds.begin(), cascade.thresholds.end(), INT16_MIN);
   const Picture picture = colour_noise({700, 420}, random);
-  ColourOctaves octaves;
+  Octaves octaves;
   octaves.reset(picture);
-  const LevelRange range{&group, 0, 0};
-  const Size window = group.proposer.window();
-  const std::vector<Band> bands = plan_bands(picture.size(), {&range, 1});
+  const LevelRange range{&cascade, 0, 0};
+  const Size window = cascade.window();
+  const std::vector<LevelBand> bands = plan_bands(picture.size(), {&range, 1});
   ASSERT_GT(bands.size(), 1U);
   std::int64_t windows = 0;
   BandScanner scanner;
-  for (const Band& band : bands) {
+  for (const LevelBand& band : bands) {
     scanner.compute(octaves, band);
-    const std::span<const WindowHit> hits = scanner.scan(group.proposer);
+    const std::span<const WindowHit> hits = scanner.scan(cascade);
     windows += std::ssize(hits);
     for (const WindowHit hit : {hits.front(), hits[hits.size() / 3], hits.back()}) {
       Grid own = band.grid;
@@ -143,9 +143,8 @@ TEST(ChannelScan, BandsHoldEachWindowOnceWithTheValuesOfItsOwnCut) {
       ChannelPlanes planes;
       sample_grid(octaves, own, pixels);
       compute_channels_plainly(pixels, planes);
-      EXPECT_EQ(
-          total_of(group.proposer.sequence, all_values(planes), 0, group.proposer.sequence.size()),
-          hit.total);
+      EXPECT_EQ(total_of(cascade.sequence, all_values(planes), 0, cascade.sequence.size()),
+                hit.total);
     }
   }
   EXPECT_EQ(windows,
@@ -154,7 +153,7 @@ TEST(ChannelScan, BandsHoldEachWindowOnceWithTheValuesOfItsOwnCut) {
 
 TEST(SampleTable, ScoresAndSortsSamplesAsTheirOwnValuesDo) {
   for_all_seeds(6, [](Random& random) {
-    const Proposer proposer = random_channel_model(random).channels->groups[0].proposer;
+    const ChannelCascade proposer = random_channel_model(random).branches()[0].channel_cascade();
     std::vector<std::vector<std::int8_t>> samples(
         1 + random.below(200), std::vector<std::int8_t>(value_count(proposer.window())));
     for (auto& values : samples)

@@ -5,15 +5,6 @@
 namespace haarvest {
 namespace {
 
-using channels::ChannelModel;
-
-CascadeData edited(CascadeData data, const std::function<void(ChannelModel&)>& edit) {
-  ChannelModel model = *data.channels.model;
-  edit(model);
-  data.channels = {std::make_shared<const ChannelModel>(std::move(model))};
-  return data;
-}
-
 DetectOptions everything() {
   DetectOptions options;
   options.min_score = 0;
@@ -25,34 +16,35 @@ TEST(ChannelModel, IsSavedAsVersionTwoAndReadBackWhole) {
     const Cascade model(random_channel_model(random));
     const std::string text = format_cascade(model, ModelFormat::kJson);
     EXPECT_THAT(text, HasSubstr("\"version\": 2"));
-    EXPECT_TRUE(*parse_cascade(text) == *model);
+    EXPECT_TRUE(parse_cascade(text) == model);
   });
 }
 
 TEST(ChannelModel, IsRefusedWithItsFaultyPartNamed) {
   Random random(1);
-  const CascadeData sound = random_channel_model(random);
-  const auto fault = [&](const std::function<void(ChannelModel&)>& edit) {
-    return error_from([&] { const Cascade model(edited(sound, edit)); });
+  const Cascade sound = random_channel_model(random);
+  const auto fault = [&](const std::function<void(std::vector<Branch>&)>& edit) {
+    std::vector<Branch> branches = sound.branches();
+    edit(branches);
+    return error_from([&] { const Cascade model(branches, *sound); });
   };
-  EXPECT_THAT(fault([](auto& m) { m.groups[1].proposer.sequence.tests[0][0].second = 60000; }),
+  EXPECT_THAT(fault([](auto& m) { cascade_of(m[1]).sequence.tests[0][0].second = 60000; }),
               HasSubstr("group 1: sequence: a value's number"));
-  EXPECT_THAT(fault([](auto& m) { m.groups[0].proposer.sequence.leaves[0] = 64; }),
+  EXPECT_THAT(fault([](auto& m) { cascade_of(m[0]).sequence.leaves[0] = 64; }),
               HasSubstr("a leaf of the sequence is 64"));
-  EXPECT_THAT(fault([](auto& m) { m.groups[0].proposer.thresholds.push_back(0); }),
+  EXPECT_THAT(fault([](auto& m) { cascade_of(m[0]).thresholds.push_back(0); }),
               HasSubstr("a threshold for each 4"));
-  EXPECT_THAT(fault([](auto& m) { m.groups[0].look.class_head.leaves.pop_back(); }),
+  EXPECT_THAT(fault([](auto& m) { m[0].refiners[0].class_head.leaves.pop_back(); }),
               HasSubstr("class_head: the count of leaves"));
-  EXPECT_THAT(fault([](auto& m) { m.groups[1].classes = {2}; }),
-              HasSubstr("class 2 is in a group already"));
-  EXPECT_THAT(fault([](auto& m) { m.groups.clear(); }), HasSubstr("the count of groups"));
-  EXPECT_THAT(error_from([&] { format_cascade(Cascade(sound), ModelFormat::kOpenCv); }),
+  EXPECT_THAT(fault([](auto& m) { m[1].classes = {3}; }), HasSubstr("a class's number is 3"));
+  EXPECT_THAT(fault([](auto& m) { m.clear(); }), HasSubstr("the count of groups"));
+  EXPECT_THAT(error_from([&] { format_cascade(sound, ModelFormat::kOpenCv); }),
               HasSubstr("cannot hold channel features"));
 }
 
 TEST(ChannelModel, FindsTheSameOnEveryTargetAndThreadCount) {
   Random random(2);
-  const Detector detector{Cascade(random_channel_model(random))};
+  const Detector detector{random_channel_model(random)};
   const auto picture = street_scenes(1, 7)[0].pixels;
   DetectOptions options = everything();
   const std::vector<Detection> expected = detector.detect(*picture, options);
@@ -63,7 +55,7 @@ TEST(ChannelModel, FindsTheSameOnEveryTargetAndThreadCount) {
 
 TEST(ChannelModel, KeepsBoxesInsidePicturesOfAnySize) {
   for_all_seeds(20, [](Random& random) {
-    const Detector detector{Cascade(random_channel_model(random))};
+    const Detector detector{random_channel_model(random)};
     const Size size{1 + random.below(random.chance(0.3) ? 4 : 60), 1 + random.below(50)};
     const Picture picture =
         random.chance(0.7) ? colour_noise(size, random) : Picture(noise(size, random));
@@ -90,7 +82,7 @@ TEST(ChannelModel, MirroredFindsTheMirrorImage) {
 TEST(ChannelModel, SaysWhyItRefusesAnOldScoreOrAGrayPicture) {
   Random random(4);
   const Detector detector{
-      Cascade(edited(random_channel_model(random), [](auto& m) { m.needs_colour = true; }))};
+      with_info(random_channel_model(random), [](auto& info) { info.needs_colour = true; })};
   DetectOptions options;
   options.min_score = 20;
   EXPECT_THAT(error_from([&] { detector.detect(colour_noise({40, 40}, random), options); }),

@@ -3,9 +3,8 @@
 #include "base/errors.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "family/integral/shrinking.h"
+#include "detect/sizes.h"
 #include "haarvest/media.h"
-#include "media/shrunk_picture.h"
 #include "support/opencv_peer.h"
 #include "support/program.h"
 #include "synthetic.h"
@@ -81,11 +80,13 @@ TEST_F(Cli, ALargeJpegIsShrunkAsItIsReadWithNoChangeToItsLargeObjects) {
   put_picture("large.jpg", picture);
   put_picture("large.png", read_picture(folder_ / "large.jpg"));
   put_picture("tiny.jpg", GrayImage({3, 2}));
-  EXPECT_EQ(read_shrunk_picture(folder_ / "large.jpg", 4).picture.size(), (Size{200, 150}));
-  EXPECT_EQ(read_shrunk_picture(folder_ / "large.png", 4).factor, 1);
-  const std::vector models{sign_model()};
-  EXPECT_EQ(harmless_shrink(models, {}), 1);
-  EXPECT_GE(harmless_shrink(models, {.min_size = {150, 150}}), 2);
+  for (const char* name : {"large.jpg", "large.png"}) {
+    EXPECT_EQ(read_picture(folder_ / name, 4).size(), (Size{200, 150}));
+    EXPECT_EQ(read_picture(folder_ / name, 16).size(), (Size{50, 37}));
+    EXPECT_EQ(read_picture(folder_ / name, 16).whole_size(), picture.size());
+  }
+  EXPECT_EQ(harmless_shrink(sign_model(), {}), 1);
+  EXPECT_GE(harmless_shrink(sign_model(), {.min_size = {150, 150}}), 2);
 
   const auto pictures =
       JsonValue::parse(

@@ -1,4 +1,4 @@
-#include "family/integral/coarse_to_fine.h"
+#include "propose/integral/coarse_to_fine.h"
 
 #include "support/support.h"
 #include "synthetic.h"
@@ -17,7 +17,7 @@ CoarseToFine::Cover any_cover(Random& random) {
 TEST(CoarseToFine, GivesSomeOfAWholeScansHitsOnEveryTarget) {
   std::size_t found = 0;
   for_all_seeds(15, [&](Random& random) {
-    CascadeData cascade =
+    IntegralCascade cascade =
         random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
     cascade.coarse_stages = 1;
     const GrayImage picture =
@@ -46,7 +46,7 @@ TEST(CoarseToFine, GivesSomeOfAWholeScansHitsOnEveryTarget) {
 
 TEST(CoarseToFine, ReachesEveryLevelAndMostWindowsWhenAllArePromising) {
   for_all_seeds(10, [](Random& random) {
-    const CascadeData open{.window = {12, 10}, .feature_type = FeatureType::kLbp};
+    const IntegralCascade open{.window = {12, 10}, .feature_type = FeatureType::kLbp};
     const GrayImage picture = noise({60 + random.below(80), 60 + random.below(40)}, random);
     const DetectOptions options{.scale_factor = random.between(1.03, 1.3), .max_size = {36, 30}};
     const Pyramid pyramid(picture, open.window, options);
@@ -63,12 +63,12 @@ TEST(CoarseToFine, ReachesEveryLevelAndMostWindowsWhenAllArePromising) {
 }
 
 TEST(CoarseToFine, FindsTheSignsWithLessWorkAndIsSavedWithTheModel) {
-  CascadeData data = *sign_model();
+  IntegralCascade data = *sign_model().integral();
   data.coarse_stages = 0;
   const Cascade whole(data);
   data.coarse_stages = std::min(8, static_cast<int>(data.stages.size()));
   const Cascade coarse = parse_cascade(format_cascade(Cascade(data), ModelFormat::kJson));
-  ASSERT_EQ(coarse->coarse_stages, data.coarse_stages);
+  ASSERT_EQ(coarse.integral()->coarse_stages, data.coarse_stages);
 
   const std::vector<Scene> scenes = sign_scenes(20, 3);
   const Evaluation before = evaluate(Detector(whole), scenes, {});

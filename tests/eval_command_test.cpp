@@ -25,10 +25,9 @@ class EvalCommand : public WithProgram {
 };
 
 TEST_F(EvalCommand, KnowsTheModelsClassesAndComparesDetectors) {
-  CascadeData model = *sign_model();
-  save_cascade(Cascade(model), folder_ / "plain.json");
-  model.classes = {"<Sign>"};
-  save_cascade(Cascade(model), folder_ / "named.json");
+  const Cascade model = sign_model();
+  save_cascade(model, folder_ / "plain.json");
+  save_cascade(Cascade(*model.integral(), {{"<Sign>"}, model->min_score}), folder_ / "named.json");
 
   const ProgramRun named = ok("eval named.json set.json --detections all.csv --report r.html");
   EXPECT_THAT(named.err, HasSubstr("has no class post; those objects are left out"));

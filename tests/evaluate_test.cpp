@@ -1,4 +1,4 @@
-#include "evaluate/box_tree.h"
+#include "evaluate/matching.h"
 #include "support/support.h"
 
 namespace haarvest {
@@ -88,7 +88,7 @@ TEST(Evaluation, MatchesEachOfVeryManyBoxesInOnePicture) {
   EXPECT_EQ(scored(truth, found).at_false_detections(0).found, 100'000);
 }
 
-TEST(BoxTree, FindsWhatAPlainSearchFinds) {
+TEST(BoxMatcher, FindsWhatAPlainSearchFinds) {
   for_all_seeds(20, [](Random& random) {
     const auto any_box = [&] {
       const double most = random.chance(0.1) ? 200 : 20;
@@ -98,11 +98,19 @@ TEST(BoxTree, FindsWhatAPlainSearchFinds) {
     std::vector<ExactBox> boxes(random.below(300U));
     std::ranges::generate(boxes, any_box);
     const ExactBox sought = any_box();
-    std::vector<std::size_t> expected;
-    for (std::size_t i = 0; i < boxes.size(); ++i) {
-      if (common_area(boxes[i], sought) > 0) expected.push_back(i);
-    }
-    EXPECT_EQ(BoxTree(boxes).meeting(sought), expected);
+    const auto shared = [&](const ExactBox& box) {
+      const double width =
+          std::min(box.x + box.width, sought.x + sought.width) - std::max(box.x, sought.x);
+      const double height =
+          std::min(box.y + box.height, sought.y + sought.height) - std::max(box.y, sought.y);
+      const double common = std::max(width, 0.0) * std::max(height, 0.0);
+      return common / (box.width * box.height + sought.width * sought.height - common);
+    };
+    const auto best = std::ranges::max_element(boxes, {}, shared);
+    const bool meets = best != boxes.end() && shared(*best) > 1e-9;
+    const BoxMatcher::Match match = BoxMatcher({sought}, boxes, {}).match(1e-9, 1).front();
+    EXPECT_EQ(match.outcome == Outcome::kFound, meets);
+    EXPECT_EQ(match.object, meets ? best - boxes.begin() : 0);
   });
 }
 

@@ -43,7 +43,7 @@ int agreeing(const std::vector<Detection>& library, const std::vector<Detection>
 }
 
 Cascade shortened(const char* name, std::size_t stages) {
-  CascadeData data = *load_cascade(name);
+  IntegralCascade data = *load_cascade(name).integral();
   data.stages.resize(stages);
   return Cascade(std::move(data));
 }
@@ -99,7 +99,7 @@ TEST_F(ExportC, GivesTheLibrarysBoxesForEveryKindOfModel) {
   lbp.features = FeatureType::kLbp;
   lbp.learner.depth = 2;
   const Cascade bins = sign_model();
-  CascadeData long_object = *bins;
+  IntegralCascade long_object = *bins.integral();
   long_object.window.width += 12;  // Its spread needs 64 bits.
   long_object.extent = {32, 28};
   long_object.stages.resize(8);
@@ -109,12 +109,12 @@ TEST_F(ExportC, GivesTheLibrarysBoxesForEveryKindOfModel) {
        {bins, *train(sign_data(), trees).cascade, *train(sign_data(), lbp).cascade,
         Cascade(long_object), shortened("face", 150), shortened("frontalface_default", 10),
         shortened("frontalface_alt2", 10), shortened("lbpcascade_frontalface", 10)}) {
-    SCOPED_TRACE(cascade->weak_count());
+    SCOPED_TRACE(cascade.weak_count());
     put_model(cascade);
-    CascadeData every_window = *cascade;  // The C detector has no coarse search.
+    IntegralCascade every_window = *cascade.integral();  // The C detector has no coarse search.
     every_window.coarse_stages = 0;
     const Detector detector{Cascade(every_window)};
-    const int least = cascade->window.width + 6;
+    const int least = cascade.integral()->window.width + 6;
     for (const auto& [settings, options] :
          {std::pair{std::string("110 0 0 0 10 0"), DetectOptions{.min_score = 0}},
           {fmt::format("125 {} 90 1 0 0", least),
@@ -135,7 +135,7 @@ TEST_F(ExportC, GivesTheLibrarysBoxesForEveryKindOfModel) {
 
 TEST_F(ExportC, NoNumberOverflowsOnHarshFramesWithRandomModels) {
   for_all_seeds(6, [&](Random& random) {
-    CascadeData cascade;
+    IntegralCascade cascade;
     do {
       cascade = random_cascade({random.chance(0.25) ? FeatureType::kLbp : FeatureType::kHaar, true},
                                random);
@@ -228,21 +228,22 @@ TEST_F(ExportC, TwoModelsLinkIntoOneCppProgramAndCheckTheirArguments) {
 TEST_F(ExportC, WhatItLacksOrCannotProveIsRefusedByName) {
   EXPECT_THAT(refused("export upperbody --to c -o a.c"),
               AllOf(HasSubstr("upperbody"), HasSubstr("tilted")));
-  const auto error_after = [](const std::function<void(CascadeData&)>& change) {
-    CascadeData data = *shortened("frontalface_default", 3);
+  const auto error_after = [](const std::function<void(IntegralCascade&)>& change) {
+    IntegralCascade data = *shortened("frontalface_default", 3).integral();
     change(data);
     return error_from([&] { format_c(Cascade(data), "a"); });
   };
-  EXPECT_THAT(error_after([](CascadeData& d) { d.stages[2].parent = 0; }), HasSubstr("stage tree"));
-  EXPECT_THAT(error_after([](CascadeData& d) { d.window = {300, 24}; }), HasSubstr("300x24"));
-  EXPECT_THAT(error_after([](CascadeData& d) { d.features[0].rects[0].weight = 1e6; }),
+  EXPECT_THAT(error_after([](IntegralCascade& d) { d.stages[2].parent = 0; }),
+              HasSubstr("stage tree"));
+  EXPECT_THAT(error_after([](IntegralCascade& d) { d.window = {300, 24}; }), HasSubstr("300x24"));
+  EXPECT_THAT(error_after([](IntegralCascade& d) { d.features[0].rects[0].weight = 1e6; }),
               HasSubstr("overflow"));
-  EXPECT_THAT(error_after([](CascadeData& d) {
+  EXPECT_THAT(error_after([](IntegralCascade& d) {
                 d.features[0].rects[0].weight = 30000;
                 d.min_deviation = 0;
               }),
               HasSubstr("`min_deviation`"));
-  EXPECT_THAT(error_after([](CascadeData& d) {
+  EXPECT_THAT(error_after([](IntegralCascade& d) {
                 d.stages[1].weak[0] = {.bins = Bins{}, .outputs = {1, 2}};
               }),
               HasSubstr("mixes bins"));
@@ -262,7 +263,7 @@ TEST_F(ExportC, TakesEveryUprightStockCascade) {
       continue;
     }
     const Cascade cascade = load_cascade(entry.path());
-    if (cascade->has_tilted_features()) continue;
+    if (cascade.integral()->has_tilted_features()) continue;
     EXPECT_LE(format_c(cascade, "a").widest_bits, 32) << entry.path();
     ++exported;
   }

@@ -57,26 +57,18 @@ void loop();
 int main() { setup(); loop(); loop(); }
 )";
 
-CascadeData with_groups(CascadeData data,
-                        const std::function<void(channels::ClassGroup&)>& change) {
-  channels::ChannelModel model = *data.channels.model;
-  std::for_each(model.groups.begin(), model.groups.end(), change);
-  data.channels = {std::make_shared<const channels::ChannelModel>(model)};
-  return data;
-}
-
 /// A random model whose heads pack into codes of every width. Its cells start at about two pixels.
-CascadeData model_of_every_width() {
+Cascade model_of_every_width() {
   const auto coarsen = [](channels::Trees& trees, int step) {
     for (std::int8_t& leaf : trees.leaves)
       leaf = static_cast<std::int8_t>((leaf + 128) / step * step + step / 2 - 128);
   };
   Random random(7);
-  return with_groups(random_channel_model(random), [&](channels::ClassGroup& group) {
-    group.least_size = group.proposer.object.width + group.proposer.object.height;
-    coarsen(group.look.class_head, 128);
-    coarsen(group.look.box_head, 64);
-    coarsen(group.look.score_head, 16);
+  return with_branches(random_channel_model(random), [&](Branch& branch) {
+    branch.sizes->least = cascade_of(branch).object.width + cascade_of(branch).object.height;
+    coarsen(branch.refiners[0].class_head, 128);
+    coarsen(branch.refiners[0].box_head, 64);
+    coarsen(branch.refiners[0].score_head, 16);
   });
 }
 
@@ -164,31 +156,32 @@ TEST_F(ExportChannels, GivesTheLibrarysBoxesAndClassesFromEveryFormat) {
 }
 
 TEST_F(ExportChannels, OptionsScaleTheModelsSizesAndLimitItsCuts) {
-  const CascadeData own = model_of_every_width();
-  const CascadeData doubled = with_groups(own, [](auto& group) {
-    group.least_size *= 2;
-    group.greatest_size *= 2;
+  const Cascade own = model_of_every_width();
+  const Cascade doubled = with_branches(own, [](auto& branch) {
+    branch.sizes->least *= 2;
+    branch.sizes->greatest *= 2;
   });
-  compile(Cascade(doubled));
+  compile(doubled);
   const GrayImage frame = synthetic::clutter({80, 60}, 1);
   const std::string bytes(frame.row(0), frame.row(60));
-  EXPECT_GE(expect_same(Cascade(own), 0, bytes, frame, "50 0"), 5U);
-  const auto two_cuts = [](auto& group) { group.look.orientations.resize(2); };
-  EXPECT_GE(expect_same(Cascade(with_groups(doubled, two_cuts)), 0, bytes, frame, "100 2"), 5U);
+  EXPECT_GE(expect_same(own, 0, bytes, frame, "50 0"), 5U);
+  const auto two_cuts = [](auto& branch) { branch.refiners[0].orientations.resize(2); };
+  EXPECT_GE(expect_same(with_branches(doubled, two_cuts), 0, bytes, frame, "100 2"), 5U);
   // One cut must still tell the first group's two classes apart.
   EXPECT_THAT(shell("./host 0 80 60 50 1 <frame"), AllOf(HasSubstr(" 0\n"), HasSubstr(" 2\n")));
 }
 
 TEST_F(ExportChannels, StaysWithinItsBufferAndKeepsNamesAsText) {
   Random random(3);
-  CascadeData data = random_channel_model(random);
-  data.classes[0] = "a\"*/\\1 %s haarvest_model \xC3\xA9";
-  const CExport exported = compile(Cascade(data));
+  const Cascade data = with_info(random_channel_model(random), [](ModelInfo& info) {
+    info.classes[0] = "a\"*/\\1 %s haarvest_model \xC3\xA9";
+  });
+  const CExport exported = compile(data);
   const GrayImage frame = noise({3 * 401, 203}, random);
   put("frame", std::string(frame.row(0), frame.row(203)));
   EXPECT_THAT(shell("./host 1 401 203 <frame"),
               testing::StartsWith(
-                  fmt::format("{} {}\n", exported.work_bytes({401, 203}), data.classes[0])));
+                  fmt::format("{} {}\n", exported.work_bytes({401, 203}), data->classes[0])));
 }
 
 TEST_F(ExportChannels, NoNumberOverflowsAtTheLimitsOfModelsAndFrames) {
@@ -199,20 +192,20 @@ TEST_F(ExportChannels, NoNumberOverflowsAtTheLimitsOfModelsAndFrames) {
         std::vector(std::size_t{kLeaves} * count * outputs, static_cast<std::int8_t>(leaf))};
   };
   Random random(4);
-  CascadeData data = random_channel_model(random);
-  ChannelModel model = *data.channels.model;
-  for (ClassGroup& group : model.groups) {
-    group.least_size = 1500;
-    group.greatest_size = 1 << 21;
-    group.calibration = {16 * kLogOddsUnit, 64 * kLogOddsUnit};
-    group.proposer.sequence = constant(kMostSequenceTrees, 1, kLargestSequenceLeaf);
-    group.proposer.thresholds.assign(kMostSequenceTrees / kTreesPerCheckpoint, INT16_MIN);
-    group.proposer.box_head = constant(16, 4, -128);
-    group.look.orientations = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
+  const Cascade plain = random_channel_model(random);
+  std::vector<Branch> branches = plain.branches();
+  for (Branch& branch : branches) {
+    branch.sizes->least = 1500;
+    branch.sizes->greatest = 1 << 21;
+    branch.calibration = {16 * kLogOddsUnit, 64 * kLogOddsUnit};
+    cascade_of(branch).sequence = constant(kMostSequenceTrees, 1, kLargestSequenceLeaf);
+    cascade_of(branch).thresholds.assign(kMostSequenceTrees / kTreesPerCheckpoint, INT16_MIN);
+    cascade_of(branch).box_head = constant(16, 4, -128);
+    branch.refiners[0].orientations = {0, 1, 2, 3, 4, 5, 6, 7, 0, 1, 2, 3, 4, 5, 6, 7};
   }
-  model.groups[0].look.score_head = constant(kMostHeadTrees, 1, 127);
-  model.groups[0].least_size = 2500;
-  data.channels = {std::make_shared<const ChannelModel>(model)};
+  branches[0].refiners[0].score_head = constant(kMostHeadTrees, 1, 127);
+  branches[0].sizes->least = 2500;
+  const Cascade data(branches, *plain);
   const Cascade cascade(data);
   compile(cascade);
   GrayImage frame({4096, 250}, 0);
@@ -262,9 +255,8 @@ TEST_F(ExportChannels, RunsOnACortexMWithinTheFlashAndStackThatItReports) {
 
 TEST_F(ExportChannels, TheArduinoSketchPrintsWhatTheLibraryFinds) {
   Random random(2);
-  const CascadeData data =
-      with_groups(random_channel_model(random), [](auto& group) { group.least_size = 50; });
-  const Cascade model(data);
+  const Cascade model =
+      with_branches(random_channel_model(random), [](auto& branch) { branch.sizes->least = 50; });
   export_c(model, folder_ / "model.c");
   put("Arduino_OV767X.h", kMockArduino);
   shell(fmt::format(
@@ -285,9 +277,9 @@ TEST_F(ExportChannels, TheArduinoSketchPrintsWhatTheLibraryFinds) {
       Detector(model).detect(to_picture(rgb.data(), {160, 120}, 480, ChannelOrder::kRgb));
   ASSERT_FALSE(found.empty());
   const Rect box = found.front().box;
-  EXPECT_THAT(output, testing::ContainsRegex(fmt::format("\n{},{} {}x{} [0-9]+% {}\n", box.x, box.y,
-                                                         box.width, box.height,
-                                                         data.classes[found.front().class_index])));
+  EXPECT_THAT(output, testing::ContainsRegex(
+                          fmt::format("\n{},{} {}x{} [0-9]+% {}\n", box.x, box.y, box.width,
+                                      box.height, model->classes[found.front().class_index])));
 }
 
 }  // namespace

@@ -2,11 +2,11 @@
 #include <set>
 
 #include "boost/quantize.h"
-#include "family/haar/source.h"
-#include "family/integral/reference_evaluator.h"
-#include "family/integral/table_evaluator.h"
-#include "family/integral/window_source.h"
-#include "family/integral/window_sums.h"
+#include "propose/integral/haar/source.h"
+#include "propose/integral/reference_evaluator.h"
+#include "propose/integral/table_evaluator.h"
+#include "propose/integral/window_source.h"
+#include "propose/integral/window_sums.h"
 #include "support/support.h"
 
 namespace haarvest {
@@ -98,7 +98,7 @@ TEST(WindowSource, EqualsThePlainEvaluatorOnEveryTarget) {
 
 TEST(TableEvaluator, EqualsThePlainEvaluatorOnEveryTarget) {
   for_all_seeds(20, [](Random& random) {
-    const CascadeData cascade =
+    const IntegralCascade cascade =
         random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
     const GrayImage picture = noise({60, 60}, random);
     const GrayImage blank(cascade.window);

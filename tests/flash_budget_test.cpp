@@ -1,4 +1,4 @@
-#include "train/bootstrap/flash_budget.h"
+#include "train/channels/flash_budget.h"
 
 #include "base/errors.h"
 #include "haarvest/export_c.h"
@@ -15,16 +15,16 @@ TEST(FlashBudget, AChannelModelFillsItAndStillFindsItsObjects) {
   TrainOptions options = quick_channel_options();
   options.flash_kilobytes = 24;
   const TrainResult result = train(street_data(), options);
-  EXPECT_EQ((*result.cascade)->feature_type, FeatureType::kChannels);
+  EXPECT_EQ(result.cascade->feature_type(), FeatureType::kChannels);
   EXPECT_LE(flash_of(result), 24'000U);
   EXPECT_GE(flash_of(result), 21'000U);
   EXPECT_GT(result.held_out->map50(), 0.9);
 }
 
 TEST(FlashBudget, IsByDefault128KilobytesForUpToThreeClasses) {
-  const std::vector<channels::ClassGroup> groups{{{0}}, {{1}}, {{2}}};
+  const std::vector<Branch> groups(3);
   EXPECT_EQ(channels::FlashBudget({}, groups, {"a", "b", "c"}).kilobytes(), 128);
-  EXPECT_EQ(channels::FlashBudget({}, {{{0}}}, {}).share(), 1);
+  EXPECT_EQ(channels::FlashBudget({}, {Branch()}, {}).share(), 1);
   EXPECT_EQ(channels::FlashBudget({}, groups, {"a", "b", "c", "d"}).share(), 1);
   EXPECT_EQ(channels::FlashBudget({.effort = 2}, groups, {"a", "b", "c"}).share(), 1);
 }

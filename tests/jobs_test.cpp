@@ -20,9 +20,7 @@ double mean_difference(GrayView a, GrayView b) {
 }
 
 Cascade named(const Cascade& model, std::vector<std::string> classes) {
-  CascadeData data = *model;
-  data.classes = std::move(classes);
-  return Cascade(data);
+  return Cascade(*model.integral(), {std::move(classes), model->min_score});
 }
 
 class Jobs : public WithClips {

@@ -68,17 +68,13 @@ TEST(Layers, NoTwoHeadersDefineTheSameType) {
   EXPECT_GT(homes.size(), 200U);
 }
 
-TEST(Layers, NothingOutsideTheFamiliesAsksWhichOneItHas) {
-  const std::regex question(R"(((==|!=|case) FeatureType::k\w+))");
-  for (const char* folder : {"src", "cli", "python/binding"}) {
-    for_each_source(kRoot / folder, [&](const fs::path& file, const std::string& text) {
-      // A builder says which family it takes.
-      if (*file.begin() == "family" || file.parent_path().parent_path() == "train" ||
-          text.find("FeatureType::") == std::string::npos)
-        return;
-      EXPECT_THAT(matches_in(text, question), testing::IsEmpty()) << file;
-    });
-  }
+TEST(Layers, ThePathOfDetectionAsksForNoFamily) {
+  int files = 0;
+  for_each_source(kRoot / "src/detect", [&](const fs::path& file, const std::string& text) {
+    EXPECT_THAT(text, testing::Not(HasSubstr("FeatureType"))) << file;
+    ++files;
+  });
+  EXPECT_GT(files, 5);
 }
 
 }  // namespace

@@ -28,12 +28,12 @@ std::string refusal_of(const std::string& text) {
 
 TEST_F(Models, SurviveJsonExactly) {
   for_all_seeds(20, [](Random& random) {
-    CascadeData cascade =
+    IntegralCascade cascade =
         random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
-    cascade.provenance = {{"z", "a \"quoted\" <note>"}, {"a", "é"}};
     cascade.stages.back().parent = 0;
     cascade.extent = random.chance(0.5) ? cascade.window : Size{};
-    EXPECT_EQ(*parse_cascade(format_cascade(Cascade(cascade), ModelFormat::kJson)), cascade);
+    const Cascade model(cascade, {.provenance = {{"z", "a \"quoted\" <note>"}, {"a", "é"}}});
+    EXPECT_TRUE(parse_cascade(format_cascade(model, ModelFormat::kJson)) == model);
   });
 }
 
@@ -48,21 +48,21 @@ TEST_F(Models, NewToOldToNewLeavesDetectionsUnchanged) {
 }
 
 TEST_F(Models, AStageTreeSurvivesTheOldLayoutOnly) {
-  CascadeData tree = *parse_cascade(kSmallXml);
+  IntegralCascade tree = *parse_cascade(kSmallXml).integral();
   tree.stages.resize(4, tree.stages[0]);
   tree.stages[2].parent = 0;
   const Cascade read = parse_cascade(format_cascade(Cascade(tree), ModelFormat::kOpenCvOld));
-  EXPECT_EQ(read->stages[2].parent, 0);
+  EXPECT_EQ(read.integral()->stages[2].parent, 0);
   EXPECT_THAT(error_from([&] { format_cascade(read, ModelFormat::kOpenCv); }),
               HasSubstr("opencv-old"));
 }
 
 TEST_F(Models, WhatOpenCvCannotHoldIsRefusedWithTheOptionThatFits) {
-  const auto refusal = [](const CascadeData& cascade, ModelFormat format) {
+  const auto refusal = [](const IntegralCascade& cascade, ModelFormat format) {
     return error_from([&] { format_cascade(Cascade(cascade), format); });
   };
-  CascadeData dim = *parse_cascade(kSmallXml);
-  CascadeData binned = dim;
+  IntegralCascade dim = *parse_cascade(kSmallXml).integral();
+  IntegralCascade binned = dim;
   dim.min_deviation = 3;
   binned.stages[0].weak[0] = {.bins = Bins{}, .outputs = {1, 2, 3}};
   Random random(1);
@@ -73,20 +73,20 @@ TEST_F(Models, WhatOpenCvCannotHoldIsRefusedWithTheOptionThatFits) {
 }
 
 TEST_F(Models, LoadHoweverTheyWereSaved) {
-  const CascadeData expected = *parse_cascade(kSmallXml);
-  EXPECT_EQ(expected.stages[0].weak[0].outputs, (std::vector{1.0F, -2.5F}));
-  EXPECT_EQ(*parse_cascade("\xEF\xBB\xBF" + replaced(kSmallXml, "\n", "\r\n")), expected);
-  EXPECT_EQ(*parse_cascade(replaced(kSmallXml, "0 -1 0 1e-3", "7 9 0 1e-3")),
+  const Cascade expected = parse_cascade(kSmallXml);
+  EXPECT_EQ(expected.integral()->stages[0].weak[0].outputs, (std::vector{1.0F, -2.5F}));
+  EXPECT_EQ(parse_cascade("\xEF\xBB\xBF" + replaced(kSmallXml, "\n", "\r\n")), expected);
+  EXPECT_EQ(parse_cascade(replaced(kSmallXml, "0 -1 0 1e-3", "7 9 0 1e-3")),
             expected);  // As in OpenCV.
   ASSERT_EQ(std::system(("gzip " + put("m.xml", kSmallXml).string()).c_str()), 0);
-  EXPECT_EQ(*load_cascade(folder_ / "m.xml.gz"), expected);
+  EXPECT_EQ(load_cascade(folder_ / "m.xml.gz"), expected);
 }
 
 TEST_F(Models, StockCascadesAreFoundByName) {
   SKIP_WITHOUT(kStockFolder / "haarcascades");
-  EXPECT_EQ(load_cascade("haarcascade_frontalface_alt2.xml")->window, (Size{20, 20}));
-  EXPECT_EQ(load_cascade("frontalface_default")->stages.size(), 25U);
-  EXPECT_EQ(load_cascade("lbpcascade_frontalface.xml")->feature_type, FeatureType::kLbp);
+  EXPECT_EQ(load_cascade("haarcascade_frontalface_alt2.xml").integral()->window, (Size{20, 20}));
+  EXPECT_EQ(load_cascade("frontalface_default").integral()->stages.size(), 25U);
+  EXPECT_EQ(load_cascade("lbpcascade_frontalface.xml").integral()->feature_type, FeatureType::kLbp);
   EXPECT_THAT(error_from([] { load_cascade("haarcascade_unicorn.xml"); }),
               HasSubstr("no such model"));
 }
@@ -126,12 +126,12 @@ TEST_F(Models, LimitsAreRefusedByName) {
 
 TEST_F(Models, AFailedSaveLeavesTheOldFileAndNoLitter) {
   const fs::path file = put("kept.xml", "old");
-  CascadeData dim = *parse_cascade(kSmallXml);
+  IntegralCascade dim = *parse_cascade(kSmallXml).integral();
   dim.min_deviation = 3;
   EXPECT_THROW(save_cascade(Cascade(dim), file), Error);
   EXPECT_EQ(get("kept.xml"), "old");
   save_cascade(parse_cascade(kSmallXml), file);
-  EXPECT_EQ(load_cascade(file)->window, dim.window);
+  EXPECT_EQ(load_cascade(file).integral()->window, dim.window);
   EXPECT_EQ(std::distance(fs::directory_iterator(folder_), {}), 1);
 }
 

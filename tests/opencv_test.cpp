@@ -38,7 +38,7 @@ class LikeOpenCv : public InFolder {
         {.scale_factor = 1.07, .min_size = {40, 30}, .max_size = {90, 90}},
         {.scale_factor = 2, .min_size = {33, 33}, .max_size = {33, 33}}};
     expect_same(file, pictures, settings);
-    CascadeData cut = *load_cascade(file);
+    IntegralCascade cut = *load_cascade(file).integral();
     cut.stages.resize(std::min<std::size_t>(cut.stages.size(), 3));
     save_cascade(Cascade(cut), folder_ / "cut.xml");
     EXPECT_GT(expect_same(folder_ / "cut.xml", pictures, {{.scale_factor = 1.3, .weights = true}}),
@@ -108,8 +108,8 @@ TEST_F(LikeOpenCv, OnRandomCascadesAndSizesOnEveryTarget) {
 }
 
 TEST_F(LikeOpenCv, WhereSumsAreTooLargeForFloats) {
-  CascadeData cascade{.window = {300, 260},
-                      .features = {{{{{0, 0, 300, 258}, -1}, {{100, 0, 100, 258}, 3}}}}};
+  IntegralCascade cascade{.window = {300, 260},
+                          .features = {{{{{0, 0, 300, 258}, -1}, {{100, 0, 100, 258}, 3}}}}};
   cascade.stages.resize(2, {.weak = {{.nodes = {{.threshold = 0.01F}}, .outputs = {1, -1}}}});
   save_cascade(Cascade(cascade), folder_ / "large.xml");
   GrayImage bright = synthetic::clutter({340, 290}, 4);

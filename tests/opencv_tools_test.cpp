@@ -97,12 +97,12 @@ TEST_F(OpenCvTools, AFolderIsResumedCutShortOrRefused) {
   EXPECT_THAT(refused(training(flags + "-featureType LBP")),
               AllOf(HasSubstr("-featureType was HAAR and is now LBP"),
                     HasSubstr("-maxWeakCount was 1"), HasSubstr("start afresh")));
-  const CascadeData first = *load_cascade(folder_ / "out/cascade.xml");
+  const IntegralCascade first = *load_cascade(folder_ / "out/cascade.xml").integral();
   EXPECT_THAT(ok(training(flags + "-numStages 3 -maxWeakCount 1")).err,
               HasSubstr("Going on from the 1 stage"));
-  EXPECT_GT(load_cascade(folder_ / "out/cascade.xml")->stages.size(), 1U);
+  EXPECT_GT(load_cascade(folder_ / "out/cascade.xml").integral()->stages.size(), 1U);
   ok(training(flags + "-numStages 1 -maxWeakCount 1"));
-  const CascadeData again = *load_cascade(folder_ / "out/cascade.xml");
+  const IntegralCascade again = *load_cascade(folder_ / "out/cascade.xml").integral();
   EXPECT_EQ(again.stages, first.stages);
   EXPECT_EQ(again.features, first.features);
 }
@@ -123,7 +123,7 @@ TEST_F(OpenCvTools, StageFilesNumberFeaturesAsOpenCvDoes) {
       "-1.</leafValues></_></weakClassifiers></stage0></opencv_storage>");
   ok(training("-data out -numStages 1"));
   // The eighth feature: three bars across, with cells of 1x2 and the middle weighed by 2.
-  EXPECT_EQ(load_cascade(folder_ / "out/cascade.xml")->features[0],
+  EXPECT_EQ(load_cascade(folder_ / "out/cascade.xml").integral()->features[0],
             (Feature{{{{0, 0, 3, 2}, -1}, {{1, 0, 1, 2}, 2}}}));
 }
 

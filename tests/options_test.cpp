@@ -64,7 +64,6 @@ TEST_F(Options, EveryTrainingOptionThatCanChangeTheModelChangesItsProvenance) {
   for (const OptionDescriptor& option : option_catalogue().front().options) {
     TrainOptions changed;
     describe(changed)[option.name].assign(another_value(option));
-    EXPECT_FALSE(changed_options(changed).empty()) << option.name;
     EXPECT_EQ(notes_of(changed) == notes_of({}), harmless.contains(option.name)) << option.name;
   }
 }
@@ -121,16 +120,29 @@ TEST(TrainPlan, AnOptionOfOneMethodChoosesItWhateverItsValue) {
               HasSubstr("`miss_rate` belongs to `method=waldboost`"));
 }
 
-TEST(TrainPlan, ABuilderCanRefuseWhatMeansNothingToIt) {
-  const TrainOptions options{
-      .mirror = true, .features = FeatureType::kLbp, .haar = {.free_middle = true}, .threads = 1};
-  EXPECT_THAT(changed_options(options),
-              ElementsAre("features", "free-middle", "mirror", "threads"));
-  const TrainPlan plan = plan_training({}, options);
-  plan.refuse_other_options(std::vector<std::string_view>{"mirror", "free-middle"});
-  EXPECT_THAT(
-      error_from([&] { plan.refuse_other_options(std::vector<std::string_view>{"mirror"}); }),
-      HasSubstr("`haar.free_middle` means nothing to `features=lbp`"));
+TEST(TrainPlan, AnAugmentationNeverChoosesTheFamily) {
+  const TrainingData scenes{.positives = {Scene::of(GrayImage({200, 150}), {{20, 20, 40, 40}})}};
+  const auto refusal = [&](const Jitter& jitter) {
+    return error_from([&] { plan_training(scenes, {.jitter = jitter}); });
+  };
+  EXPECT_THAT(refusal({.scale = 0.1}), HasSubstr("`jitter.scale` means nothing to a colour model"));
+  EXPECT_THAT(refusal({.perspective = 20}), HasSubstr("`jitter.perspective`"));
+  EXPECT_THAT(refusal(Jitter::none()), HasSubstr("`features=haar`"));
+  EXPECT_EQ(plan_training(scenes, {.jitter = {.rotation = 90, .light = 2}}).features,
+            FeatureType::kChannels);
+  EXPECT_EQ(plan_training(scenes, {.window = {24, 24}, .jitter = {.scale = 0.1}}).reason,
+            "a colour model has no `window`");
+}
+
+TEST(TrainPlan, AFullTrayIsNoSheetOfCrops) {
+  const auto features_for = [](int pitch, int side) {
+    std::vector<Rect> boxes(48);
+    for (int i = 0; i < 48; ++i) boxes[i] = {i % 8 * pitch, i / 8 * pitch, side, side};
+    return plan_training({.positives = {Scene::of(GrayImage({8 * pitch, 6 * pitch}), boxes)}}, {})
+        .features;
+  };
+  EXPECT_EQ(features_for(40, 39), FeatureType::kChannels);
+  EXPECT_EQ(features_for(24, 24), FeatureType::kHaar);
 }
 
 }  // namespace

@@ -140,17 +140,17 @@ TEST_F(RunSafety, ATimeLimitKeepsTheCheckpointAndResumingLosesNothing) {
                               "--method viola-jones --mining-effort 1000 --target-false-alarm-rate "
                               "0 --checkpoint-seconds 999 -o m.json --time-limit 3 ";
   EXPECT_THAT(ok(endless).err, HasSubstr("m.json.checkpoint is kept"));
-  const int learners = load_cascade(folder_ / "m.json")->weak_count();
+  const int learners = load_cascade(folder_ / "m.json").weak_count();
   EXPECT_THAT(run(endless + "--resume").err,
               HasSubstr("Resuming after " + counted(learners, "learner")));
-  EXPECT_GE(load_cascade(folder_ / "m.json")->weak_count(), learners);
+  EXPECT_GE(load_cascade(folder_ / "m.json").weak_count(), learners);
   EXPECT_THAT(ok(training_ + "--learners 6 -o m.json").err, HasSubstr("over the checkpoint"));
 
   const std::string finished = get("m.json");
   EXPECT_THAT(refused(training_ + "--learners 3 --resume -o m.json"),
               AllOf(HasSubstr("no checkpoint"), HasSubstr("m.json has 6 learners")));
   EXPECT_EQ(get("m.json"), finished);
-  EXPECT_EQ(load_cascade(folder_ / "m.partial.json")->weak_count(), 3);
+  EXPECT_EQ(load_cascade(folder_ / "m.partial.json").weak_count(), 3);
 }
 
 TEST_F(RunSafety, TwoRunsOnOneOutputAreRefused) {

@@ -1,10 +1,11 @@
 
 
-#include "family/integral/merge.h"
-#include "family/integral/reference_evaluator.h"
-#include "family/integral/scanner.h"
 #include "image/resize.h"
+#include "image/subpixels.h"
 #include "image/warp.h"
+#include "propose/integral/merge.h"
+#include "propose/integral/reference_evaluator.h"
+#include "propose/integral/scanner.h"
 #include "support/support.h"
 #include "synthetic.h"
 
@@ -14,7 +15,7 @@ namespace {
 using Place = std::tuple<int, int, int>;
 
 /// Every window, cut out and judged on its own: which is how training sees them.
-std::vector<Place> judged_one_by_one(const CascadeData& cascade, const Pyramid& pyramid) {
+std::vector<Place> judged_one_by_one(const IntegralCascade& cascade, const Pyramid& pyramid) {
   std::vector<Place> accepted;
   ReferenceEvaluator evaluator(cascade);
   const std::vector<Route> routes = routes_of(cascade);
@@ -33,14 +34,14 @@ std::vector<Place> judged_one_by_one(const CascadeData& cascade, const Pyramid& 
   return accepted;
 }
 
-CascadeData passing_everything(Size window) {
+IntegralCascade passing_everything(Size window) {
   return {.window = window,
           .features = {{{{{0, 0, 2, 2}, -1}, {{0, 0, 1, 2}, 2}}}},
           .stages = {{.weak = {{.nodes = {{}}, .outputs = {1, 1}}}}}};
 }
 
 /// Returns the count of accepted windows.
-std::size_t expect_plain_verdicts(const CascadeData& cascade, const Pyramid& pyramid,
+std::size_t expect_plain_verdicts(const IntegralCascade& cascade, const Pyramid& pyramid,
                                   Random& random) {
   const std::vector<Place> expected = judged_one_by_one(cascade, pyramid);
   const Scanner scanner(cascade, routes_of(cascade));
@@ -59,7 +60,7 @@ std::size_t expect_plain_verdicts(const CascadeData& cascade, const Pyramid& pyr
 TEST(Scan, AgreesWithMiningWindowByWindowOnEveryTarget) {
   std::size_t accepted = 0;
   for_all_seeds(40, [&](Random& random) {
-    CascadeData cascade =
+    IntegralCascade cascade =
         random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
     if (random.chance(0.25))
       cascade.stages.back().parent = random.below(static_cast<int>(cascade.stages.size())) - 1;
@@ -76,7 +77,7 @@ TEST(Scan, AgreesWithMiningWindowByWindowOnEveryTarget) {
 TEST(Scan, IsExactWhereSumsOutgrowSixteenBitsOnEveryTarget) {
   std::size_t accepted = 0;
   for_all_seeds(30, [&](Random& random) {
-    const CascadeData cascade =
+    const IntegralCascade cascade =
         random_cascade({.type = random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar,
                         .largest_side = 25 + 75 * random.below(3) / 2},
                        random);
@@ -99,7 +100,7 @@ TEST(Scan, IsExactForLargeBrightTiltedRectangles) {
     for (const int width : {15, 70}) {
       // The first part's sum outgrows 16 bits, and the second balances it on average.
       const auto weight = static_cast<float>(width * height) / 4;
-      const CascadeData cascade{
+      const IntegralCascade cascade{
           .window = {144, 144},
           .features = {{.rects = {{{70, 0, width, height}, -1}, {{70, 0, 2, 2}, weight}},
                         .tilted = true}},
@@ -117,7 +118,7 @@ TEST(Scan, IsExactForLargeBrightTiltedRectangles) {
 TEST(Scan, PacksTheSurvivorsOfLongCascadesOnEveryTarget) {
   std::size_t accepted = 0;
   for_all_seeds(12, [&](Random& random) {
-    const CascadeData cascade =
+    const IntegralCascade cascade =
         random_cascade({.type = random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar,
                         .largest_side = 14,
                         .least_stages = 40},
@@ -133,7 +134,7 @@ TEST(Scan, PacksTheSurvivorsOfLongCascadesOnEveryTarget) {
 
 TEST(Scan, CountsTheWeakClassifiersThatEachWindowMeets) {
   for_all_seeds(10, [](Random& random) {
-    CascadeData cascade = random_cascade({}, random);
+    IntegralCascade cascade = random_cascade({}, random);
     for (Stage& stage : cascade.stages)
       stage.threshold -= 1e-3F;  // Counts within a pass leave ties unsettled.
     const GrayImage picture = synthetic::clutter({70, 60}, random.next());
@@ -204,7 +205,7 @@ TEST(Detector, GivesTheSameBoxesOnAnyThreadsAndStride) {
 }
 
 TEST(Detector, FollowsAStageTreeWhereOpenCvChainsIt) {
-  CascadeData cascade = passing_everything({8, 8});
+  IntegralCascade cascade = passing_everything({8, 8});
   cascade.stages.resize(3, cascade.stages[0]);
   cascade.stages[1].threshold = 5;  // This branch rejects everything, and its sibling nothing.
   cascade.stages[2].parent = 0;
@@ -219,23 +220,22 @@ TEST(Merge, WindowsAlongATurnedLongObjectBecomeOneBoxAtItsCentre) {
   for (int along = -3; along <= 3; ++along)
     votes.push_back({{100 + 4 * along, 50 + 2 * along, 56, 12}, 1});
   EXPECT_GT(merge_votes(votes).size(), 1U);
-  const std::vector<Detection> merged = merge_votes(votes, {56, 12}, {56, 40});
+  const std::vector<Proposal> merged = merge_votes(votes, {56, 12}, {56, 40});
   ASSERT_EQ(merged.size(), 1U);
-  EXPECT_EQ(merged[0].box, (Rect{100, 50, 56, 12}));
+  EXPECT_EQ(merged[0].box, to_subpixels({100, 50, 56, 12}));
 }
 
 TEST(Merge, GivesOneBoxForEachObjectBestFirst) {
-  const std::vector<Detection> merged =
-      merge_votes({{{10, 10, 20, 20}, 1},
-                   {{12, 10, 20, 20}, 1},
-                   {{200, 50, 40, 40}, 3},
-                   {{205, 55, 12, 12}, 1},     // Inside the last.
-                   {{31, 10, 20, 20}, 0.5}});  // Beside the first.
+  const std::vector<Proposal> merged = merge_votes({{{10, 10, 20, 20}, 1},
+                                                    {{12, 10, 20, 20}, 1},
+                                                    {{200, 50, 40, 40}, 3},
+                                                    {{205, 55, 12, 12}, 1},     // Inside the last.
+                                                    {{31, 10, 20, 20}, 0.5}});  // Beside the first.
   ASSERT_EQ(merged.size(), 3U);
-  EXPECT_EQ(merged[0].box, (Rect{200, 50, 40, 40}));
-  EXPECT_EQ(merged[1].box, (Rect{11, 10, 20, 20}));
+  EXPECT_EQ(merged[0].box, to_subpixels({200, 50, 40, 40}));
+  EXPECT_EQ(merged[1].box, to_subpixels({11, 10, 20, 20}));
   EXPECT_EQ(merged[1].windows, 2);
-  EXPECT_EQ(merged[2].box, (Rect{31, 10, 20, 20}));
+  EXPECT_EQ(merged[2].box, to_subpixels({31, 10, 20, 20}));
 }
 
 }  // namespace

@@ -10,7 +10,7 @@
 int main() try {
   using namespace haarvest;
   constexpr int kThreads = 8;
-  CascadeData shortened = *load_cascade("face");
+  IntegralCascade shortened = *load_cascade("face").integral();
   shortened.stages.resize(12);  // So that clutter passes too.
   const Detector detector((Cascade(shortened)));
   const auto detect = [&](int i) {

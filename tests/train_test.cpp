@@ -1,10 +1,10 @@
 #include "train/integral/train.h"
-#include "family/integral/reference_evaluator.h"
 #include "haarvest/samples.h"
 #include "image/warp.h"
 #include "model/provenance.h"
-#include "model/routes.h"
 #include "options/words.h"
+#include "propose/integral/reference_evaluator.h"
+#include "propose/integral/routes.h"
 #include "support/support.h"
 #include "synthetic.h"
 #include "train/patch.h"
@@ -21,9 +21,7 @@ std::string text_of(const TrainResult& result) {
 /// Those that train Haar and LBP features.
 std::vector<std::pair<std::string_view, Method>> integral_methods() {
   std::vector methods(kMethodNames.begin(), kMethodNames.end());
-  std::erase_if(methods, [](const auto& entry) {
-    return !builder_for(entry.second).takes(FeatureType::kHaar);
-  });
+  std::erase_if(methods, [](const auto& entry) { return entry.second == Method::kBootstrap; });
   return methods;
 }
 
@@ -136,14 +134,16 @@ TEST_F(Training, APrefixCascadeLosesNoTrainingPositiveAndCanBeCutAgain) {
   const Cascade fine = train(data, options).cascade.value();
   options.psi = 0.3;
   const Cascade coarse = recut(fine, data, options).cascade.value();
-  EXPECT_LT(coarse->stages.size(), fine->stages.size());
-  EXPECT_EQ(coarse->stages.back().weak.back(), fine->stages.back().weak.back());
+  EXPECT_LT(coarse.integral()->stages.size(), fine.integral()->stages.size());
+  EXPECT_EQ(coarse.integral()->stages.back().weak.back(),
+            fine.integral()->stages.back().weak.back());
   for (const Cascade& cascade : {fine, coarse}) {
-    ReferenceEvaluator evaluator(*cascade);
+    ReferenceEvaluator evaluator(*cascade.integral());
     for (const Scene& scene : data.positives) {
       evaluator.set_window(*scene.pixels);
       // The last stage may have had to take the ordinary threshold.
-      ASSERT_GE(evaluator.run(chain_of(*cascade)).stages_passed, std::ssize(cascade->stages) - 1);
+      ASSERT_GE(evaluator.run(chain_of(*cascade.integral())).stages_passed,
+                std::ssize(cascade.integral()->stages) - 1);
     }
   }
 }
@@ -153,8 +153,8 @@ TEST_F(Training, WaldBoostChecksAfterEveryLearnerAndKeepsItsMissBudget) {
   options.miss_rate = 0.1;
   const TrainResult result = train(hard_data(options.window), options);
   const Cascade& cascade = result.cascade.value();
-  EXPECT_EQ(std::ssize(cascade->stages), cascade->weak_count());
-  EXPECT_FALSE(cascade->stages[1].restart);
+  EXPECT_EQ(std::ssize(cascade.integral()->stages), cascade.weak_count());
+  EXPECT_FALSE(cascade.integral()->stages[1].restart);
   EXPECT_GE(result.stages.back().overall_hit_rate, 0.9);
   EXPECT_LT(result.stages.back().overall_false_alarm_rate, 0.2);
 }
@@ -164,7 +164,7 @@ TEST_F(Training, AnnotatedScenesAloneAreEnoughAndObjectsAtTheEdgeAreFound) {
       train({sign_scenes(60, 1)},
             {.learners = 40, .positives = 2000, .negatives = 2000, .mining_effort = 0.2});
   const Cascade& cascade = result.cascade.value();
-  EXPECT_NEAR(cascade->window.width, 24, 1);
+  EXPECT_NEAR(cascade.integral()->window.width, 24, 1);
   const Detector detector(cascade);
   int found = 0;
   for (const Scene& scene : sign_scenes(20, 4)) {
@@ -190,7 +190,7 @@ TEST_F(Training, DimObjectsLowerTheFlatLimitUnlessOpenCvWillRunIt) {
   }
   TrainOptions options = quick_options(Method::kViolaJones);
   const Cascade cascade = train(data, options).cascade.value();
-  EXPECT_LT(cascade->min_deviation, 3);
+  EXPECT_LT(cascade.integral()->min_deviation, 3);
   EXPECT_GE(evaluate(Detector(cascade), data.positives, {}).at_false_detections(2).found, 36);
   options.format = ModelFormat::kOpenCv;
   EXPECT_THAT(error_from([&] { train(data, options); }), HasSubstr("flat"));
@@ -249,10 +249,9 @@ TEST_F(Training, ResumingFromAnyStepEqualsAnUnbrokenRun) {
 
 TEST_F(Training, RecalibrationReachesARecallOrASpeed) {
   const Cascade cascade = train(sign_data(), quick_options(Method::kViolaJones)).cascade.value();
-  CascadeData strict = *cascade;
-  strict.min_score = 1e6;
+  const Cascade strict(*cascade.integral(), {.min_score = 1e6});
   const std::vector<Scene> scenes = sign_scenes(30, 3);
-  const Recalibration for_recall = recalibrate(Cascade(strict), scenes, {}, {.recall = 0.9});
+  const Recalibration for_recall = recalibrate(strict, scenes, {}, {.recall = 0.9});
   EXPECT_EQ(for_recall.before.at_score(for_recall.before.threshold).found, 0);
   const Evaluation again = tested(for_recall.cascade);
   EXPECT_GE(again.at_score(again.threshold).found, 27);
@@ -287,8 +286,8 @@ TEST_F(Training, CuttingAgainKeepsTheExtentAndTheAccountOfTheLearners) {
   const Cascade cut =
       recut(trained, data, {.psi = 0.5, .positives = 400, .negatives = 400, .mining_effort = 0.1})
           .cascade.value();
-  ASSERT_FALSE(trained->extent.empty());
-  EXPECT_EQ(cut->extent, trained->extent);
+  ASSERT_FALSE(trained.integral()->extent.empty());
+  EXPECT_EQ(cut.integral()->extent, trained.integral()->extent);
   for (const char* name :
        {"learner", "depth", "bins", "learning_rate", "jitter", "positive_samples"})
     EXPECT_EQ(note_of(cut->provenance, name), note_of(trained->provenance, name)) << name;
@@ -346,7 +345,8 @@ TEST_F(Training, AUsersOwnLearnerReachesASavedDetector) {
   options.custom_learner = learner;
   options.learners = 60;
   const Cascade cascade = parse_cascade(text_of(train(sign_data(), options)));
-  for (const Stage& stage : cascade->stages) EXPECT_EQ(stage.weak.at(0).nodes.at(0).threshold, 0);
+  for (const Stage& stage : cascade.integral()->stages)
+    EXPECT_EQ(stage.weak.at(0).nodes.at(0).threshold, 0);
   EXPECT_EQ(note_of(cascade->provenance, "learner"), "custom");
   EXPECT_GE(tested(cascade).at_false_detections(3).found, 25);
   learner->has_form = false;

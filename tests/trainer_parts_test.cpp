@@ -4,8 +4,8 @@
 
 #include "base/parallel.h"
 #include "boost/wald.h"
-#include "family/integral/reference_evaluator.h"
 #include "image/warp.h"
+#include "propose/integral/reference_evaluator.h"
 #include "support/support.h"
 #include "synthetic.h"
 #include "train/integral/cut_rules.h"
@@ -125,20 +125,18 @@ TEST(DefaultThreshold, AllowsOneFalseDetectionInTwentyMegapixelsWithinLimits) {
 
 class Mining : public testing::Test {
  protected:
-  MiningState mine(const std::vector<Scene>& scenes, const CascadeData& cascade, std::size_t wanted,
-                   int threads = 1) {
-    std::vector<BackgroundScene> list;
-    list.reserve(scenes.size());
-    for (const Scene& scene : scenes) list.push_back({&scene});
+  MiningState mine(const std::vector<Scene>& scenes, const IntegralCascade& cascade,
+                   std::size_t wanted, int threads = 1) {
+    const TrainingData data{.positives = {Scene::of_crop(GrayImage({8, 8}))}, .negatives = scenes};
+    Corpus corpus(data, {}, monitor_);
     const CascadePlan plan{.window = cascade.window, .validation_share = 0.1, .mining_effort = 0.2};
-    const Backgrounds backgrounds(list, read_, plan, SIZE_MAX, monitor_);
+    const Backgrounds backgrounds(corpus, plan, SIZE_MAX, monitor_);
     const Miner miner(backgrounds, plan);
     MiningState state;
     with_threads(threads, [&] { miner.top_up(state, cascade, wanted, miner.budget(), monitor_); });
     return state;
   }
 
-  const PictureReader read_;
   const TrainCallbacks callbacks_{};
   ProgressMonitor monitor_{callbacks_, 0};
 };
@@ -148,13 +146,13 @@ TEST_F(Mining, GivesWhatTheCascadeAcceptsAtTheRateThatTheDetectorSees) {
   options.learners = 2;
   const Cascade cascade = train(sign_data(), options).cascade.value();
   const std::vector<Scene> scenes = clutter_scenes(30, 7);
-  const MiningState state = mine(scenes, *cascade, 1500);
+  const MiningState state = mine(scenes, *cascade.integral(), 1500);
   EXPECT_GE(select(state.negatives, false).size(), 1500U);
   EXPECT_GE(select(state.negatives, true).size(), 40U);
-  ReferenceEvaluator evaluator(*cascade);
+  ReferenceEvaluator evaluator(*cascade.integral());
   for (const Sample& sample : state.negatives) {
     evaluator.set_window(sample.crop);
-    const WindowResult result = evaluator.run(chain_of(*cascade));
+    const WindowResult result = evaluator.run(chain_of(*cascade.integral()));
     ASSERT_TRUE(result.accepted);
     ASSERT_EQ(result.total, sample.total);
   }
@@ -164,7 +162,7 @@ TEST_F(Mining, GivesWhatTheCascadeAcceptsAtTheRateThatTheDetectorSees) {
       static_cast<double>(counts.survivors.back()) / static_cast<double>(counts.contrasty_windows);
   EXPECT_NEAR(state.acceptance, seen, 0.4 * seen);
 
-  const MiningState shared = mine(scenes, *cascade, 1500, 2);
+  const MiningState shared = mine(scenes, *cascade.integral(), 1500, 2);
   ASSERT_EQ(shared.negatives.size(), state.negatives.size());
   for (std::size_t i = 0; i < state.negatives.size(); ++i)
     ASSERT_EQ(shared.negatives[i].crop, state.negatives[i].crop);
@@ -190,7 +188,7 @@ TEST_F(Mining, TakesNoWindowThatIsOnAnObject) {
 
 TEST_F(Mining, EndsWithItsBudgetWhenNothingPasses) {
   Random random(1);
-  CascadeData cascade = random_cascade({}, random);
+  IntegralCascade cascade = random_cascade({}, random);
   cascade.stages[0].threshold = 1000;
   const MiningState state = mine(clutter_scenes(2, 1), cascade, 100);
   EXPECT_TRUE(state.negatives.empty());

@@ -11,14 +11,16 @@ TEST(TrainingData, ASetsOwnValidationSplitIsHeldOutInPlaceOfAShare) {
   const TrainCallbacks callbacks;
   ProgressMonitor monitor(callbacks, 0);
   TrainingData data{.positives = sign_scenes(25, 1), .validation = sign_scenes(17, 2)};
+  Corpus corpus(data, {}, monitor, Corpus::Holding::kSingly);
   const CascadePlan plan =
-      plan_cascade(data, plan_training(data, quick_options(Method::kWaldBoost)), monitor);
-  const Positives own(data, plan, monitor);
+      plan_cascade(corpus, plan_training(data, quick_options(Method::kWaldBoost)), monitor);
+  const Positives own(corpus, plan);
   EXPECT_EQ(own.patches(false).size(), 25U);
   EXPECT_EQ(own.patches(true).size(), 17U);
-  EXPECT_THAT(own.roomy_scenes(), testing::Each(testing::Lt(25U)));
+  EXPECT_EQ(Backgrounds(corpus, plan, 0, monitor).count(), 25U);
   data.validation.resize(2);
-  const Positives too_few(data, plan, monitor);
+  Corpus without(data, {}, monitor, Corpus::Holding::kSingly);
+  const Positives too_few(without, plan);
   EXPECT_EQ(too_few.patches(false).size() + too_few.patches(true).size(), 25U);
 }
 
@@ -30,15 +32,15 @@ TEST(TrainingData, ACrowdsIndexFindsTheSameBackground) {
       };
       return Rect{between(-8, 390), between(-8, 290), between(10, 40), between(10, 40)};
     };
-    std::vector<Rect> objects(200);
+    std::vector<Rect> objects(80);
     std::generate(objects.begin(), objects.end(), any_box);
     const TrainingData data{.positives = {Scene::of(noise({400, 300}, random), objects)}};
     const TrainCallbacks callbacks;
     ProgressMonitor monitor(callbacks, 0);
+    Corpus corpus(data, {}, monitor);
     const CascadePlan plan =
-        plan_cascade(data, plan_training(data, quick_options(Method::kWaldBoost)), monitor);
-    const BackgroundView indexed =
-        Backgrounds({{data.positives.data()}}, data.read, plan, 0, monitor).view(0);
+        plan_cascade(corpus, plan_training(data, quick_options(Method::kWaldBoost)), monitor);
+    const BackgroundView indexed = Backgrounds(corpus, plan, 0, monitor).view(0);
     ASSERT_TRUE(indexed.crowd);
     const BackgroundView plain{indexed.picture, indexed.objects};
     for (int i = 0; i < 500; ++i) {

@@ -334,13 +334,15 @@ TEST_F(Video, ABoxDoesNotLingerAfterADissolve) {
 
 TEST_F(Video, ATrackKeepsItsClassAndTheModelThatIsSurestOfIt) {
   // The first model sees the sign only while it has contrast, and the second is never sure of it.
-  CascadeData sure = *sign_model();
-  CascadeData unsure = sure;
+  const Cascade sign = sign_model();
+  IntegralCascade sure = *sign.integral();
+  IntegralCascade unsure = sure;
   sure.min_deviation = 25;
   unsure.min_deviation = 2;
-  unsure.min_score = 1.5F * sure.min_score;
+  ModelInfo first = *sign;
+  ModelInfo second{.min_score = 1.5F * sign->min_score};
   const auto seen = [&] {
-    Tracker tracker(Detector::of({Cascade(sure), Cascade(unsure)}),
+    Tracker tracker(Detector::of({Cascade(sure, first), Cascade(unsure, second)}),
                     {.interval = 1, .confirmations = 1});
     std::set<std::pair<int, int>> ids_and_models;
     for (int frame = 0; frame < 8; ++frame) {
@@ -354,8 +356,8 @@ TEST_F(Video, ATrackKeepsItsClassAndTheModelThatIsSurestOfIt) {
     return ids_and_models;
   };
   EXPECT_THAT(seen(), testing::ElementsAre(std::pair(1, 0)));
-  sure.classes = {"stop"};
-  unsure.classes = {"go"};
+  first.classes = {"stop"};
+  second.classes = {"go"};
   EXPECT_THAT(seen(), testing::ElementsAre(std::pair(1, 0), std::pair(2, 1)));
 }
 

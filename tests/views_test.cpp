@@ -1,17 +1,17 @@
 // Several models, mirror images, angles, regions and equalisation.
 
-#include "detect/merge_views.h"
-#include "family/integral/reference_evaluator.h"
-#include "family/integral/scanner.h"
+#include "detect/merge.h"
 #include "image/equalize.h"
 #include "image/turned_box.h"
+#include "propose/integral/reference_evaluator.h"
+#include "propose/integral/scanner.h"
 #include "support/support.h"
 #include "synthetic.h"
 
 namespace haarvest {
 namespace {
 
-CascadeData any_cascade(Random& random) {
+IntegralCascade any_cascade(Random& random) {
   return random_cascade({random.chance(0.3) ? FeatureType::kLbp : FeatureType::kHaar}, random);
 }
 
@@ -35,7 +35,7 @@ TEST(SeveralModels, GiveTheRawWindowsOfSeparatePassesOnEveryTarget) {
     std::vector<Scanner> scanners;
     std::vector<Pyramid> pyramids;
     std::vector<ScanResult> alone;
-    for (const CascadeData& cascade : cascades) {
+    for (const IntegralCascade& cascade : cascades) {
       scanners.emplace_back(cascade, routes_of(cascade), Size{25, 25});
       pyramids.emplace_back(octaves, cascade.window, options);
       const Pyramid own(picture, cascade.window, options);
@@ -58,25 +58,26 @@ TEST(Mirror, JudgesAWindowAsTheModelJudgesItsMirrorImage) {
   for_all_seeds(60, [&](Random& random) {
     const Cascade cascade(any_cascade(random));
     const Cascade image = mirrored(cascade);
-    const GrayImage window = noise(cascade->window, random);
+    const GrayImage window = noise(cascade.integral()->window, random);
     WindowSums sums;
     WindowSums mirror_sums;
     sums.assign(window, true);
     mirror_sums.assign(reorient(window, 1), true);
-    if (cascade->feature_type == FeatureType::kLbp) {
-      ReferenceEvaluator evaluator(*cascade);
-      ReferenceEvaluator mirror_evaluator(*image);
+    if (cascade.integral()->feature_type == FeatureType::kLbp) {
+      ReferenceEvaluator evaluator(*cascade.integral());
+      ReferenceEvaluator mirror_evaluator(*image.integral());
       evaluator.set_window(window);
       mirror_evaluator.set_window(reorient(window, 1));
-      EXPECT_EQ(evaluator.run(chain_of(*cascade)).total,
-                mirror_evaluator.run(chain_of(*image)).total);
+      EXPECT_EQ(evaluator.run(chain_of(*cascade.integral())).total,
+                mirror_evaluator.run(chain_of(*image.integral())).total);
       return;
     }
-    for (std::size_t i = 0; i < cascade->features.size(); ++i) {
-      const Feature& feature = cascade->features[i];
+    for (std::size_t i = 0; i < cascade.integral()->features.size(); ++i) {
+      const Feature& feature = cascade.integral()->features[i];
       if (feature.tilted && feature.rects[0].rect.x == feature.rects[0].rect.height) continue;
-      EXPECT_EQ(integral_family(FeatureType::kHaar).value(sums, feature),
-                integral_family(FeatureType::kHaar).value(mirror_sums, image->features[i]));
+      EXPECT_EQ(
+          integral_family(FeatureType::kHaar).value(sums, feature),
+          integral_family(FeatureType::kHaar).value(mirror_sums, image.integral()->features[i]));
       compared += feature.tilted ? 1 : 0;
     }
   });
@@ -85,9 +86,8 @@ TEST(Mirror, JudgesAWindowAsTheModelJudgesItsMirrorImage) {
 
 TEST(SeveralModels, KeepTheBetterOfTwoThatMatchAndAPartInsideAWhole) {
   Random random(1);
-  CascadeData strict = any_cascade(random);
-  strict.min_score = 100;
-  const std::vector models{Cascade(strict), Cascade(any_cascade(random))};
+  const std::vector models{Cascade(any_cascade(random), {.min_score = 100}),
+                           Cascade(any_cascade(random))};
   const Detection whole{{0, 0, 100, 100}, 300, 1, 0, 0};
   const Detection same{{10, 0, 100, 100}, 80, 1, 0, 1};  // Four times its threshold.
   const Detection part{{30, 20, 20, 20}, 200, 1, 0, 0};
@@ -111,11 +111,12 @@ TEST(Views, TurnedAndMirroredObjectsAreFoundOnceWithTheirAngleAndModel) {
     EXPECT_EQ(detector.detect(picture, {.threads = 1, .angles = angle_range(-45, 45, 15)}), found);
   }
 
-  CascadeData pointing_left = *sign;
+  IntegralCascade pointing_left = *sign.integral();
   for (Feature& feature : pointing_left.features) {
-    for (WeightedRect& part : feature.rects) part.rect = reorient(part.rect, sign->window, 4);
+    for (WeightedRect& part : feature.rects)
+      part.rect = reorient(part.rect, sign.integral()->window, 4);
   }
-  const Cascade left(pointing_left);
+  const Cascade left(pointing_left, *sign);
   GrayImage picture = synthetic::clutter({200, 130}, 8);
   draw_sign(picture, 140, 50, 40, -90);
   draw_sign(picture, 50, 80, 40, 90);

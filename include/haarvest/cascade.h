@@ -52,63 +52,65 @@ struct Stage {
 /// Names and values that say how a model was made, in order.
 using Provenance = std::vector<std::pair<std::string, std::string>>;
 
-/// What a detection's score means. docs/detecting.md describes both.
-enum class ScoreScale {
-  kStrength,    ///< From 0 up, without limit.
-  kConfidence,  ///< From 0 to 1: the chance that the detection is right.
-};
-
-namespace channels {
-struct ChannelModel;
-}
-
-/// The trees of a model of channel features, which has no `features` or `stages`. They are not
-/// open to programs; docs/formats.md describes their saved form.
-struct ChannelData {
-  std::shared_ptr<const channels::ChannelModel> model;
-
-  const channels::ChannelModel* operator->() const { return model.get(); }
-  bool operator==(const ChannelData& other) const;
-};
-
-struct CascadeData {
+/// A Haar or LBP cascade: stages of weak classifiers on sums over rectangles of a gray window.
+struct IntegralCascade {
   Size window;
   FeatureType feature_type = FeatureType::kHaar;
   std::vector<Feature> features;
   std::vector<Stage> stages;
   /// Haar only: windows whose deviation, in gray levels, does not exceed this are rejected.
   float min_deviation = kOpenCvMinDeviation;
-  float min_score = kDefaultMinScore;  ///< The default threshold on a detection's score.
   /// For a long object that was trained turned out of its window: the size that it then covers.
   /// Windows anywhere along it look alike, and are merged as if they had this size. Empty: the
   /// window.
   Size extent;
-  Provenance provenance;
-  /// What it tells apart. Empty for a model of one unnamed class.
-  std::vector<std::string> classes;
-  ScoreScale score_scale = ScoreScale::kStrength;
-  ChannelData channels;
-  /// Haar and LBP only. So many first stages run on a coarse grid of places and sizes, and the
-  /// whole cascade only near the windows that pass them. 0: it runs on every window.
+  /// So many first stages run on a coarse grid of places and sizes, and the whole cascade only near
+  /// the windows that pass them. 0: it runs on every window.
   int coarse_stages = 0;
 
   int weak_count() const;
   bool has_stage_tree() const;
   bool has_tilted_features() const;
-  bool operator==(const CascadeData&) const = default;
+  bool operator==(const IntegralCascade&) const = default;
 };
+
+/// What holds for a model as a whole.
+struct ModelInfo {
+  std::vector<std::string> classes;    ///< What it tells apart. Empty for one unnamed class.
+  float min_score = kDefaultMinScore;  ///< The default threshold on a detection's score.
+  Provenance provenance;
+  bool uses_colour = false;
+  bool needs_colour = false;  ///< It failed on gray copies of its held-out pictures.
+
+  bool operator==(const ModelInfo&) const = default;
+};
+
+/// A proposer and its refiners. Branches are not open to programs; docs/formats.md describes their
+/// saved form.
+struct Branch;
 
 /// A valid, immutable model. Copies share the data, and any number of threads may use one.
 class Cascade {
  public:
-  /// Throws Error, naming the faulty part, unless every index, rectangle and number is sound.
-  explicit Cascade(CascadeData data);
+  /// Both throw Error, naming the faulty part, unless every index, rectangle and number is sound.
+  explicit Cascade(IntegralCascade cascade, ModelInfo info = {});
+  Cascade(std::vector<Branch> branches, ModelInfo info);
 
-  const CascadeData& operator*() const { return *data_; }
-  const CascadeData* operator->() const { return data_.get(); }
+  const ModelInfo& operator*() const { return *info_; }
+  const ModelInfo* operator->() const { return info_.get(); }
+  const std::vector<Branch>& branches() const { return *branches_; }
+  /// Null unless it is a Haar or LBP model.
+  const IntegralCascade* integral() const;
+  FeatureType feature_type() const;
+  int weak_count() const;
+  /// Whether a score is the chance that the detection is right. If not, it is a strength, which
+  /// runs from 0 up without limit.
+  bool gives_confidences() const;
+  bool operator==(const Cascade& other) const;
 
  private:
-  std::shared_ptr<const CascadeData> data_;
+  std::shared_ptr<const std::vector<Branch>> branches_;
+  std::shared_ptr<const ModelInfo> info_;
 };
 
 /// The model of the object's mirror image: a left profile from a right one. A tilted feature that

@@ -14,9 +14,12 @@
 
 namespace haarvest {
 
-/// Decodes a picture file, or throws Error. Called from several threads at once.
-/// haarvest/media.h has one.
-using PictureReader = std::function<Picture(const std::filesystem::path&)>;
+/// Decodes a picture file, or throws Error. It may shrink the picture by a power of two, up to
+/// `shrink`. Called from several threads at once. haarvest/media.h has one.
+using PictureReader = std::function<Picture(const std::filesystem::path&, int shrink)>;
+
+/// A shrink that leaves no pixels, so that only the picture's size need be read.
+inline constexpr int kSizeOnly = 1 << 30;
 
 /// What a picture file tells without being decoded.
 struct PictureHeader {
@@ -61,7 +64,8 @@ struct Scene {
   std::vector<Rect> objects(Size picture) const;
   std::vector<Rect> ignored(Size picture) const;
   /// The picture. An Error names the place where it was listed.
-  std::shared_ptr<const Picture> load(const PictureReader& read) const;
+  std::shared_ptr<const Picture> load(const PictureReader& read, int shrink = 1) const;
+  Size size(const PictureReader& read) const { return load(read, kSizeOnly)->whole_size(); }
 };
 
 /// When pictures are taken as crops: each as one object from edge to edge.

@@ -82,6 +82,9 @@ struct ClassEvaluation {
   /// an overlap of 0.5. It is 0 for a class without objects, which the means leave out.
   double ap50 = 0;
   double ap50_95 = 0;  ///< The same as a mean over the overlaps 0.5, 0.55 .. 0.95.
+  /// Both from all the candidates. COCO's cap makes any detector look poor in crowded pictures.
+  double uncapped_ap50 = 0;
+  double uncapped_ap50_95 = 0;
 
   double recall() const;
   double precision() const;
@@ -116,6 +119,8 @@ struct Evaluation {
   /// COCO's means over the classes that have objects.
   double map50() const;
   double map50_95() const;
+  double uncapped_map50() const;
+  double uncapped_map50_95() const;
 };
 
 /// Scores detections that are already made, and reads no picture. Only the scenes that `found`

@@ -34,6 +34,9 @@ struct Rect {
 /// The common part; empty if there is none.
 Rect intersect(const Rect& a, const Rect& b);
 
+/// The least rectangle that holds both.
+Rect enclosing(const Rect& a, const Rect& b);
+
 /// Intersection over union, from 0 to 1.
 double overlap(const Rect& a, const Rect& b);
 
@@ -86,32 +89,40 @@ class Picture : public GrayImage {
   Picture(GrayImage gray) : GrayImage(std::move(gray)) {}
 
   bool has_colour() const { return !cb.empty(); }
+  Size whole_size() const { return shrink > 1 ? unshrunk : size(); }
   bool operator==(const Picture&) const = default;
 
   GrayImage cb;  ///< Both are empty for a gray picture.
   GrayImage cr;
+  /// For one that was shrunk as it was decoded: by what power of two, and from what size. A
+  /// detector's sizes and boxes are still those of the whole picture.
+  int shrink = 1;
+  Size unshrunk;
 };
 
 /// The same, of pixels that someone else owns.
 struct PictureView : GrayView {
   PictureView() = default;
-  PictureView(GrayView gray, GrayView blue = {}, GrayView red = {})
-      : GrayView(gray), cb(blue), cr(red) {}
+  PictureView(GrayView gray, GrayView blue = {}, GrayView red = {}, int shrunk_by = 1)
+      : GrayView(gray), cb(blue), cr(red), shrink(shrunk_by) {}
   PictureView(const std::uint8_t* gray, int columns, int rows, std::ptrdiff_t row_bytes)
       : GrayView{gray, columns, rows, row_bytes} {}
   PictureView(const GrayImage& gray) : GrayView(gray.view()) {}
-  PictureView(const Picture& picture) : PictureView(picture.view(), picture.cb, picture.cr) {}
+  PictureView(const Picture& picture)
+      : PictureView(picture.view(), picture.cb, picture.cr, picture.shrink) {}
 
   bool has_colour() const { return !cb.size().empty(); }
+  Size whole_size() const { return {width * shrink, height * shrink}; }
   /// `part` must lie inside the view.
   // NOLINTNEXTLINE(bugprone-derived-method-shadowing-base-method): it keeps the colour.
   PictureView crop(const Rect& part) const {
-    if (!has_colour()) return GrayView::crop(part);
-    return {GrayView::crop(part), cb.crop(part), cr.crop(part)};
+    if (!has_colour()) return {GrayView::crop(part), {}, {}, shrink};
+    return {GrayView::crop(part), cb.crop(part), cr.crop(part), shrink};
   }
 
   GrayView cb;
   GrayView cr;
+  int shrink = 1;
 };
 
 /// A picture with transparency.

@@ -30,7 +30,7 @@ class Legend {
   std::vector<std::string> model_names_;
   std::vector<std::string> classes_;
   std::vector<std::vector<int>> places_;  ///< In `classes_`, by model and then its own class.
-  std::vector<ScoreScale> scales_;
+  std::vector<bool> confidences_;         ///< By model.
   bool names_classes_ = false;
 };
 

@@ -21,7 +21,8 @@ namespace haarvest {
 /// The picture as a viewer shows it: turned by its EXIF tag, and on white where it is transparent.
 /// Deep pictures are scaled as docs/data.md says, and of several pages it is the first.
 /// Throws Error if it is unreadable or cut off, or has more than 2^30 pixels or 2^20 on a side.
-Picture read_picture(const std::filesystem::path& file);
+/// A `shrink` over 1 saves time and memory; it is as for a PictureReader.
+Picture read_picture(const std::filesystem::path& file, int shrink = 1);
 
 /// For AnnotationOptions::read_header.
 PictureHeader read_picture_header(const std::filesystem::path& file);

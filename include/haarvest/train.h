@@ -149,8 +149,8 @@ enum class StopReason {
   kCancelled,
 };
 
-/// The verdict of the held-out pictures.
-enum class Quality { kUnmeasured, kPoor, kUsable };
+/// The verdict of the held-out pictures. A fair model works, but misses or invents many objects.
+enum class Quality { kUnmeasured, kPoor, kFair, kUsable };
 
 struct TrainResult {
   std::optional<Cascade> cascade;  ///< Unset only if cancelled before the first stage.
@@ -159,8 +159,8 @@ struct TrainResult {
   std::vector<std::string> advice;  ///< What would improve the model.
   std::vector<StageReport> stages;
   double seconds = 0;
-  Quality quality =
-      Quality::kUnmeasured;            ///< If it is poor, the first advice is the likeliest cause.
+  /// If it is poor or fair, the first advice is the likeliest cause.
+  Quality quality = Quality::kUnmeasured;
   std::optional<Evaluation> held_out;  ///< The finished detector on those pictures.
 };
 

@@ -44,9 +44,17 @@ Picture copy_of(PictureView picture) {
 }
 
 PictureReader reader_from(nb::handle read) {
-  return [read](const std::filesystem::path& file) {
+  return [read](const std::filesystem::path& file, int shrink) {
     const GilHeld hold;
     try {
+      if (shrink == kSizeOnly) {
+        const nb::object header =
+            nb::module_::import_("haarvest._picture_files").attr("read_header")(file);
+        Picture none;
+        none.shrink = shrink;
+        none.unshrunk = {nb::cast<int>(header[0]), nb::cast<int>(header[1])};
+        return none;
+      }
       return copy_of(picture_of(nb::cast<PlanesArray>(read(file))));
     } catch (const nb::python_error& error) {
       if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_OSError)) throw;

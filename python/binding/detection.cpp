@@ -1,8 +1,8 @@
 #include "base/outputs.h"
 #include "binding.h"
-#include "family/family.h"
 #include "haarvest/export_c.h"
 #include "haarvest/track.h"
+#include "model/branch.h"
 #include "web/export_web.h"
 
 namespace haarvest::python {
@@ -53,16 +53,21 @@ ModelFormat format_named(const std::string& name) {
 void bind_cascade(nb::module_& module) {
   nb::class_<Cascade>(module, "Cascade")
       .def_prop_ro("window",
-                   [](const Cascade& c) { return std::pair{c->window.width, c->window.height}; })
+                   [](const Cascade& c) -> std::optional<std::pair<int, int>> {
+                     if (c.integral() == nullptr) return std::nullopt;
+                     return std::pair{c.integral()->window.width, c.integral()->window.height};
+                   })
       .def_prop_ro("features",
-                   [](const Cascade& c) { return name_in(family_names(), c->feature_type); })
-      .def_prop_ro("stages", [](const Cascade& c) { return c->stages.size(); })
-      .def_prop_ro("learners", [](const Cascade& c) { return c->weak_count(); })
+                   [](const Cascade& c) { return name_in(kFamilyNames, c.feature_type()); })
+      .def_prop_ro("stages",
+                   [](const Cascade& c) {
+                     return require_integral(c, "OpenCV's scan cannot run").stages.size();
+                   })
+      .def_prop_ro("learners", &Cascade::weak_count)
       .def_prop_ro("min_score", [](const Cascade& c) { return c->min_score; })
       .def_prop_ro("provenance", [](const Cascade& c) { return c->provenance; })
       .def_prop_ro("classes", [](const Cascade& c) { return c->classes; })
-      .def_prop_ro("gives_confidence",
-                   [](const Cascade& c) { return c->score_scale == ScoreScale::kConfidence; })
+      .def_prop_ro("gives_confidence", &Cascade::gives_confidences)
       .def("mirrored", mirrored)
       .def("json", [](const Cascade& c) { return format_cascade(c, ModelFormat::kJson); })
       .def(

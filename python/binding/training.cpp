@@ -1,8 +1,8 @@
 #include "base/files.h"
 #include "base/outputs.h"
 #include "binding.h"
+#include "train/judge/verdict.h"
 #include "train/options.h"
-#include "train/verdict.h"
 
 namespace haarvest::python {
 namespace {

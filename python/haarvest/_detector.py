@@ -148,14 +148,12 @@ class Model(Detector):
         return load, (self._cascade.json().encode(),)
 
     def __repr__(self) -> str:
-        width, height = self.window
-        return (
-            f"<haarvest.Model {width}x{height}, {self.learners} {self._cascade.features} learners>"
-        )
+        window = "{}x{}, ".format(*self.window) if self.window else ""
+        return f"<haarvest.Model {window}{self.learners} {self._cascade.features} learners>"
 
     @property
-    def window(self) -> tuple[int, int]:
-        """The width and height of the smallest box that is found by default."""
+    def window(self) -> tuple[int, int] | None:
+        """The smallest box that a Haar or LBP model finds by default. A colour model has none."""
         return self._cascade.window
 
     @property

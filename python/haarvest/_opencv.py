@@ -62,7 +62,7 @@ class CascadeClassifier:
         return self._model is None
 
     def getOriginalWindowSize(self) -> tuple[int, int]:
-        return self._loaded().window
+        return self._loaded().window or (0, 0)
 
     def getFeatureType(self) -> int:
         """0 for Haar and 1 for LBP."""

@@ -78,7 +78,7 @@ Cascade read_model(std::string_view bytes) {
         "export MODEL -o model.json`");
   }
   try {
-    return Cascade(parse_cascade_json(bytes));
+    return parse_cascade_json(bytes);
   } catch (const Error& error) {
     fail("model: {}", error.what());
   }
@@ -107,7 +107,7 @@ haarvest_status search(haarvest_detector* detector, const haarvest_frame* frame,
   });
 }
 
-const CascadeData& data_of(const haarvest_model& model) { return *model.detector.cascade(); }
+const ModelInfo& info_of(const haarvest_model& model) { return *model.detector.cascade(); }
 
 }  // namespace
 }  // namespace haarvest
@@ -128,20 +128,20 @@ haarvest_status haarvest_model_load(const void* bytes, size_t size, haarvest_mod
 void haarvest_model_free(haarvest_model* model) { delete model; }
 
 int32_t haarvest_model_class_count(const haarvest_model* model) {
-  return model ? static_cast<int32_t>(data_of(*model).classes.size()) : 0;
+  return model ? static_cast<int32_t>(info_of(*model).classes.size()) : 0;
 }
 
 const char* haarvest_model_class_name(const haarvest_model* model, int32_t index) {
   if (index < 0 || index >= haarvest_model_class_count(model)) return nullptr;
-  return data_of(*model).classes[index].c_str();
+  return info_of(*model).classes[index].c_str();
 }
 
 int32_t haarvest_model_gives_confidences(const haarvest_model* model) {
-  return model && data_of(*model).score_scale == ScoreScale::kConfidence ? 1 : 0;
+  return model && model->detector.cascade().gives_confidences() ? 1 : 0;
 }
 
 double haarvest_model_min_score(const haarvest_model* model) {
-  return model ? data_of(*model).min_score : 0;
+  return model ? info_of(*model).min_score : 0;
 }
 
 haarvest_status haarvest_detector_new(const haarvest_model* model, haarvest_detector** detector,

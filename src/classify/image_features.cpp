@@ -1,7 +1,7 @@
 #include "base/errors.h"
 #include "classify/gabor.h"
-#include "family/integral/window_source.h"
 #include "haarvest/features.h"
+#include "propose/integral/window_source.h"
 
 namespace haarvest {
 namespace {

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "family/integral/pool.h"
 #include "model/class_layout.h"
+#include "propose/integral/pool.h"
 
 namespace haarvest {
 namespace {

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "detect/options.h"
 #include "detect/search.h"
+#include "detect/sizes.h"
 #include "haarvest/detect.h"
 #include "image/equalize.h"
 #include "opencv/multi_scale.h"
@@ -23,13 +24,17 @@ class SearchedRegion {
   template <typename Options>
   SearchedRegion(PictureView picture, const Options& options) : part_(picture.bounds()) {
     if (!options.region.empty() && !part_.empty()) {
-      part_ = intersect(part_, options.region);
-      if (part_.empty()) fail("the region lies outside the {} picture", to_text(picture.size()));
+      const int by = picture.shrink;
+      const Rect& region = options.region;
+      part_ =
+          intersect(part_, {region.x / by, region.y / by, region.width / by, region.height / by});
+      if (part_.empty())
+        fail("the region lies outside the {} picture", to_text(picture.whole_size()));
     }
     view_ = picture.crop(part_);
     if (!options.equalize) return;
     equalize(view_, equalized());
-    view_ = {equalized().view(), view_.cb, view_.cr};
+    view_ = {equalized().view(), view_.cb, view_.cr, view_.shrink};
   }
 
   SearchedRegion(const SearchedRegion&) = delete;
@@ -41,7 +46,7 @@ class SearchedRegion {
 
   PictureView view() const { return view_; }
   Rect in_picture(const Rect& box) const {
-    return {box.x + part_.x, box.y + part_.y, box.width, box.height};
+    return {box.x + part_.x * view_.shrink, box.y + part_.y * view_.shrink, box.width, box.height};
   }
 
  private:
@@ -90,12 +95,11 @@ void validate(const DetectOptions& options, const Cascade& model) {
   describe(checked).check();
   require_option(options.angles.size() <= kMostAngles, "at most {} angles can be searched",
                  kMostAngles);
-  const ScoreScale scale = model->score_scale;
-  require_option(scale != ScoreScale::kConfidence || options.min_score.value_or(0) <= 1,
+  require_option(!model.gives_confidences() || options.min_score.value_or(0) <= 1,
                  "`min_score` is {}, but this model's scores are confidences from 0 to 1; try "
                  "0.5, or leave it out for the model's own",
                  options.min_score.value_or(0));
-  family_of(*model).validate(options, *model);
+  validate_sizes(options, model);
 }
 
 std::vector<double> angle_range(double from, double to, double step) {
@@ -113,15 +117,15 @@ std::vector<double> angle_range(double from, double to, double step) {
 struct Detector::Compiled {
   explicit Compiled(std::vector<Cascade> models) : search(std::move(models)) {}
 
-  const CascadeData& only_model(const char* task, Use use) const {
+  const Cascade& only_model(const char* task) const {
     const std::vector<Cascade>& models = search.models();
     require_option(models.size() == 1, "{} takes one model, not {}", task, models.size());
-    require_use(models.front()->feature_type, use);
-    return *models.front();
+    return models.front();
   }
 
   const MultiScaleDetector& like_opencv() const {
-    const CascadeData& model = only_model("OpenCV's scan", Use::kOpenCvScan);
+    const IntegralCascade& model =
+        require_integral(only_model("OpenCV's scan"), "OpenCV's scan cannot run");
     std::call_once(multi_scale_made, [&] { multi_scale.emplace(model); });
     return *multi_scale;
   }
@@ -168,8 +172,8 @@ std::vector<OpenCvDetection> Detector::detect_like_opencv(GrayView picture,
 
 CropScore Detector::score_crop(PictureView crop) const {
   if (crop.size().empty()) fail("the crop to be scored is empty");
-  const CascadeData& model = compiled_->only_model("scoring a crop", Use::kScoreCrop);
-  return family_of(model).score_crop(model, crop);
+  compiled_->only_model("scoring a crop");
+  return compiled_->search.score_crop(crop);
 }
 
 }  // namespace haarvest

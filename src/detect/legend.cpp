@@ -20,7 +20,7 @@ Legend::Legend(const Detector& detector, std::vector<std::string> model_names)
           static_cast<int>(std::find(classes_.begin(), classes_.end(), name) - classes_.begin()));
       if (places.back() == std::ssize(classes_)) classes_.push_back(name);
     }
-    scales_.push_back(model->score_scale);
+    confidences_.push_back(model.gives_confidences());
   }
 }
 
@@ -33,11 +33,11 @@ const std::string& Legend::name_of(const Detection& detection) const {
 }
 
 bool Legend::is_confidence(const Detection& detection) const {
-  return scales_.at(detection.model) == ScoreScale::kConfidence;
+  return confidences_.at(detection.model);
 }
 
 bool Legend::gives_confidences() const {
-  return std::count(scales_.begin(), scales_.end(), ScoreScale::kConfidence) == std::ssize(scales_);
+  return std::count(confidences_.begin(), confidences_.end(), false) == 0;
 }
 
 }  // namespace haarvest

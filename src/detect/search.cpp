@@ -3,21 +3,16 @@
 #include <algorithm>
 #include <cmath>
 
-#include "detect/merge_views.h"
+#include "base/errors.h"
+#include "base/parallel.h"
+#include "detect/calibration.h"
+#include "detect/merge.h"
+#include "detect/sizes.h"
+#include "image/subpixels.h"
 #include "image/turned_box.h"
 
 namespace haarvest {
 namespace {
-
-/// Moves an overhanging box inside the picture, and cuts it only if it is larger: so it keeps to
-/// the size limits, and can be used to slice the picture.
-Rect confine(Rect box, Size picture) {
-  box.width = std::min(box.width, picture.width);
-  box.height = std::min(box.height, picture.height);
-  box.x = std::clamp(box.x, 0, picture.width - box.width);
-  box.y = std::clamp(box.y, 0, picture.height - box.height);
-  return box;
-}
 
 /// Whether the ellipse that fills the box overhangs the picture by no more than it may. A turned
 /// box's corners seldom hold any of the object.
@@ -34,58 +29,153 @@ bool is_within(const TurnedBox& turned, Size picture, double overhang) {
 
 PictureView warped(PictureView picture, const Homography& to_picture, Size size, Picture& buffer) {
   warp_affine(picture, to_picture, size, buffer);
-  if (!picture.has_colour()) return buffer.view();
+  if (!picture.has_colour()) return {buffer.view(), {}, {}, picture.shrink};
+  buffer.shrink = picture.shrink;
   warp_affine(picture.cb, to_picture, size, buffer.cb);
   warp_affine(picture.cr, to_picture, size, buffer.cr);
   return buffer;
 }
 
-}  // namespace
+Picture mirror_image(PictureView picture) {
+  Picture image = reorient(picture, kMirror);
+  image.shrink = picture.shrink;
+  if (!picture.has_colour()) return image;
+  image.cb = reorient(picture.cb, kMirror);
+  image.cr = reorient(picture.cr, kMirror);
+  return image;
+}
 
-Search::Search(std::vector<Cascade> models) : models_(std::move(models)) {
-  for (int index = 0; index < std::ssize(models_); ++index) {
-    const Family& family = family_of(*models_[index]);
-    uses_colour_ |= family.uses_colour(*models_[index]);
-    auto group = std::find_if(groups_.begin(), groups_.end(),
-                              [&](const Group& g) { return g.maker == family.scan_maker(); });
-    if (group == groups_.end()) group = groups_.insert(group, Group{family.scan_maker()});
-    group->models.push_back(index);
-  }
-  for (Group& group : groups_) {
-    std::vector<Cascade> members;
-    members.reserve(group.models.size());
-    for (const int index : group.models) members.push_back(models_[index]);
-    group.scan = group.maker(std::move(members));
+/// Drops the proposals that a refiner rejects.
+void refine(const Branch& branch, const Octaves& picture, std::vector<Proposal>& proposals) {
+  for (const channels::TreeHeads& refiner : branch.refiners) {
+    parallel_chunks(proposals.size(), 2, [&](std::size_t begin, std::size_t end) {
+      for (Proposal& proposal : std::span(proposals).subspan(begin, end - begin)) {
+        if (!refine(refiner, picture, proposal)) proposal.box = {};
+      }
+    });
+    std::erase_if(proposals, [](const Proposal& proposal) { return proposal.box.empty(); });
   }
 }
 
-void Search::search_at(double angle, PictureView picture, const DetectOptions& options,
-                       ScanCounts* counts, std::vector<Detection>& found) const {
+}  // namespace
+
+Rect confined(Rect box, Size picture) {
+  box.width = std::min(box.width, picture.width);
+  box.height = std::min(box.height, picture.height);
+  box.x = std::clamp(box.x, 0, picture.width - box.width);
+  box.y = std::clamp(box.y, 0, picture.height - box.height);
+  return box;
+}
+
+Search::Pass::Pass(const std::vector<Member>& all, bool on_mirror_image)
+    : mirrored(on_mirror_image), proposers([&] {
+        std::vector<const Proposer*> own;
+        for (std::size_t i = 0; i < all.size(); ++i) {
+          if (all[i].branch->mirrored != mirrored) continue;
+          members.push_back(i);
+          own.push_back(&all[i].branch->proposer);
+        }
+        return own;
+      }()) {}
+
+std::vector<Search::Member> Search::members_of(const std::vector<Cascade>& models) {
+  std::vector<Member> members;
+  for (int index = 0; index < std::ssize(models); ++index) {
+    for (const Branch& branch : models[index].branches()) members.push_back({index, &branch});
+  }
+  return members;
+}
+
+Search::Search(std::vector<Cascade> models)
+    : models_(std::move(models)),
+      members_(members_of(models_)),
+      passes_{Pass(members_, false), Pass(members_, true)} {}
+
+bool Search::uses_colour() const {
+  return std::any_of(models_.begin(), models_.end(),
+                     [](const Cascade& m) { return m->uses_colour; });
+}
+
+PictureView Search::as_needed(PictureView picture) const {
+  for (const Cascade& model : models_) {
+    if (!model->needs_colour || picture.has_colour()) continue;
+    fail(
+        "this picture is gray, but the model knows its objects by their colour, and missed most of "
+        "them in gray copies of its held-out pictures; give it colour, or train one with "
+        "`colour=false`");
+  }
+  if (!uses_colour()) picture.cb = picture.cr = {};
+  return picture;
+}
+
+ProposalLists Search::find(PictureView picture, const ScanRequest& request) const {
+  thread_local auto octaves = std::make_unique<Octaves>();  // So that frames allocate none.
+  picture = as_needed(picture);
+  ProposalLists found(members_.size());
+  for (const Pass& pass : passes_) {
+    if (pass.members.empty()) continue;
+    const Picture image = pass.mirrored ? mirror_image(picture) : Picture();
+    octaves->reset(pass.mirrored ? image : picture);
+    std::vector<SizeRange> sizes;
+    for (const std::size_t i : pass.members)
+      sizes.push_back(
+          sizes_to_search(models_[members_[i].model], *members_[i].branch, request.options));
+    ProposalLists proposed = pass.proposers.run(*octaves, sizes, request);
+    for (std::size_t k = 0; k < proposed.size(); ++k) {
+      const Branch& branch = *members_[pass.members[k]].branch;
+      std::vector<Proposal>& own = found[pass.members[k]] = std::move(proposed[k]);
+      refine(branch, *octaves, own);
+      if (branch.calibration) own = merge(std::move(own), branch.suppression);
+      if (!pass.mirrored) continue;
+      for (Proposal& proposal : own)
+        proposal.box = to_subpixels(reorient(to_pixels(proposal.box), octaves->size(), kMirror));
+    }
+  }
+  if (picture.size().area() > kLargestBufferedFrame) octaves = std::make_unique<Octaves>();
+  return found;
+}
+
+std::vector<Detection> Search::report(const ProposalLists& found,
+                                      const ScanRequest& request) const {
+  std::vector<Detection> detections;
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    const auto [model, branch] = members_[i];
+    const std::size_t first = detections.size();
+    for (const Proposal& proposal : found[i]) {
+      // Windows that are reported as they are have met both limits in the scan.
+      const Rect box = to_pixels(proposal.box);
+      const bool wanted = !branch->sizes || (is_within_limits(box, request.options) &&
+                                             (!request.admits || request.admits(box)));
+      if (wanted) add_detections(models_[model], *branch, proposal, detections);
+    }
+    for (Detection& detection : std::span(detections).subspan(first)) detection.model = model;
+  }
+  std::stable_sort(detections.begin(), detections.end(),
+                   [](const Detection& a, const Detection& b) { return a.score > b.score; });
+  return detections;
+}
+
+void Search::search_at(double angle, PictureView picture, ScanRequest request,
+                       std::vector<Detection>& found) const {
   thread_local Picture turned;  // So that a run of frames allocates none.
   const Size canvas = TurnedBox{picture.bounds(), angle}.bounds().size();
   const Homography to_picture =
       about_middles(Homography::turn(radians(angle)), canvas, picture.size());
   const auto in_picture = [&](const Rect& box) {
-    return angle == 0 ? box : box_round(to_picture(centre_of(box)), box.size());
+    const double shrink = picture.shrink;
+    const Point centre = to_picture({centre_of(box).x / shrink, centre_of(box).y / shrink});
+    return angle == 0 ? box : box_round({centre.x * shrink, centre.y * shrink}, box.size());
   };
   const PictureView upright = angle == 0 ? picture : warped(picture, to_picture, canvas, turned);
-  ScanRequest request{options};
   if (angle != 0) {
     request.admits = [&](const Rect& box) {
-      return is_within({in_picture(box), angle}, picture.size(), options.overhang);
+      return is_within({in_picture(box), angle}, picture.whole_size(), request.options.overhang);
     };
   }
-  for (const Group& group : groups_) {
-    ScanCounts costs;
-    request.counts = counts != nullptr ? &costs : nullptr;
-    for (Detection detection : group.scan->run(upright, request)) {
-      detection.box = in_picture(detection.box);
-      detection.angle = angle;
-      detection.model = group.models[detection.model];
-      found.push_back(detection);
-    }
-    if (&group != &groups_.front()) costs.survivors.clear();
-    if (counts != nullptr) *counts += costs;
+  for (Detection detection : report(find(upright, request), request)) {
+    detection.box = in_picture(detection.box);
+    detection.angle = angle;
+    found.push_back(detection);
   }
   if (picture.size().area() > kLargestBufferedFrame) turned = {};
 }
@@ -94,19 +184,43 @@ std::vector<Detection> Search::run(PictureView picture, const DetectOptions& opt
                                    ScanCounts* counts) const {
   std::vector<Detection> found;
   if (picture.size().empty()) return found;
-  if (!uses_colour_) picture.cb = picture.cr = {};
-  if (options.angles.empty()) search_at(0, picture, options, counts, found);
-  for (const double angle : options.angles)
-    search_at(wrapped(angle), picture, options, counts, found);
+  picture = as_needed(picture);
+  const ScanRequest request{.options = options, .counts = counts};
+  if (options.angles.empty()) search_at(0, picture, request, found);
+  for (const double angle : options.angles) search_at(wrapped(angle), picture, request, found);
+  if (counts != nullptr && models_.front().integral() == nullptr) counts->survivors.clear();
   if (models_.size() > 1 || options.angles.size() > 1)
     found = merge_views(std::move(found), models_);
   std::erase_if(found, [&](const Detection& detection) {
     return detection.score < options.min_score.value_or(models_[detection.model]->min_score);
   });
   for (Detection& detection : found) {
-    if (detection.angle == 0) detection.box = confine(detection.box, picture.size());
+    if (detection.angle == 0) detection.box = confined(detection.box, picture.whole_size());
   }
   return found;
+}
+
+CropScore Search::score_crop(PictureView crop) const {
+  const Cascade& model = models_.front();
+  if (model.integral() != nullptr) return haarvest::score_crop(*model.integral(), crop);
+  crop = as_needed(crop);
+  crop.shrink = 1;
+  const Picture image = members_.front().branch->mirrored ? mirror_image(crop) : Picture();
+  Octaves octaves;
+  octaves.reset(image.empty() ? crop : image);
+  std::vector<Detection> found;
+  for (const Branch& branch : model.branches()) {
+    // As if its window had only just passed.
+    std::vector<Proposal> whole{
+        {to_subpixels(crop.bounds()), 1.0 * branch.channel_cascade().thresholds.back()}};
+    refine(branch, octaves, whole);
+    if (!whole.empty()) add_detections(model, branch, whole.front(), found);
+  }
+  double best = 0;
+  for (const Detection& detection : found) best = std::max(best, detection.score);
+  const bool accepted = best >= model->min_score;
+  return {
+      .accepted = accepted, .stages_passed = accepted ? 1 : 0, .score = accepted ? best : best - 1};
 }
 
 }  // namespace haarvest

@@ -1,37 +1,63 @@
 #pragma once
 
-#include <memory>
-#include <vector>
-
-#include "family/family.h"
+#include "model/branch.h"
 
 namespace haarvest {
 
-/// Our own search: every model at every angle, merged to one box per object. Immutable.
+/// A thread keeps the buffers of a picture of up to so many pixels for the next one.
+inline constexpr std::int64_t kLargestBufferedFrame = std::int64_t{4096} * 2160;
+
+/// Moves an overhanging box inside the picture, and cuts it only if it is larger: so it keeps to
+/// the size limits, and can be used to slice the picture.
+Rect confined(Rect box, Size picture);
+
+/// The one path from a picture to its detections, for models of any kind: sizes, proposers,
+/// refiners, the merger, calibration and filters. Immutable.
 class Search {
  public:
   explicit Search(std::vector<Cascade> models);
 
   const std::vector<Cascade>& models() const { return models_; }
-  bool uses_colour() const { return uses_colour_; }
+  bool uses_colour() const;
+
+  /// The whole path, at every angle.
   std::vector<Detection> run(PictureView picture, const DetectOptions& options,
                              ScanCounts* counts) const;
 
+  /// The path as far as the merger: a list for each branch of each model.
+  ProposalLists find(PictureView picture, const ScanRequest& request) const;
+  /// The rest of it, but for the threshold. Best first. The lists may come from models that differ
+  /// in their calibration and threshold.
+  std::vector<Detection> report(const ProposalLists& found, const ScanRequest& request) const;
+
+  /// The refiners alone, on the whole crop. For one model.
+  CropScore score_crop(PictureView crop) const;
+
  private:
-  /// Models that share a scan. The first group has the first model.
-  struct Group {
-    ScanMaker maker = nullptr;
-    std::vector<int> models;
-    std::unique_ptr<const Scan> scan;
+  struct Member {
+    int model = 0;
+    const Branch* branch = nullptr;
   };
 
-  /// Adds each model's boxes for objects turned by `angle`, whatever their scores.
-  void search_at(double angle, PictureView picture, const DetectOptions& options,
-                 ScanCounts* counts, std::vector<Detection>& found) const;
+  /// The branches that see the picture as it is, or those that see its mirror image.
+  struct Pass {
+    Pass(const std::vector<Member>& all, bool on_mirror_image);
+
+    bool mirrored;
+    std::vector<std::size_t> members;
+    ProposerSet proposers;
+  };
+
+  static std::vector<Member> members_of(const std::vector<Cascade>& models);
+  /// Throws Error for a gray picture if a model needs colour.
+  PictureView as_needed(PictureView picture) const;
+  /// Adds the detections of objects that are turned by `angle`.
+  void search_at(double angle, PictureView picture, ScanRequest request,
+                 std::vector<Detection>& found) const;
 
   std::vector<Cascade> models_;
-  std::vector<Group> groups_;
-  bool uses_colour_ = false;
+  std::vector<Member> members_;
+  std::array<Pass, 2> passes_;
 };
 
 }  // namespace haarvest

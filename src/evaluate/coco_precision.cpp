@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
+#include <tuple>
 
 namespace haarvest {
 namespace {
@@ -13,12 +15,12 @@ constexpr int kRecallSteps = 100;
 
 void CocoPrecision::add_picture(const BoxMatcher& matcher, const std::vector<double>& scores) {
   const std::size_t first = candidates_.size();
-  for (std::size_t i = 0; i < std::min(scores.size(), kMostPerPicture); ++i)
-    candidates_.push_back({scores[i]});
+  for (std::size_t i = 0; i < scores.size(); ++i)
+    candidates_.push_back({scores[i], i >= kMostPerPicture});
   for (std::size_t step = 0; step < kOverlaps; ++step) {
     // Rounded as NumPy's linspace rounds, since whole boxes often overlap by exactly 0.6 or 0.75.
     const double overlap = 0.5 + static_cast<double>(step) * ((0.95 - 0.5) / (kOverlaps - 1));
-    const std::vector<BoxMatcher::Match> matches = matcher.match(overlap, overlap, kMostPerPicture);
+    const std::vector<BoxMatcher::Match> matches = matcher.match(overlap, overlap);
     for (std::size_t i = 0; i < matches.size(); ++i)
       candidates_[first + i].outcomes[step] = matches[i].outcome;
   }
@@ -27,11 +29,16 @@ void CocoPrecision::add_picture(const BoxMatcher& matcher, const std::vector<dou
 void CocoPrecision::finish(ClassEvaluation& figures) {
   if (figures.objects == 0) return;
   std::ranges::stable_sort(candidates_, std::greater(), &Ranked::score);
-  figures.ap50 = average_precision(0, figures.objects);
-  double sum = figures.ap50;
-  for (std::size_t step = 1; step < kOverlaps; ++step)
-    sum += average_precision(step, figures.objects);
-  figures.ap50_95 = sum / kOverlaps;
+  const auto at_half_and_mean = [&] {
+    std::array<double, kOverlaps> all{};
+    for (std::size_t step = 0; step < kOverlaps; ++step)
+      all[step] = average_precision(step, figures.objects);
+    return std::pair(all[0], std::accumulate(all.begin(), all.end(), 0.0) / kOverlaps);
+  };
+  std::tie(figures.uncapped_ap50, figures.uncapped_ap50_95) = at_half_and_mean();
+  // Candidates are matched best first, so those that remain keep their outcomes.
+  std::erase_if(candidates_, [](const Ranked& candidate) { return candidate.is_past_cap; });
+  std::tie(figures.ap50, figures.ap50_95) = at_half_and_mean();
 }
 
 double CocoPrecision::average_precision(std::size_t overlap, int objects) const {

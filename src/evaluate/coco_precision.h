@@ -13,7 +13,7 @@ class CocoPrecision {
  public:
   /// `scores` are those of the matcher's candidates.
   void add_picture(const BoxMatcher& matcher, const std::vector<double>& scores);
-  /// Sets `ap50` and `ap50_95`, given `objects`.
+  /// Sets the average precisions, given `objects`.
   void finish(ClassEvaluation& figures);
 
  private:
@@ -21,6 +21,7 @@ class CocoPrecision {
 
   struct Ranked {
     double score = 0;
+    bool is_past_cap = false;
     std::array<Outcome, kOverlaps> outcomes{};
   };
 

@@ -81,4 +81,12 @@ double Evaluation::map50_95() const {
   return mean_over_classes(classes, &ClassEvaluation::ap50_95);
 }
 
+double Evaluation::uncapped_map50() const {
+  return mean_over_classes(classes, &ClassEvaluation::uncapped_ap50);
+}
+
+double Evaluation::uncapped_map50_95() const {
+  return mean_over_classes(classes, &ClassEvaluation::uncapped_ap50_95);
+}
+
 }  // namespace haarvest

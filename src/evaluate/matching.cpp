@@ -1,37 +1,69 @@
 #include "evaluate/matching.h"
 
 #include <algorithm>
+#include <numeric>
+#include <set>
 
-#include "evaluate/box_tree.h"
+#include "image/box_index.h"
 
 namespace haarvest {
 namespace {
 
 double area_of(const ExactBox& box) { return box.width * box.height; }
 
-}  // namespace
+double shared_area(const ExactBox& a, const ExactBox& b) {
+  const double width = std::min(a.x + a.width, b.x + b.width) - std::max(a.x, b.x);
+  const double height = std::min(a.y + a.height, b.y + b.height) - std::max(a.y, b.y);
+  return width > 0 && height > 0 ? width * height : 0;
+}
 
-BoxMatcher::BoxMatcher(const std::vector<ExactBox>& candidates,
-                       const std::vector<ExactBox>& objects, const std::vector<ExactBox>& ignored)
-    : object_count_(objects.size()) {
-  const BoxTree object_tree(objects);
-  const BoxTree ignored_tree(ignored);
-  for (const ExactBox& box : candidates) {
-    Surroundings& near = candidates_.emplace_back();
-    for (const std::size_t i : object_tree.meeting(box)) {
-      const double common = common_area(box, objects[i]);
-      near.objects.push_back({i, common / (area_of(box) + area_of(objects[i]) - common)});
-    }
-    for (const std::size_t i : ignored_tree.meeting(box)) {
-      near.inside_ignored =
-          std::max(near.inside_ignored, common_area(box, ignored[i]) / area_of(box));
-    }
+/// The whole pixels round a box, with all that lies outside any picture pressed to the edge.
+Rect pixels_round(const ExactBox& box) {
+  const auto edge = [](double at) { return static_cast<int>(std::clamp(at, 0.0, 1e7)); };
+  return {edge(box.x), edge(box.y), edge(box.x + box.width) + 1 - edge(box.x),
+          edge(box.y + box.height) + 1 - edge(box.y)};
+}
+
+/// Calls `visit` with each candidate and region that meet, and with the area that they share.
+template <typename Visit>
+void for_each_meeting(const std::vector<ExactBox>& candidates, const std::vector<ExactBox>& regions,
+                      const Visit& visit) {
+  if (regions.empty()) return;
+  std::vector<Rect> boxes(regions.size());
+  std::ranges::transform(regions, boxes.begin(), pixels_round);
+  const Rect bounds = std::accumulate(boxes.begin(), boxes.end(), boxes.front(), enclosing);
+  const BoxIndex index(boxes, bounds);
+  for (std::size_t i = 0; i < candidates.size(); ++i) {
+    std::vector<std::size_t> near;
+    index.near(intersect(pixels_round(candidates[i]), bounds), [&](std::size_t k) {
+      if (shared_area(candidates[i], regions[k]) > 0) near.push_back(k);
+    });
+    for (const std::size_t k : std::set(near.begin(), near.end()))
+      visit(i, k, shared_area(candidates[i], regions[k]));
   }
 }
 
-std::vector<BoxMatcher::Match> BoxMatcher::match(double min_overlap, double min_inside,
-                                                 std::size_t most) const {
-  std::vector<Match> matches(std::min(candidates_.size(), most));
+}  // namespace
+
+ExactBox exact(const Rect& box) {
+  return {1.0 * box.x, 1.0 * box.y, 1.0 * box.width, 1.0 * box.height};
+}
+
+BoxMatcher::BoxMatcher(const std::vector<ExactBox>& candidates,
+                       const std::vector<ExactBox>& objects, const std::vector<ExactBox>& ignored)
+    : object_count_(objects.size()), candidates_(candidates.size()) {
+  for_each_meeting(candidates, objects, [&](std::size_t i, std::size_t k, double common) {
+    candidates_[i].objects.push_back(
+        {k, common / (area_of(candidates[i]) + area_of(objects[k]) - common)});
+  });
+  for_each_meeting(candidates, ignored, [&](std::size_t i, std::size_t /*region*/, double common) {
+    double& inside = candidates_[i].inside_ignored;
+    inside = std::max(inside, common / area_of(candidates[i]));
+  });
+}
+
+std::vector<BoxMatcher::Match> BoxMatcher::match(double min_overlap, double min_inside) const {
+  std::vector<Match> matches(candidates_.size());
   std::vector<bool> taken(object_count_);
   for (std::size_t i = 0; i < matches.size(); ++i) {
     if (candidates_[i].inside_ignored >= min_inside) matches[i].outcome = Outcome::kIgnored;

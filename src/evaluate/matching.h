@@ -7,6 +7,8 @@
 
 namespace haarvest {
 
+ExactBox exact(const Rect& box);
+
 /// Matches the candidates of one class in one picture, at any least overlap.
 class BoxMatcher {
  public:
@@ -19,9 +21,9 @@ class BoxMatcher {
   BoxMatcher(const std::vector<ExactBox>& candidates, const std::vector<ExactBox>& objects,
              const std::vector<ExactBox>& ignored);
 
-  /// Each of the first `most` candidates takes the free object that it overlaps most, if by
+  /// Each candidate takes the free object that it overlaps most, if by
   /// `min_overlap`. Failing that, it is ignored if `min_inside` of it lies in an ignored region.
-  std::vector<Match> match(double min_overlap, double min_inside, std::size_t most) const;
+  std::vector<Match> match(double min_overlap, double min_inside) const;
 
  private:
   struct Neighbour {

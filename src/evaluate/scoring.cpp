@@ -4,7 +4,6 @@
 #include <numeric>
 
 #include "base/errors.h"
-#include "evaluate/box_tree.h"
 #include "evaluate/class_matching.h"
 #include "evaluate/coco_precision.h"
 #include "evaluate/matching.h"
@@ -119,7 +118,7 @@ class Scorer {
     ClassEvaluation& figures = result_.classes[class_index];
     figures.objects += static_cast<int>(boxes.objects.size());
     const std::vector<BoxMatcher::Match> matches =
-        matcher.match(min_overlap_, std::min(min_overlap_, 0.5), boxes.candidates.size());
+        matcher.match(min_overlap_, std::min(min_overlap_, 0.5));
     for (std::size_t i = 0; i < matches.size(); ++i) {
       const auto [outcome, object] = matches[i];
       result_.candidates[boxes.candidate_places[i]].outcome = outcome;

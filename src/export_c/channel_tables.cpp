@@ -9,7 +9,8 @@
 #include "export_c/flash.h"
 #include "export_c/packed_leaves.h"
 #include "export_c/runtimes.h"
-#include "family/channels/second_look.h"
+#include "model/branch.h"
+#include "propose/channels/pyramid.h"
 
 namespace haarvest {
 namespace {
@@ -73,7 +74,7 @@ std::string tests_text(const std::array<ValueTest, kTreeDepth>& tests,
 }
 
 /// For each tree, the least total from which the best leaves still pass every later threshold.
-std::vector<int> limits_of(const Proposer& proposer) {
+std::vector<int> limits_of(const ChannelCascade& proposer) {
   const Trees& trees = proposer.sequence;
   std::vector<int> limits(trees.size());
   int limit = INT16_MIN;
@@ -104,7 +105,7 @@ class Arrays {
     return name;
   }
 
-  std::string add_sequence(const Proposer& proposer, const std::vector<int>& offsets) {
+  std::string add_sequence(const ChannelCascade& proposer, const std::vector<int>& offsets) {
     const Trees& trees = proposer.sequence;
     const std::vector<int> limits = limits_of(proposer);
     std::vector<std::string> rows;
@@ -135,23 +136,24 @@ class Arrays {
   int count_ = 0;
 };
 
-std::string group_text(const ClassGroup& group, int tallest, Arrays& arrays) {
-  const Proposer& proposer = group.proposer;
-  const SecondLook& look = group.look;
-  const LevelRange levels = levels_of(group);
+std::string branch_text(const Branch& branch, int tallest, Arrays& arrays) {
+  const ChannelCascade& proposer = branch.channel_cascade();
+  const TreeHeads heads = branch.refiners.empty() ? TreeHeads() : branch.refiners.front();
+  const LevelRange levels = levels_of(proposer, branch.sizes.value());
+  const Calibration calibration = branch.calibration.value();
   const std::vector<int> in_window = window_offsets(proposer.window(), tallest);
   const std::vector<int> in_cut = cut_offsets();
   const std::array members{
       fmt::format("{{{}, {}}}, {}, {}, {}, {}, {}", proposer.object.width, proposer.object.height,
-                  levels.first - kLowestLevel, levels.last - kLowestLevel, group.suppression,
-                  group.calibration.slope, group.calibration.offset),
-      fmt::format("{}, {}", group.classes.size(), arrays.add("uint8_t", group.classes)),
-      fmt::format("{}, {}", look.orientations.size(), arrays.add("uint8_t", look.orientations)),
+                  levels.first - kLowestLevel, levels.last - kLowestLevel, branch.suppression,
+                  calibration.slope, calibration.offset),
+      fmt::format("{}, {}", branch.classes.size(), arrays.add("uint8_t", branch.classes)),
+      fmt::format("{}, {}", heads.orientations.size(), arrays.add("uint8_t", heads.orientations)),
       arrays.add_sequence(proposer, in_window),
       arrays.add_head(proposer.box_head, in_window),
-      arrays.add_head(look.box_head, in_cut),
-      arrays.add_head(look.score_head, in_cut),
-      arrays.add_head(look.class_head, in_cut)};
+      arrays.add_head(heads.box_head, in_cut),
+      arrays.add_head(heads.score_head, in_cut),
+      arrays.add_head(heads.class_head, in_cut)};
   return fmt::format("  {{{}}},\n", fmt::join(members, ",\n   "));
 }
 
@@ -161,13 +163,13 @@ struct Extremes {
   std::size_t classes = 0;
 };
 
-Extremes extremes_of(const ChannelModel& model) {
+Extremes extremes_of(const Cascade& model) {
   Extremes most;
-  for (const ClassGroup& group : model.groups) {
-    const Size window = group.proposer.window();
+  for (const Branch& branch : model.branches()) {
+    const Size window = branch.channel_cascade().window();
     most.window = {std::max(most.window.width, window.width),
                    std::max(most.window.height, window.height)};
-    most.classes = std::max(most.classes, group.classes.size());
+    most.classes = std::max(most.classes, branch.classes.size());
   }
   return most;
 }
@@ -182,27 +184,26 @@ std::size_t scratch_bytes(int strip, int tallest) {
 
 }  // namespace
 
-CRuntime channel_runtime(const CascadeData& cascade, CExport& result) {
-  const ChannelModel& model = *cascade.channels.model;
-  if (model.mirrored)
+CRuntime channel_runtime(const Cascade& model, CExport& result) {
+  if (model.branches().front().mirrored)
     fail("the C detector cannot run a mirrored channel model; mirror the frame instead");
-  if (cascade.classes.size() > kMostClasses)
+  if (model->classes.size() > kMostClasses)
     fail("the C detector takes at most {} classes", kMostClasses);
   const Extremes most = extremes_of(model);
   Arrays arrays;
   std::string groups;
-  for (const ClassGroup& group : model.groups)
-    groups += group_text(group, most.window.height, arrays);
-  std::vector<std::string> names(std::max<std::size_t>(cascade.classes.size(), 1), quoted(""));
-  std::transform(cascade.classes.begin(), cascade.classes.end(), names.begin(), quoted);
+  for (const Branch& branch : model.branches())
+    groups += branch_text(branch, most.window.height, arrays);
+  std::vector<std::string> names(std::max<std::size_t>(model->classes.size(), 1), quoted(""));
+  std::transform(model->classes.begin(), model->classes.end(), names.begin(), quoted);
 
   // These follow hv_lay_out. Its lines take four bytes for each pixel of the longer side.
   constexpr std::size_t kLumaPartsAndAligning = 2048 + 4 + 6;
   const int strip = most.window.width + kStripWindows - 1;
   const std::size_t scratch = scratch_bytes(strip, most.window.height);
-  const std::size_t planes = model.colour ? 3 : 1;
+  const std::size_t planes = model->uses_colour ? 3 : 1;
   result.table_bytes =
-      arrays.tree_bytes + group_and_name_bytes(model.groups.size(), cascade.classes);
+      arrays.tree_bytes + group_and_name_bytes(model.branches().size(), model->classes);
   result.code_bytes = kChannelCodeBytes;
   result.stack_bytes = kChannelStackBytes + 4 * most.classes;
   result.fixed_bytes = kLumaPartsAndAligning + scratch;
@@ -219,7 +220,7 @@ CRuntime channel_runtime(const CascadeData& cascade, CExport& result) {
                   "#define HAARVEST_MODEL_MIN_SCORE {} /* The model's default threshold. */\n"
                   "#define HAARVEST_MODEL_PLANES {}\n"
                   "#define HAARVEST_MODEL_FIXED_BYTES ((size_t){})",
-                  names.size(), std::lround(std::clamp(100.0 * cascade.min_score, 0.0, 100.0)),
+                  names.size(), std::lround(std::clamp(100.0 * model->min_score, 0.0, 100.0)),
                   planes, result.fixed_bytes),
       fmt::format("#define HV_GROUPS {}\n"
                   "#define HV_MOST_CLASSES {} /* In one group. */\n"
@@ -228,8 +229,8 @@ CRuntime channel_runtime(const CascadeData& cascade, CExport& result) {
                   "#define HV_DRIFT {}\n"
                   "#define HV_SCRATCH_BYTES {}\n"
                   "#define HV_NEEDS_COLOUR {:d}",
-                  model.groups.size(), most.classes, most.window.height, strip, kDriftRows, scratch,
-                  model.needs_colour),
+                  model.branches().size(), most.classes, most.window.height, strip, kDriftRows,
+                  scratch, model->needs_colour),
       fmt::format("{}\nstatic const hv_group hv_groups[] = {{\n{}}};\n\n"
                   "const char* const haarvest_model_classes[HAARVEST_MODEL_CLASS_COUNT] = {{{}}};",
                   arrays.text, groups, fmt::join(names, ", "))};

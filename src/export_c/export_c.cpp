@@ -9,8 +9,6 @@
 #include "base/outputs.h"
 #include "base/text.h"
 #include "export_c/runtimes.h"
-#include "family/channels/channels.h"
-#include "family/integral/integral_family.h"
 #include "model_io/built_in.h"
 
 namespace haarvest {
@@ -47,26 +45,6 @@ std::string upper_case(std::string text) {
   return text;
 }
 
-struct Exporter {
-  bool (*takes)(FeatureType features);
-  CRuntime (*runtime)(const CascadeData& cascade, CExport& result);
-};
-
-/// One for each family that suits Use::kExportC.
-constexpr std::array kExporters{
-    Exporter{[](FeatureType type) { return as_integral(type) != nullptr; }, integral_runtime},
-    Exporter{[](FeatureType type) { return &family_of(type) == &channel_family(); },
-             channel_runtime},
-};
-
-CRuntime runtime_for(const CascadeData& cascade, CExport& result) {
-  require_use(cascade.feature_type, Use::kExportC);
-  for (const Exporter& exporter : kExporters) {
-    if (exporter.takes(cascade.feature_type)) return exporter.runtime(cascade, result);
-  }
-  fail("{} features have no C detector", family_of(cascade).label());
-}
-
 /// A file of runtime/, with the files that it includes and the model's parts joined into it.
 std::string joined(const std::string& file, const CRuntime& runtime) {
   if (file == "model_sizes.h") return runtime.sizes + '\n';
@@ -90,7 +68,8 @@ std::string joined(const std::string& file, const CRuntime& runtime) {
 CExport format_c(const Cascade& cascade, const std::string& name) {
   require_plain_name(name);
   CExport result{.prefix = prefix_for(name)};
-  const CRuntime runtime = runtime_for(*cascade, result);
+  const CRuntime runtime = cascade.integral() != nullptr ? integral_runtime(cascade, result)
+                                                         : channel_runtime(cascade, result);
   const auto renamed = [&](const std::string& text) {
     return replaced(replaced(text, "haarvest_model", result.prefix), "HAARVEST_MODEL",
                     upper_case(result.prefix));

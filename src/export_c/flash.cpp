@@ -1,7 +1,7 @@
 #include "export_c/flash.h"
 
 #include "base/errors.h"
-#include "family/channels/trees.h"
+#include "channels/trees.h"
 
 namespace haarvest {
 

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "family/integral/reference_evaluator.h"
-#include "model/routes.h"
+#include "propose/integral/reference_evaluator.h"
+#include "propose/integral/routes.h"
 
 namespace haarvest {
 namespace {
@@ -18,7 +18,8 @@ constexpr int kLeastWeightBits = 6;
 constexpr double kHalfRange = 0x1p30;
 
 template <typename Visit>
-void for_each_weak(const CascadeData& cascade, std::span<const int> stages, const Visit& visit) {
+void for_each_weak(const IntegralCascade& cascade, std::span<const int> stages,
+                   const Visit& visit) {
   for (const int stage : stages) {
     std::for_each(cascade.stages[stage].weak.begin(), cascade.stages[stage].weak.end(), visit);
   }
@@ -35,7 +36,8 @@ std::int32_t held(double value, double limit) {
 
 class Converter {
  public:
-  explicit Converter(const CascadeData& cascade) : cascade_(cascade), chain_(chain_of(cascade)) {}
+  explicit Converter(const IntegralCascade& cascade)
+      : cascade_(cascade), chain_(chain_of(cascade)) {}
 
   IntegerModel run() && {
     require_supported();
@@ -231,7 +233,7 @@ class Converter {
     }
   }
 
-  const CascadeData& cascade_;
+  const IntegralCascade& cascade_;
   const Route chain_;
   IntegerModel model_;
   int weight_bits_ = 0;
@@ -241,6 +243,6 @@ class Converter {
 
 }  // namespace
 
-IntegerModel to_integers(const CascadeData& cascade) { return Converter(cascade).run(); }
+IntegerModel to_integers(const IntegralCascade& cascade) { return Converter(cascade).run(); }
 
 }  // namespace haarvest

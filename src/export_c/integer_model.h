@@ -49,6 +49,6 @@ struct IntegerModel : NodeLayout {
 
 /// Chooses each fixed point from the most that its number can reach on any picture, so that none
 /// can overflow. Throws Error if that leaves too little precision, or for what the runtime lacks.
-IntegerModel to_integers(const CascadeData& cascade);
+IntegerModel to_integers(const IntegralCascade& cascade);
 
 }  // namespace haarvest

@@ -27,7 +27,7 @@ int early_stages(const IntegerModel& model) {
   return count;
 }
 
-std::string sizes_text(const CascadeData& cascade, const CExport& result) {
+std::string sizes_text(const IntegralCascade& cascade, float min_score, const CExport& result) {
   return fmt::format(
       "#define {0}_CHANNELS 0\n"
       "#define {0}_WINDOW_WIDTH {1}\n"
@@ -35,11 +35,10 @@ std::string sizes_text(const CascadeData& cascade, const CExport& result) {
       "#define {0}_MIN_SCORE {3} /* The model's default threshold. */\n"
       "#define {0}_FIXED_BYTES ((size_t){4})",
       "HAARVEST_MODEL", cascade.window.width, cascade.window.height,
-      std::llround(std::clamp(100.0 * cascade.min_score, 0.0, double{INT32_MAX})),
-      result.fixed_bytes);
+      std::llround(std::clamp(100.0 * min_score, 0.0, double{INT32_MAX})), result.fixed_bytes);
 }
 
-std::string constants_text(const CascadeData& cascade, const IntegerModel& model) {
+std::string constants_text(const IntegralCascade& cascade, const IntegerModel& model) {
   const Size extent = cascade.extent.empty() ? cascade.window : cascade.extent;
   std::string text;
   const auto define = [&](const char* name, const auto& value, std::string_view meaning = {}) {
@@ -120,21 +119,23 @@ std::string tables_text(const IntegerModel& model) {
 
 }  // namespace
 
-CRuntime integral_runtime(const CascadeData& cascade, CExport& result) {
-  const IntegerModel model = to_integers(cascade);
-  result.table_bytes = node_bytes(model) * model.nodes.size() + kStageBytes * model.stages.size() +
-                       (model.lbp ? 0 : kInverseRootBytes);
+CRuntime integral_runtime(const Cascade& model, CExport& result) {
+  const IntegralCascade& cascade = *model.integral();
+  const IntegerModel integers = to_integers(cascade);
+  result.table_bytes = node_bytes(integers) * integers.nodes.size() +
+                       kStageBytes * integers.stages.size() +
+                       (integers.lbp ? 0 : kInverseRootBytes);
   result.code_bytes = kIntegralCodeBytes;
   result.stack_bytes = kIntegralStackBytes;
-  result.fixed_bytes = fixed_bytes(cascade.window, model.lbp);
+  result.fixed_bytes = fixed_bytes(cascade.window, integers.lbp);
   result.work_bytes = [fixed = result.fixed_bytes](Size frame) {
     const auto pixels = static_cast<std::size_t>(frame.area());
     const auto halved = static_cast<std::size_t>(Size{frame.width / 2, frame.height / 2}.area());
     return fixed + halved + 12 * (768 + pixels / 128);
   };
-  result.widest_bits = model.widest_bits;
-  return {"integral", sizes_text(cascade, result), constants_text(cascade, model),
-          tables_text(model)};
+  result.widest_bits = integers.widest_bits;
+  return {"integral", sizes_text(cascade, model->min_score, result),
+          constants_text(cascade, integers), tables_text(integers)};
 }
 
 }  // namespace haarvest

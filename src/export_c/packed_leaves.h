@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "family/channels/trees.h"
+#include "channels/trees.h"
 
 namespace haarvest {
 

@@ -17,7 +17,7 @@ struct CRuntime {
 };
 
 /// Both also set the export's byte counts, and throw Error for a model that they cannot run.
-CRuntime integral_runtime(const CascadeData& cascade, CExport& result);
-CRuntime channel_runtime(const CascadeData& cascade, CExport& result);
+CRuntime integral_runtime(const Cascade& model, CExport& result);
+CRuntime channel_runtime(const Cascade& model, CExport& result);
 
 }  // namespace haarvest

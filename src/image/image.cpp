@@ -11,6 +11,12 @@ Rect intersect(const Rect& a, const Rect& b) {
   return shared.empty() ? Rect{} : shared;
 }
 
+Rect enclosing(const Rect& a, const Rect& b) {
+  const int x = std::min(a.x, b.x);
+  const int y = std::min(a.y, b.y);
+  return {x, y, std::max(a.right(), b.right()) - x, std::max(a.bottom(), b.bottom()) - y};
+}
+
 double overlap(const Rect& a, const Rect& b) {
   const std::int64_t shared = intersect(a, b).area();
   if (shared == 0) return 0;

@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "frontend/catalogue.h"
 #include "haarvest/media.h"
-#include "train/verdict.h"
+#include "train/judge/verdict.h"
 
 namespace haarvest::label {
 namespace {

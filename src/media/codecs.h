@@ -14,9 +14,8 @@ namespace haarvest {
 
 /// Eight bits, and turned by the EXIF tag.
 struct Layers {
-  cv::Mat colour;  ///< One channel, or three (BGR).
-  cv::Mat alpha;   ///< Empty if it has none.
-  int shrunk = 1;
+  cv::Mat colour;       ///< One channel, or three (BGR).
+  cv::Mat alpha;        ///< Empty if it has none.
   std::string profile;  ///< The ICC profile that gives the colours their meaning. Empty for sRGB.
   std::string png_chunks;  ///< Those of a PNG file that do so in other ways.
   cv::Mat deep;  ///< For a copy: `colour` with its own 16 bits, if it has those and no alpha.
@@ -31,7 +30,7 @@ struct Packing {
   std::array<double, 2> pixels_per_millimetre{};  ///< Across and down.
 };
 
-/// The values as they are stored, whatever its profile. Only a JPEG is shrunk.
+/// The values as they are stored, whatever its profile. `shrink` is a power of two.
 Layers decode_layers(const std::filesystem::path& file, int shrink = 1);
 
 /// For a copy that is to look the same in the format of `extension`: with its profile, or else

@@ -226,9 +226,14 @@ Image turned_upright(Image image) {
   return apply(vips_autorot, whole);
 }
 
-Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false) {
+Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false, int shrink = 1) {
   if (image->Coding != VIPS_CODING_NONE || image->Type == VIPS_INTERPRETATION_LABS) {
     image = apply(vips_colourspace, image, VIPS_INTERPRETATION_sRGB);
+  }
+  if (shrink > 1) {
+    image = apply(vips_extract_area, image, 0, 0, image->Xsize / shrink * shrink,
+                  image->Ysize / shrink * shrink);
+    image = apply(vips_shrink, image, 1.0 * shrink, 1.0 * shrink);
   }
   image = turned_upright(std::move(image));
   cv::Mat samples = samples_of(image);
@@ -308,15 +313,11 @@ cv::Mat vips::channels_of(const cv::Mat& samples, std::initializer_list<int> wan
 }
 
 Layers decode_layers(const fs::path& file, int shrink) {
-  // A picture with fewer pixels on a side would shrink to nothing.
-  if (shrink > 1) {
-    const Size size = read_picture_header(file).size;
-    if (std::min(size.width, size.height) < shrink) shrink = 1;
-  }
-  Layers layers = with_picture(file, shrink, true,
-                               [&](Image image) { return layers_of(std::move(image), file); });
-  layers.shrunk = shrink;
-  return layers;
+  constexpr int kMostInDecoder = 8;
+  int in_decoder = std::min(shrink, kMostInDecoder);
+  return with_picture(file, in_decoder, true, [&](Image image) {
+    return layers_of(std::move(image), file, false, shrink / in_decoder);
+  });
 }
 
 Layers decode_for_copy(const fs::path& file, const std::string& extension, bool in_colour) {

@@ -3,10 +3,10 @@
 #include <opencv2/imgproc.hpp>
 
 #include "base/errors.h"
-#include "family/family.h"
 #include "haarvest/media.h"
 #include "image/resize.h"
 #include "media/mats.h"
+#include "model/describe.h"
 
 namespace haarvest {
 namespace {
@@ -33,7 +33,7 @@ void draw_features(const Cascade& cascade, GrayView backdrop, const std::filesys
   constexpr int kSheetWidth = 1280;
   constexpr int kGap = 4;
   constexpr int kTitleHeight = 22;
-  const Size window = cascade->window;
+  const Size window = drawing_window(cascade);
   const double zoom = std::min(72 / std::sqrt(static_cast<double>(window.area())),
                                200.0 / std::max(window.width, window.height));
   const Size size{std::max(cvRound(window.width * zoom), 1),
@@ -45,7 +45,7 @@ void draw_features(const Cascade& cascade, GrayView backdrop, const std::filesys
   const int per_row = (kSheetWidth - kGap) / (size.width + kGap);
 
   std::vector<cv::Mat> strips;
-  for (const FeatureShelf& shelf : family_of(*cascade).feature_drawing(*cascade, per_row)) {
+  for (const FeatureShelf& shelf : feature_drawing(cascade, per_row)) {
     const int count = static_cast<int>(shelf.tiles.size());
     const int rows = (count + per_row - 1) / per_row;
     cv::Mat& strip = strips.emplace_back(kTitleHeight + rows * (size.height + kGap), kSheetWidth,

@@ -6,7 +6,6 @@
 #include "haarvest/media.h"
 #include "media/codecs.h"
 #include "media/mats.h"
-#include "media/shrunk_picture.h"
 
 namespace haarvest {
 namespace {
@@ -54,20 +53,22 @@ void write_layers(const Layers& layers, const fs::path& file, OutputKind kind) {
                            [&] { return encode_layers(layers, lower_extension(file), kind); }));
 }
 
-ShrunkPicture read_shrunk_picture(const fs::path& file, int factor) {
-  const Layers layers = decode_layers(file, factor);
-  const cv::Mat picture = on_white(layers).colour;
-  return {located(file.string(),
-                  [&]() -> Picture {
-                    if (picture.channels() == 1) return gray_of(picture);
-                    return to_picture(picture.data, {picture.cols, picture.rows},
-                                      static_cast<std::ptrdiff_t>(picture.step),
-                                      ChannelOrder::kBgr);
-                  }),
-          layers.shrunk};
+Picture read_picture(const fs::path& file, int shrink) {
+  const Size whole = shrink > 1 ? read_picture_header(file).size : Size();
+  Picture picture;
+  if (shrink < kSizeOnly) {
+    while (shrink > 1 && std::min(whole.width, whole.height) < 2 * shrink) shrink /= 2;
+    const cv::Mat shown = on_white(decode_layers(file, shrink)).colour;
+    picture = located(file.string(), [&]() -> Picture {
+      if (shown.channels() == 1) return gray_of(shown);
+      return to_picture(shown.data, {shown.cols, shown.rows},
+                        static_cast<std::ptrdiff_t>(shown.step), ChannelOrder::kBgr);
+    });
+  }
+  picture.shrink = shrink;
+  if (shrink > 1) picture.unshrunk = whole;
+  return picture;
 }
-
-Picture read_picture(const fs::path& file) { return read_shrunk_picture(file, 1).picture; }
 
 Cutout read_cutout(const fs::path& file) {
   const Layers layers = decode_layers(file);

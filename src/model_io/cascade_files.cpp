@@ -51,9 +51,9 @@ Cascade parse_cascade(std::string_view text, const std::string& name) {
     if (text.size() > kMostModelBytes) fail("is larger than the limit of 256 MB for a model");
     const std::string_view start = trim(without_bom(text));
     if (start.empty()) fail("is empty, and no model");
-    if (start.starts_with('<')) return Cascade(parse_cascade_xml(text));
-    if (is_opencv_yaml(text)) return Cascade(parse_cascade_xml(opencv_xml_from_yaml(text)));
-    if (start.starts_with('{')) return Cascade(parse_cascade_json(text));
+    if (start.starts_with('<')) return parse_cascade_xml(text);
+    if (is_opencv_yaml(text)) return parse_cascade_xml(opencv_xml_from_yaml(text));
+    if (start.starts_with('{')) return parse_cascade_json(text);
     fail("is no model: it is neither JSON, XML nor OpenCV's YAML");
   });
 }
@@ -81,9 +81,9 @@ ModelFormat format_for(const fs::path& file) {
 }
 
 std::string format_cascade(const Cascade& cascade, ModelFormat format) {
-  if (format == ModelFormat::kJson) return format_cascade_json(*cascade);
-  return format == ModelFormat::kOpenCv ? format_opencv_xml(*cascade)
-                                        : format_old_opencv_xml(*cascade);
+  if (format == ModelFormat::kJson) return format_cascade_json(cascade);
+  return format == ModelFormat::kOpenCv ? format_opencv_xml(cascade)
+                                        : format_old_opencv_xml(cascade);
 }
 
 void save_cascade(const Cascade& cascade, const fs::path& file, ModelFormat format) {

@@ -4,8 +4,8 @@
 #include <nlohmann/json.hpp>
 
 #include "base/json.h"
-#include "base/names.h"
-#include "family/family.h"
+#include "model/describe.h"
+#include "model_io/branches_json.h"
 
 namespace haarvest {
 namespace {
@@ -14,52 +14,37 @@ constexpr const char* kFormat = "haarvest-cascade";
 /// A file is written in the oldest version that can hold it, so that older releases read it.
 constexpr int kNewestVersion = 2;
 
-constexpr Names<ScoreScale, 2> kScoreScaleNames{
-    {{"strength", ScoreScale::kStrength}, {"confidence", ScoreScale::kConfidence}}};
-
-template <typename List>
-auto read_word(const JsonValue& json, const List& names) {
-  if (const auto value = value_in(names, json.text())) return *value;
-  std::string allowed;
-  for (const auto& [name, value] : names)
-    allowed.append(allowed.empty() ? "" : " or ").append(name);
-  json.reject("must be " + allowed);
-}
-
 }  // namespace
 
-CascadeData parse_cascade_json(std::string_view text) {
+Cascade parse_cascade_json(std::string_view text) {
   const JsonValue root = JsonValue::parse(text);
   require_format(root, kFormat, kNewestVersion);
-  const std::vector<JsonValue> sides = root["window"].items(2);
-  CascadeData cascade{.window = {sides[0].integer(), sides[1].integer()},
-                      .feature_type = read_word(root["feature_type"], family_names()),
-                      .min_score = root["min_score"].single()};
-  if (root.has("score_scale"))
-    cascade.score_scale = read_word(root["score_scale"], kScoreScaleNames);
+  const std::optional<FeatureType> type = value_in(kFamilyNames, root["feature_type"].text());
+  if (!type) root["feature_type"].reject("must be haar or lbp or channels");
+  ModelInfo info{.min_score = root["min_score"].single()};
   if (root.has("classes")) {
-    for (const JsonValue& name : root["classes"].items()) cascade.classes.push_back(name.text());
+    for (const JsonValue& name : root["classes"].items()) info.classes.push_back(name.text());
   }
   for (const auto& [name, value] : root["training"].members())
-    cascade.provenance.emplace_back(name, value.text());
-  family_of(cascade).read(root, cascade);
-  return cascade;
+    info.provenance.emplace_back(name, value.text());
+  return type == FeatureType::kChannels ? read_branches(root, std::move(info))
+                                        : Cascade(read_stages(root, *type), std::move(info));
 }
 
-std::string format_cascade_json(const CascadeData& cascade) {
-  const Family& family = family_of(cascade);
+std::string format_cascade_json(const Cascade& model) {
+  const IntegralCascade* stages = model.integral();
+  const Size window = drawing_window(model);
   Json root{{"format", kFormat},
-            {"version", family.format_version()},
-            {"window", {cascade.window.width, cascade.window.height}},
-            {"feature_type", std::string(family.name())}};
-  family.write_settings(cascade, root);
-  root["min_score"] = shortest(cascade.min_score);
-  if (cascade.score_scale != ScoreScale::kStrength)
-    root["score_scale"] = name_in(kScoreScaleNames, cascade.score_scale);
-  if (!cascade.classes.empty()) root["classes"] = cascade.classes;
+            {"version", stages != nullptr ? 1 : kNewestVersion},
+            {"window", {window.width, window.height}},
+            {"feature_type", name_in(kFamilyNames, model.feature_type())}};
+  if (stages != nullptr) write_settings(*stages, root);
+  root["min_score"] = shortest(model->min_score);
+  if (model.gives_confidences()) root["score_scale"] = "confidence";
+  if (!model->classes.empty()) root["classes"] = model->classes;
   root["training"] = Json::object();
-  for (const auto& [name, value] : cascade.provenance) root["training"][name] = value;
-  family.write(cascade, root);
+  for (const auto& [name, value] : model->provenance) root["training"][name] = value;
+  stages != nullptr ? write_stages(*stages, root) : write_branches(model, root);
   return format_json(root);
 }
 

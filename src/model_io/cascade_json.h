@@ -10,7 +10,7 @@ namespace haarvest {
 inline constexpr std::size_t kMostModelBytes = std::size_t{256} << 20U;
 
 /// The layout is described in docs/formats.md.
-CascadeData parse_cascade_json(std::string_view text);
-std::string format_cascade_json(const CascadeData& cascade);
+Cascade parse_cascade_json(std::string_view text);
+std::string format_cascade_json(const Cascade& model);
 
 }  // namespace haarvest

@@ -1,12 +1,12 @@
 #include "opencv/multi_scale.h"
 
-#include "family/integral/reference_evaluator.h"
 #include "opencv/grouping.h"
 #include "opencv/pyramid.h"
+#include "propose/integral/reference_evaluator.h"
 
 namespace haarvest {
 
-MultiScaleDetector::MultiScaleDetector(const CascadeData& model)
+MultiScaleDetector::MultiScaleDetector(const IntegralCascade& model)
     : model_(model), chain_(chain_of(model)), scanner_(model, {chain_}) {}
 
 std::vector<OpenCvDetection> MultiScaleDetector::detect(GrayView picture,

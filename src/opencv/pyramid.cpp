@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "family/integral/kernels.h"
+#include "propose/integral/kernels.h"
 
 namespace haarvest {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "family/integral/pyramid.h"
+#include "propose/integral/pyramid.h"
 
 namespace haarvest {
 

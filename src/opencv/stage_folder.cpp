@@ -31,7 +31,7 @@ Provenance flags_of(Size window, FeatureType type, const OpenCvSettings& setting
 Provenance read_flags(const std::string& text) {
   const XmlDocument xml(text);
   const pugi::xml_node root = stored_element(xml);
-  const CascadeData header = read_opencv_header(xml, root);
+  const IntegralCascade header = read_opencv_header(xml, root);
   const pugi::xml_node stage = xml.child(root, "stageParams");
   return flags_of(header.window, header.feature_type,
                   {text_of(xml.child(stage, "boostType")), xml.number(stage, "minHitRate"),
@@ -73,7 +73,7 @@ void StageFolder::require_same_settings() const {
 }
 
 std::optional<Cascade> StageFolder::read(int most) const {
-  CascadeData cascade{.window = pool_.window(), .feature_type = pool_.type()};
+  IntegralCascade cascade{.window = pool_.window(), .feature_type = pool_.type()};
   for (int index = 0; index < most && fs::exists(stage_file(index)); ++index) {
     const std::string text = read_file(stage_file(index));
     located(stage_file(index).string(), [&] {
@@ -92,7 +92,7 @@ std::optional<Cascade> StageFolder::read(int most) const {
   return located(folder_.string(), [&] { return Cascade(std::move(cascade)); });
 }
 
-void StageFolder::write_last_stage(const CascadeData& cascade) const {
+void StageFolder::write_last_stage(const IntegralCascade& cascade) const {
   const std::size_t index = cascade.stages.size() - 1;
   if (index == 0) {
     pugi::xml_document params;

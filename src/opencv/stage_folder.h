@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <optional>
 
-#include "family/integral/pool.h"
 #include "opencv/xml_write.h"
+#include "propose/integral/pool.h"
 
 namespace haarvest {
 
@@ -21,7 +21,7 @@ class StageFolder {
   /// The first stages, up to `most`; unset if there is none.
   std::optional<Cascade> read(int most) const;
   /// Writes the cascade's last stage, and params.xml with the first.
-  void write_last_stage(const CascadeData& cascade) const;
+  void write_last_stage(const IntegralCascade& cascade) const;
 
  private:
   std::filesystem::path stage_file(std::size_t index) const;

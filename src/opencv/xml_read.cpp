@@ -5,7 +5,7 @@
 
 #include "base/errors.h"
 #include "base/text.h"
-#include "family/integral/integral_family.h"
+#include "propose/integral/family.h"
 
 namespace haarvest {
 namespace {
@@ -60,7 +60,7 @@ WeakClassifier read_tree(const XmlDocument& xml, xml_node element, FeatureType t
 }
 
 /// In a file of stumps alone, OpenCV never reads the child numbers.
-void ignore_children_of_stumps(CascadeData& cascade) {
+void ignore_children_of_stumps(IntegralCascade& cascade) {
   std::vector<Node*> stumps;
   for (Stage& stage : cascade.stages) {
     for (WeakClassifier& weak : stage.weak) {
@@ -74,8 +74,8 @@ void ignore_children_of_stumps(CascadeData& cascade) {
   }
 }
 
-CascadeData read_new_layout(const XmlDocument& xml, xml_node root) {
-  CascadeData cascade = read_opencv_header(xml, root);
+IntegralCascade read_new_layout(const XmlDocument& xml, xml_node root) {
+  IntegralCascade cascade = read_opencv_header(xml, root);
   for (const xml_node stage : elements_of(xml.child(root, "stages"))) {
     cascade.stages.push_back(read_opencv_stage(xml, stage, cascade.feature_type));
   }
@@ -86,7 +86,7 @@ CascadeData read_new_layout(const XmlDocument& xml, xml_node root) {
   return cascade;
 }
 
-WeakClassifier read_old_tree(const XmlDocument& xml, xml_node element, CascadeData& cascade) {
+WeakClassifier read_old_tree(const XmlDocument& xml, xml_node element, IntegralCascade& cascade) {
   WeakClassifier tree;
   for (const xml_node node : elements_of(element)) {
     const auto read_child = [&](const char* value, const char* link) {
@@ -107,10 +107,10 @@ WeakClassifier read_old_tree(const XmlDocument& xml, xml_node element, CascadeDa
   return tree;
 }
 
-CascadeData read_old_layout(const XmlDocument& xml, xml_node root) {
+IntegralCascade read_old_layout(const XmlDocument& xml, xml_node root) {
   const xml_node size = root.child("size");
   const std::vector<double> sides = xml.numbers(size, 2);
-  CascadeData cascade{.window = {xml.whole(size, sides[0]), xml.whole(size, sides[1])}};
+  IntegralCascade cascade{.window = {xml.whole(size, sides[0]), xml.whole(size, sides[1])}};
   bool forks = false;
   for (const xml_node element : elements_of(xml.child(root, "stages"))) {
     Stage stage{.threshold = narrowed(xml.number(element, "stage_threshold"))};
@@ -131,9 +131,9 @@ CascadeData read_old_layout(const XmlDocument& xml, xml_node root) {
 }
 
 /// What we keep beside OpenCV's elements, which it ignores.
-void read_our_notes(const XmlDocument& xml, xml_node notes, CascadeData& cascade) {
-  if (!notes) return;
-  cascade.min_score = narrowed(xml.number(notes, "minScore"));
+ModelInfo read_our_notes(const XmlDocument& xml, xml_node notes, IntegralCascade& cascade) {
+  if (!notes) return {};
+  ModelInfo info{.min_score = narrowed(xml.number(notes, "minScore"))};
   if (const xml_node extent = notes.child("extent")) {
     const std::vector<double> sides = xml.numbers(extent, 2);
     cascade.extent = {xml.whole(extent, sides[0]), xml.whole(extent, sides[1])};
@@ -142,8 +142,9 @@ void read_our_notes(const XmlDocument& xml, xml_node notes, CascadeData& cascade
     const auto unquoted = [&](const char* name) {
       return std::string(trim(text_of(xml.child(note, name)), "\""));
     };
-    cascade.provenance.emplace_back(unquoted("name"), unquoted("value"));
+    info.provenance.emplace_back(unquoted("name"), unquoted("value"));
   }
+  return info;
 }
 
 }  // namespace
@@ -156,7 +157,7 @@ pugi::xml_node stored_element(const XmlDocument& xml) {
   return stored.front();
 }
 
-CascadeData read_opencv_header(const XmlDocument& xml, xml_node header) {
+IntegralCascade read_opencv_header(const XmlDocument& xml, xml_node header) {
   const xml_node element = xml.child(header, "featureType");
   const std::string type(trim(text_of(element), "\""));
   if (type == "HOG") {
@@ -164,9 +165,8 @@ CascadeData read_opencv_header(const XmlDocument& xml, xml_node header) {
         "is a HOG cascade, which haarvest does not run, and nor does OpenCV since 3.0; "
         "train a Haar or LBP cascade from the same pictures with `haarvest train`");
   }
-  for (const auto& [name, feature_type] : family_names()) {
-    const IntegralFamily* family = as_integral(feature_type);
-    if (family == nullptr || family->traits().opencv_name != type) continue;
+  for (const FeatureType feature_type : {FeatureType::kHaar, FeatureType::kLbp}) {
+    if (traits_of(feature_type).opencv_name != type) continue;
     return {.window = {xml.integer(header, "width"), xml.integer(header, "height")},
             .feature_type = feature_type};
   }
@@ -181,13 +181,13 @@ Stage read_opencv_stage(const XmlDocument& xml, xml_node element, FeatureType ty
   return stage;
 }
 
-CascadeData parse_cascade_xml(std::string_view text) {
+Cascade parse_cascade_xml(std::string_view text) {
   const XmlDocument xml(text);
   const xml_node root = stored_element(xml);
   const bool old = root.child("featureType").empty() && !root.child("size").empty();
-  CascadeData cascade = old ? read_old_layout(xml, root) : read_new_layout(xml, root);
-  read_our_notes(xml, xml.root().child("haarvest"), cascade);
-  return cascade;
+  IntegralCascade cascade = old ? read_old_layout(xml, root) : read_new_layout(xml, root);
+  ModelInfo info = read_our_notes(xml, xml.root().child("haarvest"), cascade);
+  return Cascade(std::move(cascade), std::move(info));
 }
 
 }  // namespace haarvest

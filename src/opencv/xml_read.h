@@ -8,13 +8,13 @@
 namespace haarvest {
 
 /// Either of OpenCV's XML layouts.
-CascadeData parse_cascade_xml(std::string_view text);
+Cascade parse_cascade_xml(std::string_view text);
 
 /// The element under <opencv_storage>.
 pugi::xml_node stored_element(const XmlDocument& xml);
 
 /// The window and feature type, from a new-layout cascade or a params.xml.
-CascadeData read_opencv_header(const XmlDocument& xml, pugi::xml_node header);
+IntegralCascade read_opencv_header(const XmlDocument& xml, pugi::xml_node header);
 
 /// One stage of the new layout.
 Stage read_opencv_stage(const XmlDocument& xml, pugi::xml_node element, FeatureType type);

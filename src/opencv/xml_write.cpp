@@ -5,8 +5,9 @@
 
 #include "base/errors.h"
 #include "base/text.h"
-#include "family/integral/integral_family.h"
-#include "model/routes.h"
+#include "model/branch.h"
+#include "propose/integral/family.h"
+#include "propose/integral/routes.h"
 
 namespace haarvest {
 namespace {
@@ -46,7 +47,7 @@ WeakClassifier with_plain_stump(WeakClassifier weak) {
 
 /// The stages as OpenCV can run them. It never carries a total, so such a stage repeats the weak
 /// classifiers before it.
-std::vector<Stage> opencv_stages(const CascadeData& cascade) {
+std::vector<Stage> opencv_stages(const IntegralCascade& cascade) {
   constexpr std::size_t kMostRepeats = 20000;
   if (traits_of(cascade.feature_type).normalised && cascade.min_deviation != kOpenCvMinDeviation) {
     fail(
@@ -78,16 +79,16 @@ int depth_of(const WeakClassifier& tree, int node) {
 }
 
 /// From the model itself, and from the options that our trainer recorded.
-OpenCvSettings settings_of(const CascadeData& cascade, const std::vector<Stage>& stages) {
+OpenCvSettings settings_of(const Cascade& model, const std::vector<Stage>& stages) {
   OpenCvSettings settings{.max_weak_count = 1,
-                          .mode = cascade.has_tilted_features() ? "ALL" : "BASIC"};
+                          .mode = model.integral()->has_tilted_features() ? "ALL" : "BASIC"};
   for (const Stage& stage : stages) {
     settings.max_weak_count = std::max<int>(settings.max_weak_count, std::ssize(stage.weak));
     for (const WeakClassifier& weak : stage.weak) {
       settings.max_depth = std::max(settings.max_depth, depth_of(weak, 0));
     }
   }
-  for (const auto& [name, value] : cascade.provenance) {
+  for (const auto& [name, value] : model->provenance) {
     if (name == "boost" && value != "gentle") {
       const bool confident = value == "real" || value == "float";
       settings.boost_type = value == "logit" ? "LB" : confident ? "RAB" : "DAB";
@@ -105,13 +106,14 @@ std::string quoted_note(std::string text) {
   return "\"" + text.substr(0, 1000) + "\"";
 }
 
-std::string finish(pugi::xml_document& document, const CascadeData& cascade) {
+std::string finish(pugi::xml_document& document, const Cascade& model) {
+  const IntegralCascade& cascade = *model.integral();
   xml_node notes = document.document_element().append_child("haarvest");
-  add(notes, "minScore", real(cascade.min_score));
+  add(notes, "minScore", real(model->min_score));
   if (!cascade.extent.empty())
     add(notes, "extent", fmt::format("{} {}", cascade.extent.width, cascade.extent.height));
   xml_node training = notes.append_child("training");
-  for (const auto& [name, value] : cascade.provenance) {
+  for (const auto& [name, value] : model->provenance) {
     const xml_node note = training.append_child("_");
     add(note, "name", quoted_note(name));
     add(note, "value", quoted_note(value));
@@ -119,7 +121,7 @@ std::string finish(pugi::xml_document& document, const CascadeData& cascade) {
   return format_storage(document);
 }
 
-void write_old_tree(xml_node element, const WeakClassifier& tree, const CascadeData& cascade) {
+void write_old_tree(xml_node element, const WeakClassifier& tree, const IntegralCascade& cascade) {
   for (const Node& node : tree.nodes) {
     xml_node item = element.append_child("_");
     write_feature(item.append_child("feature"), cascade.features[node.feature], FeatureType::kHaar);
@@ -132,7 +134,7 @@ void write_old_tree(xml_node element, const WeakClassifier& tree, const CascadeD
   }
 }
 
-int next_sibling(const CascadeData& cascade, int stage) {
+int next_sibling(const IntegralCascade& cascade, int stage) {
   for (int later = stage + 1; later < std::ssize(cascade.stages); ++later) {
     if (parent_of(cascade, later) == parent_of(cascade, stage)) return later;
   }
@@ -196,8 +198,8 @@ void write_opencv_stage(xml_node element, const Stage& stage, FeatureType type) 
   }
 }
 
-std::string format_opencv_xml(const CascadeData& cascade) {
-  require_use(cascade.feature_type, Use::kOpenCvXml);
+std::string format_opencv_xml(const Cascade& model) {
+  const IntegralCascade& cascade = require_integral(model, "OpenCV's XML cannot hold");
   if (cascade.has_stage_tree()) {
     fail("OpenCV's new layout cannot hold a stage tree; export --to opencv-old");
   }
@@ -205,7 +207,7 @@ std::string format_opencv_xml(const CascadeData& cascade) {
   pugi::xml_document document;
   xml_node root = start_storage(document, "cascade");
   root.append_attribute("type_id") = "opencv-cascade-classifier";
-  write_opencv_header(root, cascade.window, cascade.feature_type, settings_of(cascade, stages));
+  write_opencv_header(root, cascade.window, cascade.feature_type, settings_of(model, stages));
   add(root, "stageNum", stages.size());
   xml_node stage_list = root.append_child("stages");
   for (const Stage& stage : stages) {
@@ -215,11 +217,15 @@ std::string format_opencv_xml(const CascadeData& cascade) {
   for (const Feature& feature : cascade.features) {
     write_feature(feature_list.append_child("_"), feature, cascade.feature_type);
   }
-  return finish(document, cascade);
+  return finish(document, model);
 }
 
-std::string format_old_opencv_xml(const CascadeData& cascade) {
-  require_use(cascade.feature_type, Use::kOldOpenCvXml);
+std::string format_old_opencv_xml(const Cascade& model) {
+  const IntegralCascade& cascade = require_integral(model, "OpenCV's XML cannot hold");
+  if (!traits_of(cascade.feature_type).weighted)
+    fail(
+        "OpenCV's old layout cannot hold LBP features; use its new layout, or train with "
+        "`features=haar`");
   const std::vector<Stage> stages = opencv_stages(cascade);
   pugi::xml_document document;
   xml_node root = start_storage(document, "cascade");
@@ -236,7 +242,7 @@ std::string format_old_opencv_xml(const CascadeData& cascade) {
     add(element, "parent", parent_of(cascade, i));
     add(element, "next", next_sibling(cascade, i));
   }
-  return finish(document, cascade);
+  return finish(document, model);
 }
 
 }  // namespace haarvest

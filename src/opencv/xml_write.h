@@ -8,8 +8,8 @@
 namespace haarvest {
 
 /// Both throw Error, with the training option that would fit, if OpenCV could not run the model.
-std::string format_opencv_xml(const CascadeData& cascade);
-std::string format_old_opencv_xml(const CascadeData& cascade);
+std::string format_opencv_xml(const Cascade& model);
+std::string format_old_opencv_xml(const Cascade& model);
 
 /// The training settings that OpenCV's header holds. Its detector reads none of them.
 struct OpenCvSettings {

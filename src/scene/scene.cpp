@@ -51,20 +51,21 @@ std::vector<Rect> Scene::objects(Size picture) const { return boxes_of(*this, pi
 
 std::vector<Rect> Scene::ignored(Size picture) const { return boxes_of(*this, picture, true); }
 
-std::shared_ptr<const Picture> Scene::load(const PictureReader& read) const {
+std::shared_ptr<const Picture> Scene::load(const PictureReader& read, int shrink) const {
   return located(origin, [&] {
     if (!pixels && !read) fail("{}: no picture reader was given", file.string());
-    auto picture = pixels ? pixels : std::make_shared<const Picture>(read(file));
-    if (picture->empty()) fail("the picture {} is empty", file.string());
-    if (!stated_size.empty() && stated_size != picture->size()) {
-      throw Error(size_mismatch(file, picture->size(), stated_size));
+    auto picture = pixels ? pixels : std::make_shared<const Picture>(read(file, shrink));
+    const Size size = picture->whole_size();
+    if (size.empty()) fail("the picture {} is empty", file.string());
+    if (!stated_size.empty() && stated_size != size) {
+      throw Error(size_mismatch(file, size, stated_size));
     }
-    for (const Rect& box : objects(picture->size())) {
-      if (!intersect(box, picture->view().bounds()).empty()) continue;
+    for (const Rect& box : objects(size)) {
+      if (!intersect(box, {0, 0, size.width, size.height}).empty()) continue;
       fail(
           "the box {} {} {} {} lies wholly outside {}, which is {}; check that the boxes were "
           "drawn on this picture, at this size",
-          box.x, box.y, box.width, box.height, file.string(), to_text(picture->size()));
+          box.x, box.y, box.width, box.height, file.string(), to_text(size));
     }
     return picture;
   });

@@ -8,6 +8,7 @@
 #include "haarvest/redact.h"
 #include "haarvest/track.h"
 #include "image/resize.h"
+#include "model/branch.h"
 #include "track/dissolve.h"
 #include "track/follower.h"
 
@@ -33,20 +34,14 @@ constexpr std::int64_t kMostKeptPixels = std::int64_t{960} * 540;
 Detector lenient(const Detector& detector, float share) {
   std::vector<Cascade> models;
   for (const Cascade& model : detector.cascades()) {
-    CascadeData data = *model;
-    data.min_score *= share;
-    models.emplace_back(std::move(data));
+    ModelInfo info = *model;
+    info.min_score *= share;
+    models.emplace_back(model.branches(), std::move(info));
   }
   return Detector::of(std::move(models));
 }
 
 Rect bounds_of(const Detection& found) { return TurnedBox{found.box, found.angle}.bounds(); }
-
-Rect around(const Rect& a, const Rect& b) {
-  const int x = std::min(a.x, b.x);
-  const int y = std::min(a.y, b.y);
-  return {x, y, std::max(a.right(), b.right()) - x, std::max(a.bottom(), b.bottom()) - y};
-}
 
 Rect between(const Rect& from, const Rect& to, double share) {
   const auto mix = [&](int a, int b) {
@@ -71,7 +66,7 @@ void fill_gaps(Boxes& boxes) {
       return between(from->second, to->second, std::clamp(1.0 * step / gap, 0.0, 1.0));
     };
     for (int step = 1; step < gap; ++step)
-      boxes[from->first + step] = around(at(step - kHeld), at(step + kHeld));
+      boxes[from->first + step] = enclosing(at(step - kHeld), at(step + kHeld));
   }
 }
 
@@ -84,7 +79,7 @@ void draw_out(Boxes& boxes, int end, int direction) {
   for (int step = 1; step <= kHeld; ++step) {
     const double share = 1 + 1.0 * step / std::max(span, 1);
     const Point ahead{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
-    boxes[end + direction * step] = around(last, box_round(ahead, last.size()));
+    boxes[end + direction * step] = enclosing(last, box_round(ahead, last.size()));
   }
 }
 
@@ -108,7 +103,7 @@ struct Path {
       // With its neighbours, so that one misplaced box bares nothing.
       Rect& region = kept[frame] = box;
       for (const int beside : {frame - 1, frame + 1}) {
-        if (all.contains(beside)) region = around(region, all[beside]);
+        if (all.contains(beside)) region = enclosing(region, all[beside]);
       }
     }
     return kept;

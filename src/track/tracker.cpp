@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "haarvest/legend.h"
 #include "haarvest/track.h"
+#include "model/describe.h"
 #include "track/dissolve.h"
 #include "track/follower.h"
 #include "track/scene_cut.h"
@@ -229,7 +230,7 @@ class Tracker::State {
     const std::vector<Cascade>& models = detector_.cascades();
     if (is_above(scan_.min_size) &&
         std::all_of(models.begin(), models.end(),
-                    [&](const Cascade& m) { return is_above(m->window); })) {
+                    [&](const Cascade& m) { return is_above(drawing_window(m)); })) {
       near.min_size = least;
     }
     std::erase_if(near.angles,

@@ -8,9 +8,9 @@
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "haarvest/samples.h"
-#include "train/bootstrap/pictures.h"
-#include "train/bootstrap/train.h"
+#include "train/corpus/corpus.h"
 #include "train/integral/backgrounds.h"
+#include "train/plan.h"
 
 namespace haarvest {
 namespace {
@@ -184,17 +184,15 @@ DataSummary check_data(const TrainingData& data, Size window, const ProgressCall
   });
   find_duplicates(readings, summary);
   if (summary.boxes.empty()) {
-    if (summary.positive_pictures > 0)
-      summary.problems.emplace_back(
-          "the positives hold no objects: no picture has a box that counts");
+    if (summary.positive_pictures > 0) summary.problems.emplace_back(kNoObjects);
     return summary;
   }
   std::stable_sort(summary.boxes.begin(), summary.boxes.end(),
                    [](Size a, Size b) { return a.area() < b.area(); });
   if (window.empty()) summary.window = choose_window(summary.boxes);
-  summary.needs_window = !window.empty() || !channels::suits_bootstrapping(data, {});
+  summary.needs_window = !window.empty() || are_crops(data);
   try {
-    if (!summary.needs_window) channels::classes_to_learn(data);
+    if (!summary.needs_window) classes_to_learn(data);
   } catch (const Error& error) {
     summary.problems.emplace_back(error.what());
   }

@@ -25,7 +25,7 @@ std::string_view take_part(std::string_view& rest) {
 
 }  // namespace
 
-std::string format_checkpoint(int version, const Json& header, const CascadeData& model,
+std::string format_checkpoint(int version, const Json& header, const Cascade& model,
                               const std::function<void(std::string&)>& add_payload) {
   Json whole{{"format", kFormat}, {"version", version}};
   whole.update(header);
@@ -47,10 +47,10 @@ std::optional<SavedRun> read_checkpoint(const std::filesystem::path& file, int v
     }
     const JsonValue header = JsonValue::parse(take_part(rest));
     require_format(header, kFormat, kNewestVersion);
-    CascadeData model = *Cascade(parse_cascade_json(take_part(rest)));
+    Cascade model = parse_cascade_json(take_part(rest));
     if (header["version"].integer() != version) {
       fail("belongs to a run with `features={}`. Give that, or leave `resume` out to start afresh",
-           note_of(model.provenance, "features"));
+           note_of(model->provenance, "features"));
     }
     bytes.resize(end);
     bytes.erase(0, end - rest.size());

@@ -15,13 +15,13 @@ namespace haarvest {
 /// The frame round every builder's state. docs/formats.md has the layout.
 struct SavedRun {
   JsonValue header;     ///< The builder's own members.
-  CascadeData model;    ///< Valid. Its provenance says what run it belongs to.
+  Cascade model;        ///< Its provenance says what run it belongs to.
   std::string payload;  ///< Any bytes.
 };
 
 /// A checkpoint's bytes. Each builder's layout has a `version` of its own, and `add_payload`
 /// appends to the bytes so far.
-std::string format_checkpoint(int version, const Json& header, const CascadeData& model,
+std::string format_checkpoint(int version, const Json& header, const Cascade& model,
                               const std::function<void(std::string&)>& add_payload);
 
 /// Unset if there is no file. Throws Error if it is damaged, or not of this version.

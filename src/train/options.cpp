@@ -1,9 +1,9 @@
 #include "train/options.h"
 
 #include "boost/options.h"
-#include "family/family.h"
-#include "family/haar/options.h"
+#include "model/branch.h"
 #include "options/words.h"
+#include "propose/integral/haar/options.h"
 
 namespace haarvest {
 namespace {
@@ -139,7 +139,7 @@ void add_run_options(OptionList& list, TrainOptions& o) {
 OptionList describe(TrainOptions& o) {
   OptionList list;
   list.group("Features");
-  list.add("features", "features", o.features, family_names(),
+  list.add("features", "features", o.features, kFamilyNames,
            "The kind of feature; channels make a colour model")
       .automatic("chosen from the data")
       .noted("features");
@@ -189,17 +189,6 @@ OptionList describe(RecalibrateOptions& o) {
       .automatic("any")
       .common();
   return list;
-}
-
-std::vector<std::string> changed_options(const TrainOptions& options) {
-  TrainOptions given = options;
-  TrainOptions untouched;
-  OptionList defaults = describe(untouched);
-  std::vector<std::string> names;
-  for (const OptionDescriptor& option : describe(given)) {
-    if (option.value() != defaults[option.name].value()) names.emplace_back(option.name);
-  }
-  return names;
 }
 
 }  // namespace haarvest

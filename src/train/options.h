@@ -12,7 +12,4 @@ OptionList describe(TrainOptions& options);
 /// Without the scan's.
 OptionList describe(RecalibrateOptions& options);
 
-/// The names of the options that differ from their defaults, such as "miss-rate".
-std::vector<std::string> changed_options(const TrainOptions& options);
-
 }  // namespace haarvest

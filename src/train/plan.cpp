@@ -4,26 +4,36 @@
 #include <array>
 
 #include "base/errors.h"
-#include "family/family.h"
+#include "base/text.h"
+#include "model/branch.h"
 #include "options/words.h"
-#include "train/bootstrap/train.h"
 #include "train/integral/train.h"
 #include "train/options.h"
 
 namespace haarvest {
 namespace {
 
-/// A family's usual method is the first that takes it.
-constexpr std::array kBuilders{
-    Builder{Method::kWaldBoost, has_integral_features, train_integral_cascade},
-    Builder{Method::kViolaJones, has_integral_features, train_integral_cascade},
-    Builder{Method::kPrefix, has_integral_features, train_integral_cascade},
-    Builder{Method::kBootstrap, channels::has_channel_features, channels::train_by_bootstrapping},
+/// The changed options that a channel model cannot obey, as their fields: those that change the
+/// samples, and the others.
+struct IntegralOptions {
+  std::string_view augmentation;
+  std::string_view other;
 };
 
-/// Called only where neither the options nor the output's format leave a narrower choice.
-FeatureType choose_features(const TrainingData& data, const TrainOptions& options) {
-  return channels::suits_bootstrapping(data, options) ? FeatureType::kChannels : FeatureType::kHaar;
+IntegralOptions integral_options_in(TrainOptions options) {
+  TrainOptions untouched;
+  OptionList defaults = describe(untouched);
+  IntegralOptions found;
+  for (const OptionDescriptor& option : describe(options)) {
+    if (option.note.empty() || option.value() == defaults[option.name].value() ||
+        is_among(option.name,
+                 {"features", "method", "format", "mirror", "rotation", "light", "validation",
+                  "scene-negatives", "one-class", "colour", "effort", "flash", "seed"}))
+      continue;
+    std::string_view& first = option.note == "jitter" ? found.augmentation : found.other;
+    if (first.empty()) first = option.field;
+  }
+  return found;
 }
 
 /// The method that the caller named, or that the other options leave no doubt about.
@@ -43,70 +53,78 @@ std::optional<Method> implied_method(TrainOptions options) {
   return std::nullopt;
 }
 
-FeatureType first_family_for(Method method) {
-  const auto& names = family_names();
-  return std::find_if(names.begin(), names.end(),
-                      [&](const auto& entry) { return builder_for(method).takes(entry.second); })
-      ->second;
+/// Empty if nothing asks for one.
+std::string why_haar(const TrainingData& data, const TrainOptions& options,
+                     std::string_view option) {
+  if (options.method == Method::kBootstrap) return {};
+  if (options.format != ModelFormat::kJson) return "the output is for OpenCV";
+  if (options.method || options.custom_learner)
+    option = options.method ? "method" : "custom_learner";
+  if (!option.empty()) return fmt::format("a colour model has no `{}`", option);
+  return are_crops(data) ? "the positives are crops" : "";
 }
 
-Method usual_method(FeatureType features) {
-  for (const Builder& builder : kBuilders) {
-    if (builder.takes(features)) return builder.method;
+/// A tiny picture, one that is nearly all one box, or a sheet of tiles that has no gaps.
+bool is_crop(const std::vector<Rect>& objects, Size picture) {
+  constexpr double kCovered = 0.85;
+  constexpr int kLeastSceneSide = 96;
+  if (std::max(picture.width, picture.height) < kLeastSceneSide) return true;
+  std::int64_t covered = 0;
+  for (const Rect& box : objects) {
+    const Size tile = objects.front().size();
+    if (objects.size() > 1 &&
+        (box.size() != tile || box.x % tile.width != 0 || box.y % tile.height != 0))
+      return false;
+    covered += intersect(box, {0, 0, picture.width, picture.height}).area();
   }
-  fail("{} features cannot be trained", family_of(features).label());
-}
-
-void require_fit_for(ModelFormat format, FeatureType features) {
-  if (format == ModelFormat::kJson) return;
-  try {
-    require_use(features, format == ModelFormat::kOpenCv ? Use::kOpenCvXml : Use::kOldOpenCvXml);
-  } catch (const Error& error) {
-    throw OptionError(fmt::format("{}, or name a .json output", error.what()));
-  }
+  return static_cast<double>(covered) >= kCovered * static_cast<double>(picture.area());
 }
 
 }  // namespace
 
-const Builder& builder_for(Method method) {
-  for (const Builder& builder : kBuilders) {
-    if (builder.method == method) return builder;
+bool are_crops(const TrainingData& data) {
+  constexpr std::size_t kSampled = 32;
+  std::vector<const Scene*> scenes;
+  for (const Scene& scene : data.positives) {
+    if (!scene.annotations.empty()) scenes.push_back(&scene);
   }
-  fail("there is no training method number {}", static_cast<int>(method));
+  std::size_t read = 0;
+  std::size_t crops = 0;
+  for (std::size_t i = 0; i < scenes.size(); i += (scenes.size() + kSampled - 1) / kSampled) {
+    try {
+      const Size size = scenes[i]->size(data.read);
+      crops += is_crop(scenes[i]->objects(size), size) ? 1 : 0;
+      ++read;
+    } catch (const Error&) {
+      continue;  // The corpus reports every such fault at once.
+    }
+  }
+  return read > 0 && 4 * crops >= 3 * read;
 }
 
 TrainPlan plan_training(const TrainingData& data, const TrainOptions& options) {
   TrainPlan plan{.given = options};
   describe(plan.given).check();
   const std::optional<Method> method = implied_method(options);
-  plan.features = options.features ? *options.features
-                  : method         ? first_family_for(*method)
-                                   : choose_features(data, options);
-  require_fit_for(options.format, plan.features);
-  plan.method = method ? *method : usual_method(plan.features);
-  require_option(builder_for(plan.method).takes(plan.features),
+  const auto [augmentation, other] = integral_options_in(options);
+  if (!options.features) plan.reason = why_haar(data, options, other);
+  plan.features =
+      options.features.value_or(plan.reason.empty() ? FeatureType::kChannels : FeatureType::kHaar);
+  const bool channels = plan.features == FeatureType::kChannels;
+  require_option(!channels || options.format == ModelFormat::kJson,
+                 "OpenCV's XML cannot hold channel features; train with `features=haar` or "
+                 "`features=lbp`, or name a .json output");
+  require_option(plan.features != FeatureType::kLbp || options.format != ModelFormat::kOpenCvOld,
+                 "OpenCV's old layout cannot hold LBP features; use its new layout, or train with "
+                 "`features=haar`, or name a .json output");
+  plan.method = method.value_or(channels ? Method::kBootstrap : Method::kWaldBoost);
+  require_option(channels == (plan.method == Method::kBootstrap),
                  "`method={}`, which these options ask for, cannot train `features={}`",
-                 name_in(kMethodNames, plan.method), family_of(plan.features).name());
+                 name_in(kMethodNames, plan.method), name_in(kFamilyNames, plan.features));
+  require_option(!channels || (other.empty() && augmentation.empty()),
+                 "`{}` means nothing to a colour model; leave it out, or give `features=haar`",
+                 other.empty() ? augmentation : other);
   return plan;
-}
-
-std::optional<std::string_view> first_other_option(const TrainOptions& options,
-                                                   std::span<const std::string_view> meaningful) {
-  TrainOptions defaults;
-  OptionList list = describe(defaults);
-  for (const std::string& name : changed_options(options)) {
-    const bool allowed = list[name].note.empty() || name == "features" || name == "method" ||
-                         std::count(meaningful.begin(), meaningful.end(), name) > 0;
-    if (!allowed) return list[name].field;
-  }
-  return std::nullopt;
-}
-
-void TrainPlan::refuse_other_options(std::span<const std::string_view> meaningful) const {
-  const std::optional<std::string_view> other = first_other_option(given, meaningful);
-  require_option(!other,
-                 "`{}` means nothing to `features={}`; leave it out, or choose other features",
-                 other.value_or(""), family_of(features).name());
 }
 
 }  // namespace haarvest

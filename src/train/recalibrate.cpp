@@ -2,8 +2,8 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "family/family.h"
 #include "haarvest/train.h"
+#include "model/branch.h"
 #include "model/provenance.h"
 #include "train/options.h"
 
@@ -40,13 +40,14 @@ class Calibrator {
           "ask for less, or train on more positives",
           reached.counts.weak_per_window(), 100 * reached.recall(reached.at_score(0)));
     }
-    CascadeData model = family_of(*cascade_).with_shifted_thresholds(*cascade_, best.strictness);
+    ModelInfo model = *cascade_;
     model.min_score = static_cast<float>(halfway_to_next(reached, *point));
     note(model.provenance, "recalibrated",
          fmt::format("by {:+.3f} spreads on {}", best.strictness,
                      counted(reached.objects.size(), "object")));
     best.evaluation.threshold = model.min_score;
-    return {Cascade(std::move(model)), original.evaluation, std::move(best.evaluation)};
+    return {Cascade(stricter(cascade_, best.strictness).branches(), std::move(model)),
+            original.evaluation, std::move(best.evaluation)};
   }
 
  private:
@@ -61,9 +62,8 @@ class Calibrator {
         fail("recalibration was cancelled");
       return true;
     };
-    Evaluation evaluation = evaluate(
-        Detector(Cascade(family_of(*cascade_).with_shifted_thresholds(*cascade_, strictness))),
-        scenes_, read_, {options_.detect}, on_scene);
+    Evaluation evaluation = evaluate(Detector(stricter(cascade_, strictness)), scenes_, read_,
+                                     {options_.detect}, on_scene);
     fail_if_any(evaluation.problems);
     ++trials_;
     return {strictness, std::move(evaluation)};
@@ -145,7 +145,6 @@ class Calibrator {
 Recalibration recalibrate(const Cascade& cascade, const std::vector<Scene>& scenes,
                           const PictureReader& read, const RecalibrateOptions& options,
                           const ProgressCallback& progress) {
-  require_use(cascade->feature_type, Use::kRecalibrate);
   require_option(options.recall || options.weak_per_window,
                  "say what is wanted: `recall`, `weak_per_window` or both");
   RecalibrateOptions checked = options;

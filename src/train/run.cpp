@@ -8,6 +8,8 @@
 #include "base/outputs.h"
 #include "base/parallel.h"
 #include "model/provenance.h"
+#include "train/channels/train.h"
+#include "train/integral/train.h"
 
 namespace haarvest {
 namespace {
@@ -27,6 +29,8 @@ TrainResult run_training(const TrainingData& data, const TrainOptions& options,
                          const TrainCallbacks& callbacks, const TrainingWork& work) {
   ProgressMonitor monitor(callbacks, options.time_limit_seconds);
   const TrainPlan plan = plan_training(data, options);
+  if (!plan.reason.empty())
+    monitor.note(fmt::format("This will be a Haar cascade, because {}.", plan.reason));
   std::optional<FileLock> lock;
   if (!options.checkpoint.empty()) {
     if (!options.resume) require_replaceable(options.checkpoint, OutputKind::kCheckpoint);
@@ -52,7 +56,9 @@ TrainResult train(const TrainingData& data, const TrainOptions& options,
                   const TrainCallbacks& callbacks) {
   return run_training(data, options, callbacks,
                       [&](const TrainPlan& plan, ProgressMonitor& monitor) {
-                        return builder_for(plan.method).train(data, plan, monitor);
+                        return plan.method == Method::kBootstrap
+                                   ? channels::train_branches(data, plan.given, monitor)
+                                   : train_integral_cascade(data, plan, monitor);
                       });
 }
 

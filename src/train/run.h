@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "train/plan.h"
+#include "train/progress_monitor.h"
 
 namespace haarvest {
 

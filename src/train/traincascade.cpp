@@ -10,7 +10,7 @@
 #include "base/outputs.h"
 #include "base/random.h"
 #include "base/text.h"
-#include "family/family.h"
+#include "model/branch.h"
 #include "train/options.h"
 
 namespace haarvest {
@@ -24,10 +24,10 @@ constexpr Names<Boosting, 4> kBoostTypes{{{"DAB", Boosting::kDiscrete},
 TrainOptions options_for(const TrainCascadeFlags& flags) {
   const OpenCvSettings& settings = flags.settings;
   const std::optional<FeatureType> features =
-      value_in(family_names(), lower_case(flags.feature_type));
-  require_option(features.has_value(),
+      value_in(kFamilyNames, lower_case(flags.feature_type));
+  require_option(features == FeatureType::kHaar || features == FeatureType::kLbp,
                  "no OpenCV since 3.0 can load a HOG cascade; use -featureType HAAR or LBP");
-  require_option(!flags.old_layout || family_of(*features).suits(Use::kOldOpenCvXml),
+  require_option(!flags.old_layout || features == FeatureType::kHaar,
                  "-baseFormatSave cannot hold {} features; leave one out", flags.feature_type);
   require_range("-numPos", flags.positives, 1, 1e7);
   require_range("-numNeg", flags.negatives, 1, 1e7);
@@ -111,7 +111,7 @@ TrainResult TrainCascade::train(TrainingData data, TrainCallbacks callbacks) con
   }
   callbacks.stage = [&, tell = callbacks.stage](const StageReport& report, const Cascade& cascade) {
     if (tell) tell(report, cascade);
-    folder_.write_last_stage(*cascade);
+    folder_.write_last_stage(*cascade.integral());
     save_cascade(cascade, output_, options_.format);
   };
   TrainResult result = done_ ? train_on(*done_, data, options_, callbacks)

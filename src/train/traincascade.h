@@ -33,7 +33,7 @@ class TrainCascade {
   explicit TrainCascade(const TrainCascadeFlags& flags);
 
   const std::filesystem::path& output() const { return output_; }
-  std::size_t stages_done() const { return done_ ? (*done_)->stages.size() : 0; }
+  std::size_t stages_done() const { return done_ ? done_->integral()->stages.size() : 0; }
   bool is_complete() const;
   /// From the stages done, of which there must be some.
   void write_output() const;

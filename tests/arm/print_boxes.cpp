@@ -37,7 +37,7 @@ void print_all(const char* label, const std::vector<Detection>& found) {
 
 /// The first stages only, so that many windows pass in any picture.
 Cascade shortened(const char* name, std::size_t stages) {
-  CascadeData data = *load_cascade(name);
+  IntegralCascade data = *load_cascade(name).integral();
   data.stages.resize(stages);
   return Cascade(std::move(data));
 }

@@ -13,6 +13,7 @@
 #include "dataset/store/journal.h"
 #include "haarvest/detect.h"
 #include "haarvest/labelled.h"
+#include "model/describe.h"
 
 namespace {
 
@@ -37,7 +38,8 @@ void allowing_errors(const Work& work) {
 void run_cascade(std::string_view text) {
   const Cascade cascade = parse_cascade(text);
   const Detector detector(cascade);
-  const GrayImage picture = noise({cascade->window.width + 11, cascade->window.height + 3});
+  const GrayImage picture =
+      noise({drawing_window(cascade).width + 11, drawing_window(cascade).height + 3});
   detector.detect(picture, {.scale_factor = 1.5, .overhang = 0, .threads = 1});
   allowing_errors([&] {
     detector.detect_like_opencv(

@@ -1,6 +1,6 @@
 #include "channels.h"
 
-#include "family/channels/second_look.h"
+#include "refine/tree_heads.h"
 #include "synthetic.h"
 
 namespace haarvest {
@@ -25,10 +25,12 @@ Trees random_trees(int count, int outputs, int values, int largest, Random& rand
   return trees;
 }
 
-ClassGroup random_group(std::vector<int> classes, Random& random) {
-  ClassGroup group{
-      .classes = std::move(classes), .least_size = 8 + random.below(20), .greatest_size = 60};
-  Proposer& proposer = group.proposer;
+Branch random_branch(std::vector<int> classes, Random& random) {
+  Branch branch{.proposer = ChannelCascade(),
+                .classes = std::move(classes),
+                .sizes = SizeRange{8.0 + random.below(20), 60},
+                .calibration = Calibration()};
+  ChannelCascade& proposer = cascade_of(branch);
   proposer.object = {3 + random.below(7), 3 + random.below(7)};
   const int checkpoints = 1 + random.below(10);
   proposer.sequence = random_trees(kTreesPerCheckpoint * checkpoints, 1,
@@ -36,12 +38,12 @@ ClassGroup random_group(std::vector<int> classes, Random& random) {
   for (int i = 0; i < checkpoints; ++i)
     proposer.thresholds.push_back(static_cast<std::int16_t>(random.below(40) + 12 * i));
   proposer.box_head = random_trees(8, 4, value_count(proposer.window()), 60, random);
-  const auto count = static_cast<int>(group.classes.size());
-  group.look = {random_trees(8, 4, cut_value_count(), 127, random),
-                random_trees(24, 1, cut_value_count(), 127, random),
-                count > 1 ? random_trees(8, count, cut_value_count(), 127, random) : Trees(),
-                {0, random.below(8), random.below(8)}};
-  return group;
+  const auto count = static_cast<int>(branch.classes.size());
+  branch.refiners = {{random_trees(8, 4, cut_value_count(), 127, random),
+                      random_trees(24, 1, cut_value_count(), 127, random),
+                      count > 1 ? random_trees(8, count, cut_value_count(), 127, random) : Trees(),
+                      {0, random.below(8), random.below(8)}}};
+  return branch;
 }
 
 }  // namespace
@@ -70,14 +72,21 @@ Picture colour_noise(Size size, Random& random) {
   return picture;
 }
 
-CascadeData random_channel_model(Random& random) {
-  ChannelModel model{{random_group({0, 2}, random), random_group({1}, random)}};
-  return {.window = {20, 20},
-          .feature_type = FeatureType::kChannels,
-          .min_score = 0.4F,
-          .classes = {"a", "b", "c"},
-          .score_scale = ScoreScale::kConfidence,
-          .channels = {std::make_shared<const ChannelModel>(std::move(model))}};
+Cascade random_channel_model(Random& random) {
+  return {{random_branch({0, 2}, random), random_branch({1}, random)},
+          {.classes = {"a", "b", "c"}, .min_score = 0.4F, .uses_colour = true}};
+}
+
+Cascade with_branches(const Cascade& model, const std::function<void(Branch&)>& change) {
+  std::vector<Branch> branches = model.branches();
+  std::for_each(branches.begin(), branches.end(), change);
+  return {std::move(branches), *model};
+}
+
+Cascade with_info(const Cascade& model, const std::function<void(ModelInfo&)>& change) {
+  ModelInfo info = *model;
+  change(info);
+  return {model.branches(), std::move(info)};
 }
 
 }  // namespace haarvest

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "family/channels/model.h"
+#include "model/branch.h"
 #include "support.h"
 
 namespace haarvest {
@@ -14,6 +14,14 @@ TrainOptions quick_channel_options();
 Picture colour_noise(Size size, Random& random);
 
 /// Random trees, with thresholds that a few windows pass. It has the classes "a", "b" and "c".
-CascadeData random_channel_model(Random& random);
+Cascade random_channel_model(Random& random);
+
+/// A copy with each branch changed, or with what holds for the whole.
+Cascade with_branches(const Cascade& model, const std::function<void(Branch&)>& change);
+Cascade with_info(const Cascade& model, const std::function<void(ModelInfo&)>& change);
+
+inline channels::ChannelCascade& cascade_of(Branch& branch) {
+  return std::get<channels::ChannelCascade>(branch.proposer);
+}
 
 }  // namespace haarvest

@@ -8,12 +8,12 @@
 
 #include "base/errors.h"
 #include "base/files.h"
-#include "family/integral/pool.h"
+#include "propose/integral/pool.h"
 
-#include "family/integral/reference_evaluator.h"
 #include "haarvest/samples.h"
 #include "image/pixel.h"
 #include "image/turned_box.h"
+#include "propose/integral/reference_evaluator.h"
 #include "synthetic.h"
 
 namespace haarvest {
@@ -28,8 +28,8 @@ Feature random_feature(const FeaturePool& pool, Random& random) {
   return feature;
 }
 
-WeakClassifier random_weak(const CascadeData& cascade, const CascadeKind& kind, bool round_outputs,
-                           Random& random) {
+WeakClassifier random_weak(const IntegralCascade& cascade, const CascadeKind& kind,
+                           bool round_outputs, Random& random) {
   const int features = static_cast<int>(cascade.features.size());
   WeakClassifier weak;
   if (!kind.for_opencv && kind.type == FeatureType::kHaar && random.chance(0.3)) {
@@ -127,8 +127,8 @@ GrayImage noise(Size size, Random& random) {
   return picture;
 }
 
-CascadeData random_cascade(const CascadeKind& kind, Random& random) {
-  CascadeData cascade{
+IntegralCascade random_cascade(const CascadeKind& kind, Random& random) {
+  IntegralCascade cascade{
       .window = {6 + random.below(kind.largest_side - 5), 6 + random.below(kind.largest_side - 5)},
       .feature_type = kind.type};
   if (!kind.for_opencv) cascade.min_deviation = static_cast<float>(random.below(30));

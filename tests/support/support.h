@@ -50,7 +50,7 @@ struct CascadeKind {
 
 /// Random features, trees and thresholds, of which each stage passes a fair share of windows.
 /// Outputs are often round numbers, so that totals tie with thresholds.
-CascadeData random_cascade(const CascadeKind& kind, Random& random);
+IntegralCascade random_cascade(const CascadeKind& kind, Random& random);
 
 /// Scenes of clutter, each with one sign.
 std::vector<Scene> sign_scenes(int count, std::uint64_t seed);

@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "family/family.h"
 #include "model/provenance.h"
+#include "propose/integral/family.h"
 #include "train/integral/assessment.h"
 
 namespace haarvest {
@@ -18,41 +18,19 @@ std::string one_in(double share) {
                            "background window");
 }
 
-/// The share of the held-out objects that the scan cannot find, since they are under its window.
-double share_too_small(const Evaluation& evaluation, Size window) {
-  const auto small =
-      std::count_if(evaluation.objects.begin(), evaluation.objects.end(),
-                    [&](const LabelledObject& o) { return 2 * o.box.area() < window.area(); });
-  return static_cast<double>(small) / static_cast<double>(evaluation.objects.size());
-}
+}  // namespace
 
-std::string likeliest_cause(const TrainResult& result, const BuildContext& context,
-                            const TrainState& state) {
-  constexpr double kManyTooSmall = 0.25;
+std::string cause_in_training(StopReason stop, const CascadePlan& plan, const TrainState& state) {
   // A cascade that is learning well has lost fewer of the held-out windows than this.
   constexpr double kLearningWell = 0.75;
-  const CascadePlan& plan = context.plan;
   const std::string rate = one_in(state.mining.acceptance);
-  if (result.stop == StopReason::kTimeLimit) {
-    return fmt::format(
-        "The likeliest cause is the time limit: about {} still passes. Run the same command with "
-        "`resume=true` to go on.",
-        rate);
-  }
-  if (result.stop == StopReason::kInseparable) {
+  if (stop == StopReason::kInseparable) {
     return "The likeliest cause is objects without a box in the backgrounds, or wrong boxes. To "
            "see where: haarvest eval MODEL SET --report report.html";
   }
-  if (result.held_out && share_too_small(*result.held_out, plan.window) >= kManyTooSmall) {
-    return fmt::format(
-        "The likeliest cause is size: {:.0f}% of the objects are much smaller than the {} window. "
-        "Run the same command with a smaller "
-        "`window`, or with `features=channels`, which finds objects from 8 pixels.",
-        100 * share_too_small(*result.held_out, plan.window), to_text(plan.window));
-  }
   if (passes_too_many(plan, state.mining.acceptance) && state.hit_rate >= kLearningWell) {
     const std::string start = fmt::format("about {} passes, and a photograph has a million", rate);
-    if (result.stop == StopReason::kOutOfNegatives) {
+    if (stop == StopReason::kOutOfNegatives) {
       return fmt::format(
           "The likeliest cause is too little background: {}. Run the same command with more "
           "`data.negatives`, or a greater `mining_effort`.",
@@ -61,22 +39,20 @@ std::string likeliest_cause(const TrainResult& result, const BuildContext& conte
     const bool staged = plan.method == Method::kViolaJones;
     return fmt::format(
         "The likeliest cause is that it is too short: {}. Run the same command with {}.", start,
-        result.stop == StopReason::kTargetReached ? "a lower `target_false_alarm_rate`"
-        : staged                                  ? "more `stage.stages`"
-                                                  : "more `learners`");
+        stop == StopReason::kTargetReached ? "a lower `target_false_alarm_rate`"
+        : staged                           ? "more `stage.stages`"
+                                           : "more `learners`");
   }
   return fmt::format(
       "The likeliest cause is that the object varies too much for gray {} features, which suit "
       "rigid patterns such as faces and plates. "
       "With boxes in whole pictures, try: haarvest train --positives SET --features channels -o "
       "MODEL.json",
-      family_of(plan.features).label());
+      traits_of(plan.features).label);
 }
 
-}  // namespace
-
 std::string explain(StopReason stop, const BuildContext& context, const TrainState& state) {
-  const CascadeData& cascade = state.cascade;
+  const IntegralCascade& cascade = state.cascade;
   const std::string rate = one_in(state.mining.acceptance);
   switch (stop) {
     case StopReason::kTargetReached:
@@ -101,26 +77,9 @@ std::string explain(StopReason stop, const BuildContext& context, const TrainSta
   return kUnfinished;
 }
 
-std::vector<std::string> advise(const TrainResult& result, const BuildContext& context,
-                                const TrainState& state) {
-  constexpr std::size_t kFewPictures = 300;
+void add_advice(StopReason stop, const TrainState& state, std::vector<std::string>& advice) {
   constexpr double kLowHitRate = 0.85;  // Faces, plates and cars keep more than this.
-  const StopReason stop = result.stop;
-  std::vector<std::string> advice;
-  if (result.quality == Quality::kPoor) {
-    advice.push_back(likeliest_cause(result, context, state));
-  } else if (stop == StopReason::kInseparable) {
-    advice.emplace_back(
-        "Look for unlabelled objects in the backgrounds and for wrong boxes, or try a larger "
-        "window.");
-  } else if (stop == StopReason::kTimeLimit) {
-    advice.emplace_back("More time would remove more false detections.");
-  }
-  if (context.supply.positives().picture_count() < kFewPictures) {
-    advice.push_back(fmt::format(
-        "It has seen the object in {} only. More, in other light and poses, would find more.",
-        counted(context.supply.positives().picture_count(), "picture")));
-  } else if (state.hit_rate < kLowHitRate) {
+  if (state.hit_rate < kLowHitRate) {
     advice.push_back(
         fmt::format("It keeps {:.0f}% of the validation positives. Boxes drawn more alike, or one "
                     "model for each pose, would keep more.",
@@ -132,7 +91,6 @@ std::vector<std::string> advise(const TrainResult& result, const BuildContext& c
             "where it will run."
           : "If it fires on the wrong things, add those pictures to the negatives and train "
             "again.");
-  return advice;
 }
 
 void fail_without_stage(StopReason stop, const TrainState& state) {

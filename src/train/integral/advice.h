@@ -10,9 +10,11 @@ namespace haarvest {
 /// Completes "Training stopped because ...".
 std::string explain(StopReason stop, const BuildContext& context, const TrainState& state);
 
-/// What would improve the model, most useful first: for a poor one, the likeliest cause.
-std::vector<std::string> advise(const TrainResult& result, const BuildContext& context,
-                                const TrainState& state);
+/// Why the cascade falls short, as far as its training shows.
+std::string cause_in_training(StopReason stop, const CascadePlan& plan, const TrainState& state);
+
+/// Adds what holds for Haar and LBP cascades alone.
+void add_advice(StopReason stop, const TrainState& state, std::vector<std::string>& advice);
 
 /// For a run that could not make even one stage.
 [[noreturn]] void fail_without_stage(StopReason stop, const TrainState& state);

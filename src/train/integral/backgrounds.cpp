@@ -9,6 +9,7 @@
 #include "evaluate/matching.h"
 #include "image/degrade.h"
 #include "image/warp.h"
+#include "propose/integral/pyramid.h"
 
 namespace haarvest {
 namespace {
@@ -55,13 +56,9 @@ BackgroundView with_index(BackgroundView view) {
   constexpr std::size_t kCrowd = 64;
   if (view.objects.size() < kCrowd) return view;
   const Rect bounds = view.picture->view().bounds();
-  auto area = static_cast<double>(bounds.area());
-  for (const Rect& box : view.objects) area += static_cast<double>(intersect(box, bounds).area());
-  const int side =
-      2 * static_cast<int>(std::sqrt(area / static_cast<double>(view.objects.size())) + 1);
-  view.crowd.emplace(Size{side, side});
-  for (std::size_t i = 0; i < view.objects.size(); ++i)
-    view.crowd->add(intersect(view.objects[i], bounds), i);
+  std::vector<Rect> inside = view.objects;
+  for (Rect& box : inside) box = intersect(box, bounds);
+  view.crowd.emplace(inside, bounds);
   return view;
 }
 
@@ -84,54 +81,52 @@ bool BackgroundView::is_background(const Rect& box) const {
   return !near_object && !is_ignored(box, ignored, kNearMiss / 2);
 }
 
-Backgrounds::Backgrounds(const std::vector<BackgroundScene>& scenes, const PictureReader& read,
-                         const CascadePlan& plan, std::size_t cache_bytes, ProgressMonitor& monitor)
-    : read_(read),
+bool is_roomy(const CorpusPicture& picture) {
+  return picture.objects.empty() ||
+         (picture.gives_negatives &&
+          leave_room(picture.scene->objects(picture.size), picture.size));
+}
+
+Backgrounds::Backgrounds(Corpus& corpus, const CascadePlan& plan, std::size_t cache_bytes,
+                         const ProgressMonitor& monitor)
+    : corpus_(corpus),
       random_(Random(plan.seed).fork(2)),
       validating_(plan.validation_share > 0),
       wide_rotation_(plan.jitter.rotation > kUprightEnough ? plan.jitter.rotation : 0),
-      entries_(scenes.size()) {
-  if (scenes.empty()) throw Error(kNoBackgrounds);
-  std::vector<std::string> problems(scenes.size());
-  std::vector<std::uint32_t> checksums(scenes.size());
-  std::atomic<std::size_t> cached = 0;
-  monitor.for_each(scenes.size(), 64, "reading backgrounds", [&](std::size_t i) {
-    try {
-      auto picture = scenes[i].scene->load(read);
-      const std::string_view bytes = bytes_of(*picture);
-      checksums[i] = haarvest::checksum(bytes);
-      entries_[i] = {scenes[i].scene, scenes[i].held_out, picture->size(), is_blank(*picture)};
-      // Which are kept depends on timing, but changes nothing but the speed.
-      if (cached.fetch_add(bytes.size()) + bytes.size() <= cache_bytes)
-        entries_[i].kept = picture->has_colour() ? std::make_shared<const GrayImage>(*picture)
-                                                 : std::shared_ptr<const GrayImage>(picture);
-    } catch (const Error& error) {
-      problems[i] = error.what();
-    }
+      pictures_(corpus.where(
+          [](const CorpusPicture& p) { return !p.is_from_validation_split && is_roomy(p); })) {
+  if (pictures_.empty()) throw Error(kNoBackgrounds);
+  // The checksum takes the negatives first.
+  std::ranges::stable_partition(pictures_,
+                                [&](std::size_t i) { return i >= corpus.positive_count(); });
+  std::vector<std::uint32_t> sums(corpus.all().size());
+  std::vector<std::uint8_t> blank(sums.size());
+  corpus.read(pictures_, cache_bytes, [&](std::size_t i, const Picture& picture, const Octaves&) {
+    sums[i] = haarvest::checksum(bytes_of(picture));
+    blank[i] = is_blank(picture) ? 1 : 0;
   });
-  fail_if_any(problems);
-  for (const std::uint32_t sum : checksums)
-    checksum_ = haarvest::checksum(std::to_string(sum), checksum_);
+  for (const std::size_t i : pictures_)
+    checksum_ = haarvest::checksum(std::to_string(sums[i]), checksum_);
 
-  std::erase_if(entries_, [](const Entry& entry) { return entry.blank; });
-  if (entries_.empty()) fail("every background is blank; add pictures with something in them");
-  const Size window = plan.window;
-  const std::size_t small = std::erase_if(entries_, [&](const Entry& entry) {
-    return entry.size.width < window.width || entry.size.height < window.height;
-  });
-  if (entries_.empty())
-    fail("every background is smaller than the {} window; add larger ones", to_text(window));
+  std::erase_if(pictures_, [&](std::size_t i) { return blank[i] != 0; });
+  if (pictures_.empty()) fail("every background is blank; add pictures with something in them");
+  const std::size_t small =
+      std::erase_if(pictures_, [&](std::size_t i) { return !within(plan.window, corpus[i].size); });
+  if (pictures_.empty())
+    fail("every background is smaller than the {} window; add larger ones", to_text(plan.window));
   if (small > 0)
     monitor.note(
         fmt::format("Passing over {} smaller than the window.", counted(small, "background")));
-  Random(random_).keep(entries_, entries_.size());
-  for (const Entry& entry : entries_) {
-    pixels_ += entry.size.area();
-  }
+  Random(random_).keep(pictures_, count());
+  for (const std::size_t i : pictures_) pixels_ += corpus[i].size.area();
 }
 
 bool Backgrounds::is_held_out(std::uint64_t index) const {
-  const std::optional<bool> decided = entry_of(index).held_out;
+  // The background of a picture with objects goes with them.
+  const CorpusPicture& picture = picture_of(index);
+  const auto decided = !picture.objects.empty() && corpus_.has_own_split()
+                           ? std::optional(picture.held_out)
+                           : std::nullopt;
   if (!validating_) return false;
   if (count() >= kLeastBackgroundsToSplit)
     return decided.value_or(index % count() % kHeldOutOneIn == kFirstHeldOut);
@@ -141,11 +136,14 @@ bool Backgrounds::is_held_out(std::uint64_t index) const {
 }
 
 BackgroundView Backgrounds::view(std::uint64_t index) const {
-  const Entry& entry = entry_of(index);
+  const CorpusPicture& entry = picture_of(index);
+  const std::shared_ptr<const Octaves> pixels = corpus_.pixels(pictures_[index % count()]);
   const std::uint64_t pass = index / count();
   Random random = random_.fork(index);
-  BackgroundView view{entry.kept ? entry.kept : entry.scene->load(read_),
-                      entry.scene->objects(entry.size), entry.scene->ignored(entry.size), 1,
+  BackgroundView view{{pixels, &pixels->finest()},
+                      entry.scene->objects(entry.size),
+                      entry.scene->ignored(entry.size),
+                      1,
                       is_held_out(index)};
   // Where the objects turn widely, so does the world round them.
   const bool may_turn = entry.scene->annotations.empty();

@@ -19,6 +19,9 @@ inline constexpr const char* kNoBackgrounds =
 /// Whether the objects leave enough of their picture for it to serve as a background.
 bool leave_room(const std::vector<Rect>& objects, Size picture);
 
+/// Whether it may serve as one.
+bool is_roomy(const CorpusPicture& picture);
+
 /// A background as the miner sees it on one pass.
 struct BackgroundView {
   std::shared_ptr<const GrayImage> picture;
@@ -32,48 +35,36 @@ struct BackgroundView {
   bool is_background(const Rect& box) const;
 };
 
-struct BackgroundScene {
-  const Scene* scene = nullptr;
-  /// Set for one whose objects are held out, or are not, so that its background goes with them.
-  std::optional<bool> held_out;
-};
-
 /// The pictures that negatives come from, as an endless series of views. The first pass over them
 /// is plain. Later ones mirror and turn them, then enlarge, rotate and relight them.
 class Backgrounds {
  public:
-  /// Reads every picture once, and keeps as many as `cache_bytes` allows. Throws one Error that
-  /// lists all the faults. It borrows the scenes and the reader.
-  Backgrounds(const std::vector<BackgroundScene>& scenes, const PictureReader& read,
-              const CascadePlan& plan, std::size_t cache_bytes, ProgressMonitor& monitor);
+  /// Reads the pictures without objects, and those with room beside theirs, and keeps as many as
+  /// `cache_bytes` allows. It borrows the corpus.
+  Backgrounds(Corpus& corpus, const CascadePlan& plan, std::size_t cache_bytes,
+              const ProgressMonitor& monitor);
 
   BackgroundView view(std::uint64_t index) const;
   bool is_held_out(std::uint64_t index) const;
   /// The pixels of that view's picture, which is known without reading it.
-  std::int64_t pixels_in(std::uint64_t index) const { return entry_of(index).size.area(); }
+  std::int64_t pixels_in(std::uint64_t index) const { return picture_of(index).size.area(); }
   /// The views that suit a last check of the model: upright, and never learnt from.
   std::vector<std::uint64_t> checking_views(std::int64_t most_pixels) const;
 
-  std::size_t count() const { return entries_.size(); }
+  std::size_t count() const { return pictures_.size(); }
   std::int64_t pixels() const { return pixels_; }
   std::uint32_t checksum() const { return checksum_; }
 
  private:
-  struct Entry {
-    const Scene* scene = nullptr;
-    std::optional<bool> held_out;
-    Size size;
-    bool blank = false;
-    std::shared_ptr<const GrayImage> kept;
-  };
+  const CorpusPicture& picture_of(std::uint64_t index) const {
+    return corpus_[pictures_[index % count()]];
+  }
 
-  const Entry& entry_of(std::uint64_t index) const { return entries_[index % entries_.size()]; }
-
-  const PictureReader& read_;
+  const Corpus& corpus_;
   Random random_;
   bool validating_;
-  double wide_rotation_;        ///< In degrees; 0 for objects that stay roughly upright.
-  std::vector<Entry> entries_;  ///< In random order.
+  double wide_rotation_;               ///< In degrees; 0 for objects that stay roughly upright.
+  std::vector<std::size_t> pictures_;  ///< In random order.
   std::int64_t pixels_ = 0;
   std::uint32_t checksum_ = 0;
 };

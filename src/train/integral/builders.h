@@ -30,7 +30,7 @@ StopReason build_viola_jones(const BuildContext& context, TrainState& state);
 /// Prefix or WaldBoost. With `trained`, its weak classifiers are taken in order instead of
 /// boosting.
 StopReason build_sequence(const BuildContext& context, TrainState& state,
-                          const CascadeData* trained);
+                          const IntegralCascade* trained);
 
 /// With fewer negatives than this to learn from, a step would only learn them by heart.
 inline std::size_t least_negatives(const BuildContext& context, const TrainState& state) {

@@ -40,7 +40,7 @@ WeakClassifier to_weak(const Member& member, double bias, const FeaturePool& poo
   return weak;
 }
 
-void drop_unused_features(CascadeData& cascade) {
+void drop_unused_features(IntegralCascade& cascade) {
   std::vector<Feature> used;
   std::vector<int> places(cascade.features.size(), -1);
   const auto renumber = [&](int& feature) {

@@ -1,8 +1,8 @@
 #pragma once
 
-#include "family/integral/pool.h"
 #include "haarvest/boost.h"
 #include "haarvest/cascade.h"
+#include "propose/integral/pool.h"
 
 namespace haarvest {
 
@@ -12,6 +12,6 @@ WeakClassifier to_weak(const Member& member, double bias, const FeaturePool& poo
                        std::vector<Feature>& features);
 
 /// Keeps only the features in use, in order of first use.
-void drop_unused_features(CascadeData& cascade);
+void drop_unused_features(IntegralCascade& cascade);
 
 }  // namespace haarvest

@@ -83,16 +83,17 @@ HeldOutScores held_out_scores(const BuildContext& context, const Cascade& cascad
   return scores;
 }
 
-bool coarse_search_keeps_objects(const BuildContext& context, CascadeData model) {
+bool coarse_search_keeps_objects(const BuildContext& context, IntegralCascade cascade,
+                                 float threshold) {
   constexpr double kLeastKept = 0.99;
   // The size of a level that lies between two coarse ones.
   constexpr double kWorstZoom = 1.1 * 1.1 * 1.1 * 1.1;
   const auto recall = [&] {
-    return HeldOutScores{object_scores(context, Detector(Cascade(model)), kWorstZoom)}.recall_at(
-        model.min_score);
+    return HeldOutScores{object_scores(context, Detector(Cascade(cascade)), kWorstZoom)}.recall_at(
+        threshold);
   };
   const double coarse = recall();
-  model.coarse_stages = 0;
+  cascade.coarse_stages = 0;
   return coarse >= kLeastKept * recall();
 }
 

@@ -23,7 +23,8 @@ HeldOutScores held_out_scores(const BuildContext& context, const Cascade& cascad
 /// A threshold on the detections' score that keeps ordinary pictures clean. There must be objects.
 float default_threshold(HeldOutScores scores);
 
-/// Whether the model finds nearly as many held-out objects with its coarse stages as without.
-bool coarse_search_keeps_objects(const BuildContext& context, CascadeData model);
+/// Whether the cascade finds nearly as many held-out objects with its coarse stages as without.
+bool coarse_search_keeps_objects(const BuildContext& context, IntegralCascade cascade,
+                                 float threshold);
 
 }  // namespace haarvest

@@ -4,8 +4,8 @@
 
 #include "base/errors.h"
 #include "export_c/flash.h"
-#include "family/integral/integral_family.h"
-#include "family/integral/pool.h"
+#include "propose/integral/family.h"
+#include "propose/integral/pool.h"
 
 namespace haarvest {
 

@@ -6,8 +6,8 @@
 
 #include "base/errors.h"
 #include "base/parallel.h"
-#include "family/integral/coarse_to_fine.h"
 #include "opencv/pyramid.h"
+#include "propose/integral/coarse_to_fine.h"
 
 namespace haarvest {
 namespace {
@@ -136,7 +136,7 @@ Miner::MinedNegatives Miner::search(const Scanner& scanner, std::uint64_t index,
   return mined;
 }
 
-void Miner::top_up(MiningState& state, const CascadeData& cascade, std::size_t wanted,
+void Miner::top_up(MiningState& state, const IntegralCascade& cascade, std::size_t wanted,
                    std::uint64_t limit, ProgressMonitor& monitor, double least_strength) const {
   const Scanner scanner(cascade, {chain_of(cascade)});
   const double quota =

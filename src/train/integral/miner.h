@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "family/integral/scanner.h"
+#include "propose/integral/scanner.h"
 #include "train/integral/backgrounds.h"
 #include "train/integral/samples.h"
 
@@ -30,7 +30,7 @@ class Miner {
 
   /// Mines until there are `wanted` negatives to train on, or `state.windows` reaches `limit`.
   /// Those to train on must have at least `least_strength`; held-out ones are always a fair sample.
-  void top_up(MiningState& state, const CascadeData& cascade, std::size_t wanted,
+  void top_up(MiningState& state, const IntegralCascade& cascade, std::size_t wanted,
               std::uint64_t limit, ProgressMonitor& monitor, double least_strength = 0) const;
 
   /// Window-sized pieces of the backgrounds, at random.

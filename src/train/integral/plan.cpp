@@ -4,9 +4,9 @@
 
 #include "base/errors.h"
 #include "boost/learners.h"
-#include "family/integral/integral_family.h"
 #include "model/provenance.h"
 #include "options/words.h"
+#include "propose/integral/family.h"
 #include "train/integral/flash_budget.h"
 #include "train/integral/positives.h"
 #include "train/integral/train.h"
@@ -81,8 +81,7 @@ std::optional<std::size_t> if_given(int count) {
 
 }  // namespace
 
-CascadePlan plan_cascade(const TrainingData& data, const TrainPlan& plan,
-                         ProgressMonitor& monitor) {
+CascadePlan plan_cascade(const Corpus& corpus, const TrainPlan& plan, ProgressMonitor& monitor) {
   const IntegralTraits& traits = traits_of(plan.features);
   TrainOptions o = plan.given;
   o.method = plan.method;
@@ -102,7 +101,7 @@ CascadePlan plan_cascade(const TrainingData& data, const TrainPlan& plan,
     check_for_opencv(o);
     o.min_deviation = kOpenCvMinDeviation;
   }
-  if (o.window.empty()) o.window = choose_window(object_sizes(data, monitor));
+  if (o.window.empty()) o.window = choose_window(object_sizes(corpus));
   const int room = o.flash_kilobytes > 0 ? learners_within_flash(o) : INT_MAX;
   if (o.flash_kilobytes > 0) {
     monitor.note(fmt::format("{} KB of flash have room for {}.", o.flash_kilobytes,

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "train/corpus/corpus.h"
 #include "train/plan.h"
 
 namespace haarvest {
@@ -54,8 +55,7 @@ struct CascadePlan {
   Provenance provenance;
 };
 
-/// Throws OptionError for what the method, the family or the output cannot do. It reads pictures
-/// only if it needs their sizes to choose the window.
-CascadePlan plan_cascade(const TrainingData& data, const TrainPlan& plan, ProgressMonitor& monitor);
+/// Throws OptionError for what the method, the family or the output cannot do.
+CascadePlan plan_cascade(const Corpus& corpus, const TrainPlan& plan, ProgressMonitor& monitor);
 
 }  // namespace haarvest

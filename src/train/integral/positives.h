@@ -10,15 +10,14 @@
 
 namespace haarvest {
 
-/// The sizes of all objects. Pictures are read only where boxes are given as shares of them.
-std::vector<Size> object_sizes(const TrainingData& data, ProgressMonitor& monitor);
+/// The sizes of the objects to learn from.
+std::vector<Size> object_sizes(const Corpus& corpus);
 
-/// The objects, ready to be drawn from without end. Pictures, never boxes, are split between
-/// training and validation.
+/// The objects, ready to be drawn from without end.
 class Positives {
  public:
-  /// Reads every picture. Throws one Error that lists all the faults in them.
-  Positives(const TrainingData& data, const CascadePlan& plan, ProgressMonitor& monitor);
+  /// Reads every picture that has objects.
+  Positives(Corpus& corpus, const CascadePlan& plan);
 
   /// `count` jittered samples, spread evenly over the pictures. Without jitter there are only so
   /// many different ones, and no more are given.
@@ -37,10 +36,6 @@ class Positives {
   std::uint32_t checksum() const;
   /// The deviation that this share of the objects is under.
   double deviation_quantile(double share) const;
-  /// The scenes with enough room beside their objects to give negatives, and those with none.
-  const std::vector<std::size_t>& roomy_scenes() const { return roomy_scenes_; }
-  /// Whether a training scene is held out. Unset for one without objects, or if none is.
-  std::optional<bool> is_held_out(std::size_t scene) const { return held_out_[scene]; }
 
  private:
   struct Side {
@@ -48,18 +43,12 @@ class Positives {
     std::vector<double> ends;  ///< Running sum of the patches' weights.
   };
 
-  /// Its scenes follow the training scenes, and are held out in place of a share of those.
-  void add_validation_split(const TrainingData& data, ProgressMonitor& monitor);
-  void split(const CascadePlan& plan, std::size_t training_scenes);
-
   Size window_;
   Jitter jitter_;
   bool mirror_;
   std::vector<std::vector<Patch>> by_scene_;
   std::array<Side, 2> sides_;
-  std::vector<std::optional<bool>> held_out_;
   std::vector<GrayImage> fillers_;
-  std::vector<std::size_t> roomy_scenes_;
   std::size_t object_count_ = 0;
   std::size_t picture_count_ = 0;
   bool has_own_validation_ = false;

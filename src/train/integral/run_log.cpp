@@ -21,7 +21,7 @@ void RunLog::report(TrainState& state, std::size_t positive_count, std::size_t n
                            .negatives = static_cast<int>(negative_count),
                            .seconds = since_report_.lap()});
   state.unreported_pass_rate = 1;
-  monitor_.report(state.reports.back(), [&] { return Cascade(model_of(state, kUnfinished)); });
+  monitor_.report(state.reports.back(), [&] { return model_of(state, kUnfinished); });
 }
 
 void RunLog::end_step(TrainState& state) {
@@ -29,16 +29,16 @@ void RunLog::end_step(TrainState& state) {
   checkpoints_.offer([&] { return format_state(state); });
 }
 
-CascadeData model_of(const TrainState& state, const std::string& stopped) {
-  CascadeData cascade = state.cascade;
+Cascade model_of(const TrainState& state, const std::string& stopped) {
+  IntegralCascade cascade = state.cascade;
   // A prefix stage that is still open takes the ordinary threshold.
   if (cascade.stages.back().threshold == kOpenStage) cascade.stages.back().threshold = 0;
   drop_unused_features(cascade);
-  note(cascade.provenance, "validation_hit_rate", fmt::format("{:.4f}", state.hit_rate));
-  note(cascade.provenance, "window_false_alarm_rate",
-       fmt::format("{:.2g}", state.mining.acceptance));
-  note(cascade.provenance, kStoppedNote, stopped);
-  return cascade;
+  ModelInfo info = state.info;
+  note(info.provenance, "validation_hit_rate", fmt::format("{:.4f}", state.hit_rate));
+  note(info.provenance, "window_false_alarm_rate", fmt::format("{:.2g}", state.mining.acceptance));
+  note(info.provenance, kStoppedNote, stopped);
+  return Cascade(std::move(cascade), std::move(info));
 }
 
 }  // namespace haarvest

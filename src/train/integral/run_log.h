@@ -25,6 +25,6 @@ class RunLog {
 };
 
 /// The cascade so far as a finished model.
-CascadeData model_of(const TrainState& state, const std::string& stopped);
+Cascade model_of(const TrainState& state, const std::string& stopped);
 
 }  // namespace haarvest

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "family/integral/pool.h"
+#include "propose/integral/pool.h"
 
 namespace haarvest {
 namespace {

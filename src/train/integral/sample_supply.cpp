@@ -4,25 +4,15 @@
 
 #include "base/errors.h"
 #include "base/text.h"
-#include "family/integral/integral_family.h"
 #include "model/provenance.h"
 #include "options/words.h"
+#include "propose/integral/family.h"
 
 namespace haarvest {
 namespace {
 
 /// Pieces of background to stand round crops that have no margin: too many to be learnt.
 constexpr std::size_t kFillers = 1024;
-
-std::vector<BackgroundScene> background_scenes(const TrainingData& data,
-                                               const Positives& positives) {
-  std::vector<BackgroundScene> scenes;
-  scenes.reserve(data.negatives.size());
-  for (const Scene& scene : data.negatives) scenes.push_back({&scene});
-  for (const std::size_t index : positives.roomy_scenes())
-    scenes.push_back({&data.positives[index], positives.is_held_out(index)});
-  return scenes;
-}
 
 /// OpenCV's limit keeps a model fit for export; one of bins never is, and finds more with half of
 /// it. Either gives way if it would cost more than the odd object, even in poorer light.
@@ -66,13 +56,11 @@ std::string objects_in_pictures(const Positives& positives) {
 
 }  // namespace
 
-SampleSupply::SampleSupply(const TrainingData& data, const CascadePlan& plan,
-                           ProgressMonitor& monitor)
-    : positives_(data, plan, monitor),
+SampleSupply::SampleSupply(Corpus& corpus, const CascadePlan& plan, const ProgressMonitor& monitor)
+    : positives_(corpus, plan),
       counts_(plan_sample_counts(plan, positives_.object_count() * (plan.mirror ? 2 : 1),
                                  positives_.bytes())),
-      backgrounds_(background_scenes(data, positives_), data.read, plan, counts_.cache_bytes,
-                   monitor),
+      backgrounds_(corpus, plan, counts_.cache_bytes, monitor),
       miner_(backgrounds_, plan) {
   if (positives_.is_endless()) positives_.set_fillers(miner_.fillers(kFillers));
   monitor.note(fmt::format("Training a {} {} cascade on {}, against {} ({:.3g} megapixels).",
@@ -80,30 +68,27 @@ SampleSupply::SampleSupply(const TrainingData& data, const CascadePlan& plan,
                            objects_in_pictures(positives_),
                            counted(backgrounds_.count(), "background"),
                            static_cast<double>(backgrounds_.pixels()) / 1e6));
-  if (data.classes.size() > 1) {
-    monitor.note(fmt::format("It finds {} as one object, and does not tell them apart.",
-                             some_of(data.classes)));
-  }
-  if (const std::size_t scenes = positives_.roomy_scenes().size();
-      scenes > 0 && plan.scene_negatives) {
+  const auto gives_background = [](const CorpusPicture& p) {
+    return !p.objects.empty() && !p.is_from_validation_split && is_roomy(p);
+  };
+  if (const std::size_t scenes = corpus.where(gives_background).size(); scenes > 0) {
     monitor.note(fmt::format(
         "The unlabelled parts of {} count as background, so every object in them needs a box.",
         counted(scenes, "annotated picture")));
   }
 }
 
-CascadeData empty_cascade(const CascadePlan& plan, const SampleSupply& supply,
-                          const ProgressMonitor& monitor) {
+IntegralCascade empty_cascade(const CascadePlan& plan, const SampleSupply& supply,
+                              const ProgressMonitor& monitor, Provenance& notes) {
   const Positives& positives = supply.positives();
   const Backgrounds& backgrounds = supply.backgrounds();
   const double min_deviation =
       plan.min_deviation ? *plan.min_deviation : choose_min_deviation(positives, plan);
-  CascadeData cascade{.window = plan.window,
-                      .feature_type = plan.features,
-                      .min_deviation = static_cast<float>(min_deviation),
-                      .extent = extent_for(plan.window, plan.jitter),
-                      .provenance = plan.provenance};
-  Provenance& notes = cascade.provenance;
+  IntegralCascade cascade{.window = plan.window,
+                          .feature_type = plan.features,
+                          .min_deviation = static_cast<float>(min_deviation),
+                          .extent = extent_for(plan.window, plan.jitter)};
+  notes = plan.provenance;
   if (traits_of(plan.features).normalised) {
     check_contrast(positives, cascade.min_deviation, monitor);
     note(notes, "min_deviation", min_deviation);

@@ -9,8 +9,8 @@ namespace haarvest {
 /// A run's pictures, read and made ready to give samples. Immutable.
 class SampleSupply {
  public:
-  /// Reads every picture, and tells the caller what it found. It borrows the data.
-  SampleSupply(const TrainingData& data, const CascadePlan& plan, ProgressMonitor& monitor);
+  /// Reads every picture, and tells the caller what it found. It borrows the corpus.
+  SampleSupply(Corpus& corpus, const CascadePlan& plan, const ProgressMonitor& monitor);
   SampleSupply(const SampleSupply&) = delete;
   SampleSupply& operator=(const SampleSupply&) = delete;
 
@@ -26,9 +26,9 @@ class SampleSupply {
   Miner miner_;
 };
 
-/// A cascade without stages, with all that the plan and the data decide. Throws Error if most of
-/// the objects would count as flat.
-CascadeData empty_cascade(const CascadePlan& plan, const SampleSupply& supply,
-                          const ProgressMonitor& monitor);
+/// A cascade without stages, with all that the plan and the data decide, which it also notes.
+/// Throws Error if most of the objects would count as flat.
+IntegralCascade empty_cascade(const CascadePlan& plan, const SampleSupply& supply,
+                              const ProgressMonitor& monitor, Provenance& notes);
 
 }  // namespace haarvest

@@ -4,7 +4,7 @@
 
 namespace haarvest {
 
-void evaluate_in_groups(const Samples& samples, const CascadeData& cascade,
+void evaluate_in_groups(const Samples& samples, const IntegralCascade& cascade,
                         const std::function<void(TableEvaluator&, std::size_t)>& visit) {
   parallel_chunks(
       samples.size(), 16 * TableEvaluator::kGroup, [&](std::size_t begin, std::size_t end) {
@@ -20,7 +20,7 @@ void evaluate_in_groups(const Samples& samples, const CascadeData& cascade,
       });
 }
 
-void keep_accepted(Samples& samples, const CascadeData& cascade, int first_stage) {
+void keep_accepted(Samples& samples, const IntegralCascade& cascade, int first_stage) {
   evaluate_in_groups(samples, cascade, [&](TableEvaluator& evaluator, std::size_t first) {
     const std::size_t count = evaluator.size();
     std::array<double, TableEvaluator::kGroup> totals{};

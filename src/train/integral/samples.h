@@ -3,8 +3,8 @@
 #include <functional>
 #include <vector>
 
-#include "family/integral/table_evaluator.h"
 #include "haarvest/cascade.h"
+#include "propose/integral/table_evaluator.h"
 
 namespace haarvest {
 
@@ -19,11 +19,11 @@ using Samples = std::vector<Sample>;
 
 /// Calls `visit`, from several threads, with an evaluator that holds a group of the samples, and
 /// the place of the group's first.
-void evaluate_in_groups(const Samples& samples, const CascadeData& cascade,
+void evaluate_in_groups(const Samples& samples, const IntegralCascade& cascade,
                         const std::function<void(TableEvaluator&, std::size_t)>& visit);
 
 /// Runs the stages from `first_stage` on, and drops the samples that they reject, or that are flat.
-void keep_accepted(Samples& samples, const CascadeData& cascade, int first_stage);
+void keep_accepted(Samples& samples, const IntegralCascade& cascade, int first_stage);
 
 std::vector<const Sample*> select(const Samples& samples, bool held_out);
 std::vector<GrayView> crops_of(const std::vector<const Sample*>& first,

@@ -3,8 +3,8 @@
 
 #include "base/errors.h"
 #include "base/parallel.h"
-#include "family/integral/reference_evaluator.h"
-#include "family/integral/window_source.h"
+#include "propose/integral/reference_evaluator.h"
+#include "propose/integral/window_source.h"
 #include "train/integral/builders.h"
 #include "train/integral/coarse_stages.h"
 #include "train/integral/convert.h"
@@ -30,7 +30,7 @@ constexpr double kProgressPower = 0.6;
 /// A pool's outputs for a batch of new learners, applied one learner at a time.
 class BatchScores {
  public:
-  BatchScores(Samples& samples, const CascadeData& cascade,
+  BatchScores(Samples& samples, const IntegralCascade& cascade,
               const std::vector<WeakClassifier>& batch)
       : samples_(samples),
         outputs_(batch.size(), std::vector<float>(samples.size())),
@@ -86,7 +86,7 @@ double share_passing(const std::vector<double>& totals, float limit) {
 /// their thresholds on the whole pools.
 class SequenceBuilder {
  public:
-  SequenceBuilder(const BuildContext& context, TrainState& state, const CascadeData* trained)
+  SequenceBuilder(const BuildContext& context, TrainState& state, const IntegralCascade* trained)
       : context_(context),
         plan_(context.plan),
         supply_(context.supply),
@@ -281,7 +281,7 @@ class SequenceBuilder {
   const CascadePlan& plan_;
   const SampleSupply& supply_;
   TrainState& state_;
-  CascadeData& cascade_;
+  IntegralCascade& cascade_;
   const FeaturePool pool_;
   const std::unique_ptr<CutRule> rule_;
   std::vector<Samples> cohorts_;
@@ -294,7 +294,7 @@ class SequenceBuilder {
 }  // namespace
 
 StopReason build_sequence(const BuildContext& context, TrainState& state,
-                          const CascadeData* trained) {
+                          const IntegralCascade* trained) {
   return SequenceBuilder(context, state, trained).run();
 }
 

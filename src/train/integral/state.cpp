@@ -4,6 +4,7 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "model/branch.h"
 #include "train/checkpoint.h"
 
 namespace haarvest {
@@ -13,7 +14,8 @@ constexpr int kVersion = 1;
 
 TrainState state_in(SavedRun& checkpoint) {
   const JsonValue& header = checkpoint.header;
-  TrainState state{.cascade = std::move(checkpoint.model),
+  TrainState state{.cascade = require_integral(checkpoint.model, "this run cannot go on with"),
+                   .info = *checkpoint.model,
                    .step = header["step"].integer(),
                    .mining = {.next_view = header["next_view"].natural(),
                               .windows = header["windows"].natural(),
@@ -43,15 +45,16 @@ std::string format_state(const TrainState& state) {
                     {"hit_rate", state.hit_rate},
                     {"unreported_pass_rate", state.unreported_pass_rate},
                     {"reports", to_json(state.reports)}};
-  return format_checkpoint(kVersion, header, state.cascade, [&](std::string& bytes) {
-    // One record to spare, so that the checksum does not move them all.
-    bytes.reserve(bytes.size() +
-                  (state.mining.negatives.size() + 1) * (1 + state.cascade.window.area()));
-    for (const Sample& sample : state.mining.negatives) {
-      bytes.push_back(sample.held_out ? 1 : 0);
-      bytes.append(bytes_of(sample.crop));
-    }
-  });
+  return format_checkpoint(
+      kVersion, header, Cascade(state.cascade, state.info), [&](std::string& bytes) {
+        // One record to spare, so that the checksum does not move them all.
+        bytes.reserve(bytes.size() +
+                      (state.mining.negatives.size() + 1) * (1 + state.cascade.window.area()));
+        for (const Sample& sample : state.mining.negatives) {
+          bytes.push_back(sample.held_out ? 1 : 0);
+          bytes.append(bytes_of(sample.crop));
+        }
+      });
 }
 
 std::optional<TrainState> load_state(const std::filesystem::path& file) {

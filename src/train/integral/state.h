@@ -15,7 +15,8 @@ inline constexpr float kOpenStage = -1e30F;
 /// A run between two steps. With the data and the options it decides all that follows; positives
 /// are not kept, since they are drawn again from the seed and the step.
 struct TrainState {
-  CascadeData cascade;
+  IntegralCascade cascade;
+  ModelInfo info;
   int step = 0;
   MiningState mining;
   double hit_rate = 1;              ///< Of the whole cascade, on validation positives.

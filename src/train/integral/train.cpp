@@ -4,12 +4,14 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
-#include "family/integral/integral_family.h"
+#include "base/text.h"
+#include "model/branch.h"
 #include "model/provenance.h"
 #include "model_io/cascade_json.h"
 #include "train/integral/advice.h"
 #include "train/integral/assessment.h"
 #include "train/integral/builders.h"
+#include "train/judge/advice.h"
 #include "train/run.h"
 
 namespace haarvest {
@@ -17,61 +19,62 @@ namespace {
 
 /// What a run builds on, if not on nothing.
 struct Basis {
-  const CascadeData* stages = nullptr;    ///< To be added to.
-  const CascadeData* sequence = nullptr;  ///< To be cut again.
+  const Cascade* stages = nullptr;    ///< To be added to.
+  const Cascade* sequence = nullptr;  ///< To be cut again.
 };
 
 /// The learners are the sequence's own, and so is all that says what they are and how they were
 /// made. The samples that the new cuts are set on go under names of their own.
-void inherit_from(const CascadeData& sequence, CascadeData& cascade) {
-  cascade.extent = sequence.extent;
-  cascade.classes = sequence.classes;
-  const Provenance cutting = std::exchange(cascade.provenance, sequence.provenance);
-  std::erase_if(cascade.provenance, [](const auto& entry) {
+void inherit_from(const Cascade& sequence, TrainState& state) {
+  state.cascade.extent = sequence.integral()->extent;
+  state.info.classes = sequence->classes;
+  Provenance& notes = state.info.provenance;
+  const Provenance cutting = std::exchange(notes, sequence->provenance);
+  std::erase_if(notes, [](const auto& entry) {
     // These tell of the old thresholds.
     constexpr std::array kOutdated{"miss_rate", "recalibrated", "validation_hit_rate",
                                    "window_false_alarm_rate", kStoppedNote};
     return std::count(kOutdated.begin(), kOutdated.end(), entry.first) > 0;
   });
   for (const char* name : {"method", "for_opencv", "psi"})
-    note(cascade.provenance, name, note_of(cutting, name));
-  note(cascade.provenance, "cut_from",
-       fmt::format("{:08x}", checksum(format_cascade_json(sequence))));
+    note(notes, name, note_of(cutting, name));
+  note(notes, "cut_from", fmt::format("{:08x}", checksum(format_cascade_json(sequence))));
   for (const std::string name :
        {"target_false_alarm_rate", "mirror", "jitter", "validation_share", "positive_samples",
         "negative_samples", "mining_effort", "seed", "positives", "backgrounds"}) {
-    note(cascade.provenance, "cut_" + name, note_of(cutting, name));
+    note(notes, "cut_" + name, note_of(cutting, name));
   }
 }
 
-TrainState starting_state(CascadeData empty, const Basis& basis, const TrainOptions& options,
+TrainState starting_state(TrainState state, const Basis& basis, const TrainOptions& options,
                           const ProgressMonitor& monitor) {
-  if (basis.sequence != nullptr) inherit_from(*basis.sequence, empty);
+  if (basis.sequence != nullptr) inherit_from(*basis.sequence, state);
   std::optional<TrainState> saved = options.resume ? load_state(options.checkpoint) : std::nullopt;
   if (saved && basis.stages != nullptr) {
     // The given stages rule. A checkpoint only helps if it is theirs, a stage behind at most.
-    const auto behind = std::ssize(basis.stages->stages) - std::ssize(saved->cascade.stages);
-    if (!differences(saved->cascade.provenance, empty.provenance).empty() || behind < 0 ||
+    const auto behind =
+        std::ssize(basis.stages->integral()->stages) - std::ssize(saved->cascade.stages);
+    if (!differences(saved->info.provenance, state.info.provenance).empty() || behind < 0 ||
         behind > 1)
       saved.reset();
   }
   if (saved) {
-    require_same_run(options.checkpoint, saved->cascade.provenance, empty.provenance);
+    require_same_run(options.checkpoint, saved->info.provenance, state.info.provenance);
     monitor.note(
         fmt::format("Resuming after {}.", counted(saved->cascade.weak_count(), "learner")));
     return std::move(*saved);
   }
-  TrainState state{.cascade = std::move(empty)};
   if (basis.stages == nullptr) {
     if (options.resume)
       monitor.note("There is no checkpoint to resume from, so this starts afresh.");
     return state;
   }
-  if (!basis.stages->extent.empty()) state.cascade.extent = basis.stages->extent;
-  state.cascade.classes = basis.stages->classes;
-  state.cascade.features = basis.stages->features;
-  state.cascade.stages = basis.stages->stages;
-  state.cascade.coarse_stages = basis.stages->coarse_stages;
+  const IntegralCascade& given = *basis.stages->integral();
+  if (!given.extent.empty()) state.cascade.extent = given.extent;
+  state.info.classes = (*basis.stages)->classes;
+  state.cascade.features = given.features;
+  state.cascade.stages = given.stages;
+  state.cascade.coarse_stages = given.coarse_stages;
   state.step = static_cast<int>(state.cascade.stages.size());
   state.reports.push_back({.number = state.step, .total_learners = state.cascade.weak_count()});
   return state;
@@ -81,7 +84,8 @@ StopReason grow(const BuildContext& context, TrainState& state, const Basis& bas
   try {
     return context.plan.method == Method::kViolaJones
                ? build_viola_jones(context, state)
-               : build_sequence(context, state, basis.sequence);
+               : build_sequence(context, state,
+                                basis.sequence != nullptr ? basis.sequence->integral() : nullptr);
   } catch (const Interrupted& interrupted) {
     if (state.cascade.stages.empty()) throw;
     context.log.flush();
@@ -89,46 +93,60 @@ StopReason grow(const BuildContext& context, TrainState& state, const Basis& bas
   }
 }
 
-TrainResult finish(const BuildContext& context, const TrainingData& data, const TrainState& state,
-                   StopReason stop) {
+TrainResult finish(const BuildContext& context, const Corpus& corpus, const TrainOptions& options,
+                   const TrainState& state, StopReason stop) {
   if (state.cascade.stages.empty()) fail_without_stage(stop, state);
-  CascadeData model = model_of(state, explain(stop, context, state));
-  Assessment assessment;
-  try {
-    context.monitor.begin_finishing();
-    // Made as OpenCV's trainer makes them, with nothing held out, it takes their threshold too.
-    const bool like_opencv = context.plan.for_opencv && context.plan.validation_share == 0;
-    if (stop != StopReason::kCancelled && !like_opencv) {
-      assess(context, data, state.mining.acceptance, model, assessment);
-    }
-  } catch (const Interrupted& interrupted) {
-    if (interrupted.reason == StopReason::kCancelled) stop = interrupted.reason;
-  }
   TrainResult result{
-      .stop = stop, .explanation = explain(stop, context, state), .stages = state.reports};
-  judge(std::move(assessment), context.plan, state.mining.acceptance, result);
-  result.advice = advise(result, context, state);
-  note(model.provenance, kStoppedNote, result.explanation);
-  result.cascade.emplace(std::move(model));
+      .cascade = model_of(state, kUnfinished), .stop = stop, .stages = state.reports};
+  const auto unless_stopped = [&](const auto& work) {
+    try {
+      if (result.stop != StopReason::kCancelled) work();
+    } catch (const Interrupted& interrupted) {
+      if (interrupted.reason == StopReason::kCancelled) result.stop = interrupted.reason;
+    }
+  };
+  context.monitor.begin_finishing();
+  // Made as OpenCV's trainer makes them, with nothing held out, it takes their threshold too.
+  if (!context.plan.for_opencv || context.plan.validation_share > 0)
+    unless_stopped([&] { assess(context, corpus, state.mining.acceptance, result); });
+  if (passes_too_many(context.plan, state.mining.acceptance)) result.quality = Quality::kPoor;
+  unless_stopped([&] {
+    result.advice = advise(corpus, options, result, context.monitor,
+                           cause_in_training(stop, context.plan, state));
+    add_advice(stop, state, result.advice);
+  });
+  result.explanation = explain(result.stop, context, state);
+  ModelInfo info = **result.cascade;
+  note(info.provenance, kStoppedNote, result.explanation);
+  result.cascade = Cascade(result.cascade->branches(), std::move(info));
   return result;
 }
 
 TrainResult build(const Basis& basis, const TrainingData& data, const TrainPlan& chosen,
                   ProgressMonitor& monitor) {
-  const CascadePlan plan = plan_cascade(data, chosen, monitor);
-  plan_sample_counts(plan, 0, 0);  // Refuses a hopeless memory budget before anything is read.
-  const SampleSupply supply(data, plan, monitor);
-  TrainState state =
-      starting_state(empty_cascade(plan, supply, monitor), basis, chosen.given, monitor);
+  TrainOptions gray = chosen.given;
+  gray.one_class = true;
+  gray.colour = false;
+  Corpus corpus(data, gray, monitor, Corpus::Holding::kSingly);
+  const CascadePlan plan = plan_cascade(corpus, chosen, monitor);
+  plan_sample_counts(plan, 0, 0);  // Refuses a hopeless memory budget before anything is decoded.
+  const SampleSupply supply(corpus, plan, monitor);
+  if (data.classes.size() > 1)
+    monitor.note(fmt::format("It finds {} as one object, and does not tell them apart.",
+                             some_of(data.classes)));
+  TrainState state;
+  state.cascade = empty_cascade(plan, supply, monitor, state.info.provenance);
+  state = starting_state(std::move(state), basis, chosen.given, monitor);
   RunLog log(chosen.given, monitor);
   const BuildContext context{plan, supply, monitor, log};
   const StopReason stop = grow(context, state, basis);
-  return finish(context, data, state, stop);
+  return finish(context, corpus, chosen.given, state, stop);
 }
 
 TrainResult build_on(const Basis& basis, Method method, const TrainingData& data,
                      TrainOptions options, const TrainCallbacks& callbacks) {
-  const CascadeData& model = basis.stages != nullptr ? *basis.stages : *basis.sequence;
+  const IntegralCascade& model =
+      *(basis.stages != nullptr ? basis.stages : basis.sequence)->integral();
   if (model.has_stage_tree()) fail("a stage tree cannot be trained further");
   require_option(options.flash_kilobytes == 0,
                  "`flash_kilobytes` is for a new model, not for one that builds on another");
@@ -145,8 +163,6 @@ TrainResult build_on(const Basis& basis, Method method, const TrainingData& data
 
 }  // namespace
 
-bool has_integral_features(FeatureType features) { return as_integral(features) != nullptr; }
-
 bool needs_whole_stages(Boosting algorithm) {
   return algorithm == Boosting::kLogit || algorithm == Boosting::kFloat ||
          algorithm == Boosting::kTcacu;
@@ -159,23 +175,23 @@ TrainResult train_integral_cascade(const TrainingData& data, const TrainPlan& pl
 
 TrainResult train_on(const Cascade& start, const TrainingData& data, TrainOptions options,
                      const TrainCallbacks& callbacks) {
-  require_use(start->feature_type, Use::kTrainOn);
+  require_integral(start, "Viola-Jones stages cannot be added to a model of");
   options.psi.reset();
-  return build_on({.stages = &*start}, Method::kViolaJones, data, std::move(options), callbacks);
+  return build_on({.stages = &start}, Method::kViolaJones, data, std::move(options), callbacks);
 }
 
 TrainResult recut(const Cascade& trained, const TrainingData& data, TrainOptions options,
                   const TrainCallbacks& callbacks) {
-  require_use(trained->feature_type, Use::kRecut);
-  if (std::any_of(trained->stages.begin() + 1, trained->stages.end(),
-                  [](const Stage& s) { return s.restart; })) {
+  const std::vector<Stage>& stages =
+      require_integral(trained, "there is no cutting into prefix stages for").stages;
+  if (std::any_of(stages.begin() + 1, stages.end(), [](const Stage& s) { return s.restart; })) {
     fail(
         "the model's stages were boosted separately, so there is no one sequence to cut; train "
         "with `method=prefix` or `method=waldboost`");
   }
-  options.learners = trained->weak_count();
+  options.learners = trained.weak_count();
   options.boost = {};  // Nothing is boosted.
-  return build_on({.sequence = &*trained}, Method::kPrefix, data, std::move(options), callbacks);
+  return build_on({.sequence = &trained}, Method::kPrefix, data, std::move(options), callbacks);
 }
 
 }  // namespace haarvest

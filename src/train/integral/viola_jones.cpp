@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "family/integral/window_source.h"
+#include "propose/integral/window_source.h"
 #include "train/integral/builders.h"
 #include "train/integral/coarse_stages.h"
 #include "train/integral/convert.h"

@@ -31,7 +31,7 @@
 
 #include "channels/scan.c"
 
-#include "channels/second_look.c"
+#include "channels/refiner.c"
 
 #include "channels/report.c"
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "model/branch.h"
+
+namespace haarvest {
+
+/// Appends a proposal as a detection, in pixels and with the score that users see. Other classes
+/// that the object may well have follow it, with confidences held under the model's threshold.
+void add_detections(const Cascade& model, const Branch& branch, const Proposal& proposal,
+                    std::vector<Detection>& detections);
+
+}  // namespace haarvest

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <optional>
+
+#include "base/names.h"
+#include "propose/proposer.h"
+#include "refine/tree_heads.h"
+
+namespace haarvest {
+
+inline constexpr Names<FeatureType, 3> kFamilyNames{{{"haar", FeatureType::kHaar},
+                                                     {"lbp", FeatureType::kLbp},
+                                                     {"channels", FeatureType::kChannels}}};
+
+/// Log odds that a detection is right: score * slope / kLogOddsUnit + offset.
+struct Calibration {
+  int slope = channels::kLogOddsUnit * 3 / 4;
+  int offset = -channels::kLogOddsUnit;
+
+  bool operator==(const Calibration&) const = default;
+};
+
+/// A proposer and its refiners, for classes of like shape and size.
+struct Branch {
+  Proposer proposer;
+  std::vector<channels::TreeHeads> refiners;  ///< Each proposal passes them in turn.
+  std::vector<int> classes{0};
+  /// Of its objects in the training pictures, with a margin. Unset for a Haar or LBP cascade, which
+  /// reports its windows as they are, at the sizes that the options give.
+  std::optional<SizeRange> sizes;
+  /// A box is dropped if a better one overlaps it by this percentage (intersection over union).
+  int suppression = 45;
+  std::optional<Calibration> calibration;  ///< Unset if scores are strengths.
+  bool mirrored = false;                   ///< It runs on the picture's mirror image.
+
+  /// For a branch that is known to have one.
+  const channels::ChannelCascade& channel_cascade() const {
+    return std::get<channels::ChannelCascade>(proposer);
+  }
+  bool operator==(const Branch&) const = default;
+};
+
+/// The model's Haar or LBP cascade. If it has none, the Error is `refusal`, followed by "channel
+/// features" and the options that would do.
+const IntegralCascade& require_integral(const Cascade& model, std::string_view refusal);
+
+/// With the thresholds of every proposer raised by so many spreads of their totals.
+Cascade stricter(const Cascade& model, double spreads);
+
+}  // namespace haarvest

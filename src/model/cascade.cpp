@@ -1,0 +1,110 @@
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "base/errors.h"
+#include "base/text.h"
+#include "model/branch.h"
+#include "propose/integral/family.h"
+
+namespace haarvest {
+namespace {
+
+using channels::check_range;
+using channels::kLogOddsUnit;
+
+void check_branch(const Branch& branch, std::int64_t classes) {
+  constexpr int kGreatestSize = 1 << 21;
+  if (branch.classes.empty()) fail("has no class");
+  for (const int index : branch.classes) check_range("a class's number", index, 0, classes - 1);
+  if (std::set(branch.classes.begin(), branch.classes.end()).size() < branch.classes.size())
+    fail("has a class twice");
+  if (branch.sizes) {
+    const auto least = std::llround(branch.sizes->least);
+    check_range("the least size", least, 1, kGreatestSize);
+    check_range("the greatest size", std::llround(branch.sizes->greatest), least, kGreatestSize);
+  }
+  check_range("the suppression", branch.suppression, 1, 100);
+  const auto [slope, offset] = branch.calibration.value_or(Calibration());
+  check_range("the calibration's slope", slope, 1, 16 * kLogOddsUnit);
+  check_range("the calibration's offset", offset, -64 * kLogOddsUnit, 64 * kLogOddsUnit);
+  std::visit([](const auto& proposer) { validate(proposer); }, branch.proposer);
+  for (const channels::TreeHeads& refiner : branch.refiners)
+    validate(refiner, static_cast<int>(branch.classes.size()));
+}
+
+std::vector<Branch> one_branch(IntegralCascade cascade) {
+  std::vector<Branch> branches(1);
+  branches.front().proposer = std::move(cascade);
+  return branches;
+}
+
+}  // namespace
+
+Cascade::Cascade(IntegralCascade cascade, ModelInfo info)
+    : Cascade(one_branch(std::move(cascade)), std::move(info)) {}
+
+Cascade::Cascade(std::vector<Branch> branches, ModelInfo info)
+    : branches_(std::make_shared<const std::vector<Branch>>(std::move(branches))),
+      info_(std::make_shared<const ModelInfo>(std::move(info))) {
+  constexpr int kMostBranches = 256;
+  if (!std::isfinite(info_->min_score)) fail("the default threshold is not a finite number");
+  std::set<std::string_view> seen;
+  for (const std::string& name : info_->classes) {
+    if (!seen.insert(name).second) fail("has the class {} twice", excerpt(name));
+  }
+  check_range("the count of groups", std::ssize(*branches_), 1, kMostBranches);
+  if (integral() != nullptr && seen.size() > 1)
+    fail("has {} classes, but {} features tell one", seen.size(), traits_of(feature_type()).label);
+  for (std::size_t i = 0; i < branches_->size(); ++i) {
+    located(integral() != nullptr ? "" : fmt::format("group {}", i),
+            [&] { check_branch((*branches_)[i], std::max<std::int64_t>(std::ssize(seen), 1)); });
+  }
+}
+
+const IntegralCascade* Cascade::integral() const {
+  return std::get_if<IntegralCascade>(&branches_->front().proposer);
+}
+
+FeatureType Cascade::feature_type() const {
+  return integral() != nullptr ? integral()->feature_type : FeatureType::kChannels;
+}
+
+int Cascade::weak_count() const {
+  int count = 0;
+  for (const Branch& branch : *branches_) {
+    count +=
+        std::visit([](const auto& proposer) { return proposer.weak_count(); }, branch.proposer);
+    for (const channels::TreeHeads& refiner : branch.refiners) count += refiner.weak_count();
+  }
+  return count;
+}
+
+bool Cascade::gives_confidences() const { return branches_->front().calibration.has_value(); }
+
+bool Cascade::operator==(const Cascade& other) const {
+  return *info_ == *other.info_ && *branches_ == *other.branches_;
+}
+
+const IntegralCascade& require_integral(const Cascade& model, std::string_view refusal) {
+  if (model.integral() == nullptr)
+    fail("{} channel features; train with `features=haar` or `features=lbp`", refusal);
+  return *model.integral();
+}
+
+Cascade mirrored(const Cascade& cascade) {
+  if (const IntegralCascade* stages = cascade.integral())
+    return Cascade(integral_family(stages->feature_type).mirrored(*stages), *cascade);
+  std::vector<Branch> branches = cascade.branches();
+  for (Branch& branch : branches) branch.mirrored = !branch.mirrored;
+  return {std::move(branches), *cascade};
+}
+
+Cascade stricter(const Cascade& model, double spreads) {
+  std::vector<Branch> branches = model.branches();
+  for (Branch& branch : branches)
+    std::visit([&](auto& proposer) { proposer = stricter(proposer, spreads); }, branch.proposer);
+  return {std::move(branches), *model};
+}
+
+}  // namespace haarvest

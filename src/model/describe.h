@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/branch.h"
+
+namespace haarvest {
+
+/// "RBC", "jack, queen and king", or "the object".
+std::string name_of(const std::vector<int>& chosen, const std::vector<std::string>& classes);
+
+ModelSummary summary_of(const Cascade& model);
+
+/// The size in which the model's features are drawn.
+Size drawing_window(const Cascade& model);
+
+/// The features that the model tests first. `per_row` tiles fit across the sheet.
+std::vector<FeatureShelf> feature_drawing(const Cascade& model, int per_row);
+
+}  // namespace haarvest

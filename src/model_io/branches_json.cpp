@@ -1,0 +1,119 @@
+#include "model_io/branches_json.h"
+
+#include <nlohmann/json.hpp>
+#include <utility>
+
+#include "base/errors.h"
+
+namespace haarvest {
+namespace {
+
+using channels::kTreeDepth;
+using channels::TreeHeads;
+using channels::Trees;
+using channels::ValueTest;
+
+constexpr std::size_t kNumbersPerTest = 3;
+
+template <typename Integer>
+Integer narrowed(double number, const JsonValue& place) {
+  constexpr double kLeast = std::numeric_limits<Integer>::min();
+  constexpr double kMost = std::numeric_limits<Integer>::max();
+  if (!(number >= kLeast && number <= kMost) || number != static_cast<Integer>(number)) {
+    place.reject(
+        fmt::format("holds {}, where a whole number from {} to {} belongs", number, kLeast, kMost));
+  }
+  return static_cast<Integer>(number);
+}
+
+template <typename Integer>
+std::vector<Integer> integers(const JsonValue& list) {
+  std::vector<Integer> all;
+  for (const double number : list.numbers()) all.push_back(narrowed<Integer>(number, list));
+  return all;
+}
+
+Json to_json(const Trees& trees) {
+  std::vector<int> tests;
+  for (const auto& tree : trees.tests) {
+    for (const ValueTest& test : tree)
+      tests.insert(tests.end(), {test.first, test.second, test.threshold});
+  }
+  return {{"outputs", trees.outputs}, {"tests", tests}, {"leaves", trees.leaves}};
+}
+
+Trees read_trees(const JsonValue& json) {
+  Trees trees{.outputs = json["outputs"].integer(),
+              .leaves = integers<std::int8_t>(json["leaves"])};
+  const JsonValue list = json["tests"];
+  const std::vector<double> numbers = list.numbers();
+  if (numbers.size() % (kTreeDepth * kNumbersPerTest) != 0)
+    list.reject("must have twelve numbers for each tree");
+  trees.tests.resize(numbers.size() / (kTreeDepth * kNumbersPerTest));
+  for (std::size_t i = 0; i < numbers.size() / kNumbersPerTest; ++i) {
+    const double* test = &numbers[i * kNumbersPerTest];
+    trees.tests[i / kTreeDepth][i % kTreeDepth] = {narrowed<std::uint16_t>(test[0], list),
+                                                   narrowed<std::uint16_t>(test[1], list),
+                                                   narrowed<std::int8_t>(test[2], list)};
+  }
+  return trees;
+}
+
+std::pair<int, int> read_pair(const JsonValue& json) {
+  const std::vector<JsonValue> items = json.items(2);
+  return {items[0].integer(), items[1].integer()};
+}
+
+}  // namespace
+
+void write_branches(const Cascade& model, Json& root) {
+  root["colour"] = model->uses_colour;
+  root["needs_colour"] = model->needs_colour;
+  root["mirrored"] = model.branches().front().mirrored;
+  Json& groups = root["groups"] = Json::array();
+  for (const Branch& branch : model.branches()) {
+    const channels::ChannelCascade& proposer = branch.channel_cascade();
+    const TreeHeads heads = branch.refiners.empty() ? TreeHeads() : branch.refiners.front();
+    const SizeRange sizes = branch.sizes.value();
+    const Calibration calibration = branch.calibration.value();
+    groups.push_back({{"classes", branch.classes},
+                      {"sizes", {std::lround(sizes.least), std::lround(sizes.greatest)}},
+                      {"suppression", branch.suppression},
+                      {"calibration", {calibration.slope, calibration.offset}},
+                      {"object_cells", {proposer.object.width, proposer.object.height}},
+                      {"orientations", heads.orientations},
+                      {"thresholds", proposer.thresholds},
+                      {"sequence", to_json(proposer.sequence)},
+                      {"window_box_head", to_json(proposer.box_head)},
+                      {"box_head", to_json(heads.box_head)},
+                      {"score_head", to_json(heads.score_head)},
+                      {"class_head", to_json(heads.class_head)}});
+  }
+}
+
+Cascade read_branches(const JsonValue& root, ModelInfo info) {
+  info.uses_colour = root["colour"].flag();
+  info.needs_colour = root["needs_colour"].flag();
+  std::vector<Branch> branches;
+  for (const JsonValue& json : root["groups"].items()) {
+    const auto [least, greatest] = read_pair(json["sizes"]);
+    const auto [slope, offset] = read_pair(json["calibration"]);
+    const auto [width, height] = read_pair(json["object_cells"]);
+    branches.push_back(
+        {.proposer = channels::ChannelCascade{{width, height},
+                                              read_trees(json["sequence"]),
+                                              integers<std::int16_t>(json["thresholds"]),
+                                              read_trees(json["window_box_head"])},
+         .refiners = {{read_trees(json["box_head"]), read_trees(json["score_head"]),
+                       read_trees(json["class_head"]), integers<int>(json["orientations"])}},
+         .classes = integers<int>(json["classes"]),
+         .sizes = SizeRange{1.0 * least, 1.0 * greatest},
+         .suppression = json["suppression"].integer(),
+         .calibration = Calibration{slope, offset},
+         .mirrored = root["mirrored"].flag()});
+    std::erase(branches.back().refiners, TreeHeads());
+  }
+  return {std::move(branches), std::move(info)};
+}
+
+}  // namespace haarvest

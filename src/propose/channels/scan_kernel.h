@@ -1,0 +1,33 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "propose/channels/cascade.h"
+
+namespace haarvest::channels {
+
+/// A window that passed every checkpoint.
+struct WindowHit {
+  int position = 0;  ///< Of its first cell: row * width + column.
+  int total = 0;
+  bool operator==(const WindowHit&) const = default;
+};
+
+/// A window's values where they lie in the planes.
+struct WindowValues {
+  const std::int8_t* first_cell;
+  const std::int32_t* offsets;
+  std::int8_t operator[](int value) const { return first_cell[offsets[value]]; }
+};
+
+/// Runs a sequence on the windows at positions 0 .. count - 1, in which a byte is a window, and
+/// appends those that pass. Returns the trees that ran, each counted for all its vector's windows.
+std::uint64_t scan_windows(const ChannelCascade& proposer, WindowValues first, int count,
+                           std::vector<WindowHit>& hits);
+/// The definition, in plain code.
+std::uint64_t scan_windows_plainly(const ChannelCascade& proposer, WindowValues first, int count,
+                                   std::vector<WindowHit>& hits);
+
+}  // namespace haarvest::channels

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <variant>
+
+#include "propose/channels/cascade.h"
+#include "propose/integral/cascade.h"
+#include "propose/integral/scan.h"
+
+namespace haarvest {
+
+/// What searches a whole picture. Each kind has `weak_count`, `validate` and `stricter`.
+using Proposer = std::variant<IntegralCascade, channels::ChannelCascade>;
+
+/// Proposers made ready to run in one pass, in which those of a kind share their pyramid. It is
+/// immutable, and borrows them.
+class ProposerSet {
+ public:
+  explicit ProposerSet(std::vector<const Proposer*> proposers);
+
+  /// Each one's proposals, best first. Each has a range of sizes, but a Haar or LBP cascade takes
+  /// its sizes from the options instead.
+  ProposalLists run(const Octaves& picture, std::span<const SizeRange> sizes,
+                    const ScanRequest& request) const;
+
+ private:
+  std::vector<const Proposer*> proposers_;
+  IntegralScan integral_;
+};
+
+}  // namespace haarvest

@@ -1,0 +1,35 @@
+#pragma once
+
+#include "channels/cut.h"
+#include "channels/trees.h"
+#include "propose/proposal.h"
+
+namespace haarvest::channels {
+
+/// What a box's whole width or height is in the box head's outputs.
+inline constexpr int kCutBoxUnit = 2048;
+
+/// A refiner whose trees read the channels of a cut. Any head may be empty.
+struct TreeHeads {
+  Trees box_head;
+  Trees score_head;
+  Trees class_head;
+  /// The box is cut out once for each of these, as `reorient` takes them, and refitted each time.
+  std::vector<int> orientations;
+
+  int weak_count() const { return box_head.size() + score_head.size() + class_head.size(); }
+  bool operator==(const TreeHeads&) const = default;
+};
+
+/// Throws Error, naming the faulty part, unless the heads can run for so many classes.
+void validate(const TreeHeads& heads, int classes);
+
+/// The box after one pass of a box head, cut to the picture. It may then be empty.
+Rect refitted(const Trees& box_head, std::span<const std::int8_t> values, const Rect& box,
+              Size picture, unsigned orientation = 0);
+
+/// Cuts the box out several times, refitting it each time, and averages what the heads say. False
+/// if the first cut leaves no doubt that it is no object.
+bool refine(const TreeHeads& heads, const Octaves& picture, Proposal& proposal);
+
+}  // namespace haarvest::channels

@@ -1,0 +1,304 @@
+#include "train/channels/train.h"
+
+#include <algorithm>
+#include <atomic>
+#include <nlohmann/json.hpp>
+
+#include "base/bytes.h"
+#include "base/errors.h"
+#include "model/describe.h"
+#include "model/provenance.h"
+#include "train/channels/flash_budget.h"
+#include "train/channels/grouping.h"
+#include "train/channels/proposer_trainer.h"
+#include "train/channels/refiner_trainer.h"
+#include "train/checkpoint.h"
+#include "train/judge/advice.h"
+#include "train/judge/trial.h"
+#include "train/judge/verdict.h"
+#include "train/options.h"
+
+namespace haarvest::channels {
+namespace {
+
+constexpr int kCheckpointVersion = 2;
+/// Of a branch's work, and of a time limit.
+constexpr double kProposerShare = 0.25;
+constexpr double kLearningShare = 0.75;
+/// Under a time limit a step takes the effort that it has time for. This is the first guess at what
+/// a branch takes, and the least effort that still gives a detector.
+constexpr double kUsualBranchSeconds = 10;
+constexpr double kLeastEffort = 0.02;
+/// A model is refused gray pictures if it keeps less than this share of its mAP50 on them.
+constexpr double kBearsGray = 0.5;
+
+/// Until held-out pictures give a better one.
+constexpr float kUsualThreshold = 0.4F;
+/// Enough to tell whether the model bears gray.
+constexpr std::size_t kMostInGray = 80;
+
+/// JPEG leaves a gray photograph with a little colour, and a tinted one has the same all over.
+bool shows_colour(const Picture& picture) {
+  constexpr int kNoise = 6;
+  return picture.has_colour() &&
+         std::ranges::any_of(std::array{&picture.cb, &picture.cr}, [](const GrayImage* plane) {
+           const auto [low, high] = std::minmax_element(plane->row(0), plane->row(plane->height()));
+           return *high - *low > kNoise;
+         });
+}
+
+/// With true confidences, F1 is greatest from half of itself (Lipton and others, 2014). That is far
+/// steadier than the best threshold of a few held-out pictures.
+float default_threshold(const Evaluation& evaluation) {
+  constexpr double kLeast = 0.25;
+  return static_cast<float>(
+      std::round(100 * std::max(evaluation.f1(evaluation.at_best_f1()) / 2, kLeast)) / 100);
+}
+
+/// A run's steps are each branch's proposer, and then each branch's refiner. A step depends only
+/// on the seed and the steps before it, so the model so far is all that a checkpoint needs.
+class Run {
+ public:
+  Run(const TrainingData& data, const TrainOptions& options, ProgressMonitor& monitor)
+      : options_(options),
+        monitor_(monitor),
+        recipe_(make_recipe(options.effort, options.memory_megabytes)),
+        augmentation_{options.mirror, options.jitter.rotation, options.jitter.light},
+        corpus_(data, options, monitor),
+        branches_(plan_branches(corpus_, augmentation_.is_turning())),
+        info_{.classes = corpus_.class_names(), .min_score = kUsualThreshold},
+        flash_(options, branches_, corpus_.class_names()),
+        checkpoints_(options) {}
+
+  TrainResult train() {
+    read_pictures();
+    say_what_was_chosen();
+    if (options_.resume) resume();
+    TrainResult result;
+    try {
+      while (steps_ < 2 * branches_.size()) take_step();
+    } catch (const Interrupted& interrupted) {
+      const bool has_model =
+          steps_ >= (interrupted.reason == StopReason::kCancelled ? 1 : branches_.size());
+      if (!has_model) throw;
+      result.stop = interrupted.reason;
+    }
+    if (hurried_ && result.stop != StopReason::kCancelled) result.stop = StopReason::kTimeLimit;
+    if (result.stop == StopReason::kTimeLimit) checkpoints_.flush();
+    const auto conclude = [&] {
+      result.explanation = result.stop == StopReason::kCancelled ? kUnfinished
+                           : result.stop == StopReason::kTimeLimit
+                               ? "the time limit was reached"
+                               : "every class has all its trees";
+      result.cascade = model_so_far(result.explanation);
+    };
+    try {
+      if (result.stop != StopReason::kCancelled) measure(result);
+      conclude();
+      if (result.stop != StopReason::kCancelled)
+        result.advice = advise(corpus_, options_, result, monitor_);
+    } catch (const Interrupted& interrupted) {
+      result.stop = interrupted.reason;
+      conclude();
+    }
+    result.stages = reports_;
+    return result;
+  }
+
+ private:
+  /// It learns colour if at least a tenth of the pictures have any.
+  void read_pictures() {
+    std::vector<std::uint32_t> sums(corpus_.all().size());
+    std::atomic<std::size_t> coloured = 0;
+    corpus_.read(corpus_.where([](const CorpusPicture&) { return true; }), recipe_.cache_bytes,
+                 [&](std::size_t i, const Picture& picture, const Octaves& octaves) {
+                   coloured += shows_colour(picture) ? 1 : 0;
+                   for (const Plane plane : {kLuma, kBlue, kRed}) {
+                     if (plane == kLuma || octaves.has_colour())
+                       sums[i] =
+                           checksum(bytes_of(GrayImage(octaves.octave(plane, 2).pixels)), sums[i]);
+                   }
+                 });
+    info_.uses_colour = options_.colour && 10 * coloured >= sums.size();
+    for (std::size_t i = 0; i < sums.size(); ++i) {
+      std::string text = std::to_string(sums[i]);
+      for (const auto& [box, class_index] : corpus_[i].objects)
+        text += fmt::format(" {} {} {} {} {}", box.x, box.y, box.width, box.height, class_index);
+      for (const Rect& box : corpus_[i].ignored) text += fmt::format(" {} {}", box.x, box.area());
+      checksum_ = checksum(text, checksum_);
+    }
+  }
+
+  void say_what_was_chosen() const {
+    const std::size_t learnt = corpus_.side(false).size();
+    monitor_.note(fmt::format("Training {} channel features on {} in {}; {} held out.",
+                              info_.uses_colour ? "colour" : "gray",
+                              counted(corpus_.object_count(), "object"), counted(learnt, "picture"),
+                              counted(corpus_.all().size() - learnt, "more is", "more are")));
+    for (const Branch& branch : branches_) {
+      monitor_.note(fmt::format(
+          "- {}: {} cells, for sizes from {} to {} pixels{}",
+          name_of(branch.classes, info_.classes), to_text(branch.channel_cascade().object),
+          branch.sizes.value().least, branch.sizes.value().greatest,
+          branch.classes.size() > 1 ? "; being alike, they share their trees" : ""));
+    }
+    if (flash_.share() < 1) {
+      monitor_.note(fmt::format(
+          "The refiners have {:.0f}% of their trees, so that a C export fits {} KB of flash.",
+          std::ceil(100 * flash_.share()), flash_.kilobytes()));
+    }
+    if (options_.scene_negatives) {
+      monitor_.note(
+          "The unlabelled parts of the pictures count as background, so every object in them needs "
+          "a box.");
+    }
+  }
+
+  Provenance provenance() const {
+    TrainOptions resolved = options_;
+    resolved.features = FeatureType::kChannels;
+    resolved.method = Method::kBootstrap;
+    resolved.flash_kilobytes = flash_.kilobytes();
+    Provenance notes;
+    note_options(notes, describe(resolved),
+                 {"features", "method", "one_class", "colour", "effort", "mirror",
+                  "validation_share", "scene_negatives", "seed"});
+    if (flash_.kilobytes() > 0) note_options(notes, describe(resolved), {"flash"});
+    note(notes, "rotation", augmentation_.rotation);
+    note(notes, "light", augmentation_.light);
+    note(notes, "samples", recipe_.score_head.samples);
+    note(notes, "positives",
+         fmt::format("{} in {} (checksum {:08x})", counted(corpus_.object_count(), "object"),
+                     counted(corpus_.side(false).size(), "picture"), checksum_));
+    return notes;
+  }
+
+  /// With the branches that have a proposer.
+  Cascade model_so_far(const std::string& stopped = kUnfinished) const {
+    std::vector<Branch> branches = branches_;
+    branches.resize(std::min(steps_, branches.size()));
+    ModelInfo info = info_;
+    info.provenance = provenance();
+    info.provenance.insert(info.provenance.end(), info_.provenance.begin(), info_.provenance.end());
+    note(info.provenance, kStoppedNote, stopped);
+    return {std::move(branches), std::move(info)};
+  }
+
+  void resume() {
+    const std::optional<SavedRun> saved = read_checkpoint(options_.checkpoint, kCheckpointVersion);
+    if (!saved) return;
+    require_same_run(options_.checkpoint, saved->model->provenance, provenance());
+    steps_ = full_steps_ =
+        located(options_.checkpoint.string(), [&] { return saved->header["steps"].natural(); });
+    if (steps_ == 0) return;
+    located(options_.checkpoint.string(), [&] {
+      reports_ = read_reports(saved->header["reports"]);
+      if (saved->model.integral() != nullptr || saved->model->classes != info_.classes ||
+          saved->model.branches().size() != std::min(steps_, branches_.size())) {
+        fail("belongs to a run with other classes; leave `resume` out to start afresh");
+      }
+    });
+    std::ranges::copy(saved->model.branches(), branches_.begin());
+    monitor_.note(
+        fmt::format("Resuming after {} of {}.", steps_, counted(2 * branches_.size(), "step")));
+  }
+
+  double share_done(std::size_t steps) const {
+    const double rounds = static_cast<double>(steps) / static_cast<double>(branches_.size());
+    return rounds <= 1 ? rounds * kProposerShare
+                       : kProposerShare + (rounds - 1) * (1 - kProposerShare);
+  }
+
+  void take_step() {
+    const Stopwatch stopwatch;
+    const bool proposing = steps_ < branches_.size();
+    Branch& branch = branches_[steps_ % branches_.size()];
+    const std::string name = name_of(branch.classes, info_.classes);
+    StepTimer timer(monitor_, name, share_done(steps_), share_done(steps_ + 1),
+                    kLearningShare * options_.time_limit_seconds);
+    const BranchData data(corpus_, branch, augmentation_, info_.uses_colour, monitor_);
+    const Random random = Random(options_.seed).fork(100 + steps_);
+    const double share = proposing ? kProposerShare : 1 - kProposerShare;
+    const double affordable =
+        std::max(timer.allowed_seconds() / (share * branch_seconds_), kLeastEffort);
+    const double effort = std::min(options_.effort, affordable);
+    const Recipe recipe = flash_.recipe(effort, branch.classes.size());
+    if (proposing) {
+      train_proposer(data, recipe, random, timer, branch);
+    } else {
+      branch.refiners = {train_refiner(data, branch, recipe, random, timer)};
+    }
+    ++steps_;
+    branch_seconds_ = stopwatch.seconds() / (share * effort);
+    hurried_ |= timer.hurried() || effort < options_.effort;
+    if (!hurried_) full_steps_ = steps_;
+
+    const Cascade model = model_so_far();
+    const int before = reports_.empty() ? 0 : reports_.back().total_learners;
+    reports_.push_back(
+        {.number = static_cast<int>(steps_),
+         .learners = model.weak_count() - before,
+         .total_learners = model.weak_count(),
+         .seconds = stopwatch.seconds(),
+         .summary = fmt::format("Step {} of {}: the {} for {}", steps_, 2 * branches_.size(),
+                                proposing ? "proposer" : "refiner", name)});
+    // What was hurried is done again on resuming, so that the model is that of an unbroken run.
+    if (!hurried_ || steps_ == 1) {
+      checkpoints_.offer([&] {
+        return format_checkpoint(kCheckpointVersion,
+                                 {{"steps", full_steps_}, {"reports", to_json(reports_)}}, model,
+                                 [](std::string&) {});
+      });
+    }
+    monitor_.report(reports_.back(), [&] { return Cascade(model); });
+  }
+
+  void measure(TrainResult& result) {
+    monitor_.begin_finishing();
+    if (corpus_.has_held_out()) {
+      const Trial trial(corpus_, corpus_.side(true), model_so_far(), monitor_);
+      for (std::size_t i = 0; i < branches_.size(); ++i)
+        branches_[i].calibration = trial.calibration_of(branches_[i], i);
+      if (const Evaluation rough = trial.evaluate(model_so_far()); !rough.objects.empty()) {
+        info_.min_score = default_threshold(rough);
+        const Evaluation& figures = result.held_out.emplace(trial.evaluate(model_so_far()));
+        result.quality = quality_of(figures);
+        note(info_.provenance, "held_out",
+             fmt::format("mAP50 {:.1f} and mAP50-95 {:.1f} on {}", 100 * figures.uncapped_map50(),
+                         100 * figures.uncapped_map50_95(), counted(figures.scenes, "picture")));
+      }
+    }
+    if (!info_.uses_colour) return;
+    const Cascade model = model_so_far();
+    const Evaluation gray =
+        Trial(corpus_, corpus_.side(true), model, monitor_, kMostInGray, true).evaluate(model);
+    info_.needs_colour = !gray.objects.empty() &&
+                         gray.uncapped_map50() <
+                             kBearsGray * (result.held_out ? result.held_out->uncapped_map50() : 1);
+  }
+
+  const TrainOptions& options_;
+  ProgressMonitor& monitor_;
+  const Recipe recipe_;
+  const Augmentation augmentation_;
+  Corpus corpus_;
+  std::uint32_t checksum_ = 0;
+  std::vector<Branch> branches_;
+  ModelInfo info_;  ///< Its provenance has only what was measured.
+  const FlashBudget flash_;
+  CheckpointWriter checkpoints_;
+  std::size_t steps_ = 0;
+  std::size_t full_steps_ = 0;  ///< Those before the first that was hurried.
+  bool hurried_ = false;
+  double branch_seconds_ = kUsualBranchSeconds;  ///< At an effort of 1, going by the last step.
+  std::vector<StageReport> reports_;
+};
+
+}  // namespace
+
+TrainResult train_branches(const TrainingData& data, const TrainOptions& options,
+                           ProgressMonitor& monitor) {
+  return Run(data, options, monitor).train();
+}
+
+}  // namespace haarvest::channels

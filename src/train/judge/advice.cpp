@@ -1,0 +1,142 @@
+#include "train/judge/advice.h"
+
+#include <algorithm>
+
+#include "base/errors.h"
+#include "image/subpixels.h"
+#include "train/judge/trial.h"
+#include "train/judge/verdict.h"
+
+namespace haarvest {
+namespace {
+
+/// Under so many examples a class was poor in most trials.
+constexpr std::size_t kFewObjects = 100;
+/// The pictures that it learnt from are looked at only to tell causes apart.
+constexpr std::size_t kMostLearnt = 80;
+constexpr const char* kReport = "haarvest eval MODEL SET --report report.html";
+
+/// Of the class's objects to learn from, smallest first. An empty name stands for all.
+std::vector<double> learnt_sizes(const Corpus& corpus, const std::string& name) {
+  std::vector<double> sizes;
+  for (const std::size_t index : corpus.side(false)) {
+    for (const auto& [box, class_index] : corpus[index].objects) {
+      if (name.empty() || corpus.class_names()[class_index] == name)
+        sizes.push_back(size_of(box.size()) / kSubpixels);
+    }
+  }
+  std::ranges::sort(sizes);
+  return sizes;
+}
+
+std::string blame_size(const Cascade& model, const std::string& subject,
+                       const std::vector<double>& sizes) {
+  constexpr double kTinySize = 12;
+  if (sizes.empty()) return {};
+  if (const IntegralCascade* cascade = model.integral()) {
+    if (sizes[sizes.size() / 4] >= size_of(cascade->window) / std::sqrt(2)) return {};
+    return fmt::format(
+        "The likeliest cause is size: over a quarter of the objects are much smaller than the {} "
+        "window. Run the same command with a smaller `window`, or with `features=channels`, which "
+        "finds objects from 8 pixels.",
+        to_text(cascade->window));
+  }
+  if (sizes[sizes.size() / 2] >= kTinySize) return {};
+  return fmt::format(
+      "The likeliest cause is size: half of the boxes of {} are under {} pixels. Take the pictures "
+      "nearer, or at a higher resolution. To see the boxes: haarvest check SET --sheet boxes.png",
+      subject, kTinySize);
+}
+
+/// The evidence is that the model finds nearly all the boxed objects that it learnt from, and as
+/// surely many things that it was taught to reject. One that is merely weak misses objects too.
+std::string blame_labels(const Corpus& corpus, const Evaluation& learnt, int class_index,
+                         const std::string& subject) {
+  constexpr double kFindsNearlyAll = 0.9;
+  constexpr double kManyUnboxed = 0.1;
+  constexpr std::size_t kLeastUnboxed = 5;
+  std::vector<double> scores;
+  for (const LabelledObject& object : learnt.objects) {
+    if (object.class_index == class_index && object.score) scores.push_back(*object.score);
+  }
+  const int objects = learnt.classes[class_index].objects;
+  if (scores.empty() || static_cast<double>(scores.size()) < kFindsNearlyAll * objects) return {};
+  std::ranges::sort(scores);
+  std::vector<Candidate> unboxed = learnt.candidates;
+  std::erase_if(unboxed, [&](const Candidate& c) {
+    const auto touches = [&](const TrueObject& object) {
+      return overlap(object.box, to_subpixels(c.detection.box)) > 0.2;
+    };
+    return c.class_index != class_index || c.outcome != Outcome::kFalse ||
+           c.detection.score < scores[scores.size() / 4] ||
+           std::ranges::any_of(corpus[c.scene].objects, touches);
+  });
+  if (unboxed.size() < kLeastUnboxed ||
+      static_cast<double>(unboxed.size()) < kManyUnboxed * objects)
+    return {};
+  const Candidate& surest =
+      std::ranges::max(unboxed, {}, [](const Candidate& c) { return c.detection.score; });
+  return fmt::format(
+      "The likeliest cause is missing boxes of {}: in pictures that it learnt from, it is as sure "
+      "of {} without a box as of the {} with one, such as at {},{} in {}. To see them: {}",
+      subject, counted(unboxed.size(), "thing"), objects, surest.detection.box.x,
+      surest.detection.box.y, corpus[surest.scene].scene->file.string(), kReport);
+}
+
+std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
+                            ProgressMonitor& monitor, const std::string& own_cause) {
+  constexpr double kFitted = 0.8;
+  if (!result.held_out) return own_cause;
+  const Cascade& model = result.cascade.value();
+  const ClassEvaluation& worst = weakest_class(*result.held_out);
+  const auto index = static_cast<int>(&worst - result.held_out->classes.data());
+  const std::string subject = worst.name.empty() ? "the object" : worst.name;
+  const std::vector<double> sizes = learnt_sizes(corpus, worst.name);
+  if (std::string cause = blame_size(model, subject, sizes); !cause.empty()) return cause;
+  const Evaluation learnt =
+      Trial(corpus, corpus.side(false), model, monitor, kMostLearnt).evaluate(model);
+  if (std::string cause = blame_labels(corpus, learnt, index, subject); !cause.empty())
+    return cause;
+  if (!own_cause.empty()) return own_cause;
+  if (const ClassEvaluation& own = learnt.classes[index];
+      own.objects > 0 && own.uncapped_ap50 < kFitted) {
+    return fmt::format(
+        "It has not learnt {} well: even in the pictures that it learnt from, its AP50 is {:.0f}%. "
+        "A greater `effort` may help. To see what it gets wrong: {}",
+        subject, 100 * own.uncapped_ap50, kReport);
+  }
+  return fmt::format(
+      "The likeliest cause is that {} varies more than its {} show{}: the model knows those, but "
+      "not new ones. Label more pictures like the ones that it gets wrong. To see them: {}",
+      subject, counted(sizes.size(), "example"), sizes.size() == 1 ? "s" : "", kReport);
+}
+
+}  // namespace
+
+std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& options,
+                                const TrainResult& result, ProgressMonitor& monitor,
+                                const std::string& own_cause) {
+  const bool hurried = result.stop == StopReason::kTimeLimit;
+  const bool falls_short = result.quality == Quality::kPoor || result.quality == Quality::kFair;
+  std::vector<std::string> advice;
+  const auto add_if = [&](bool applies, std::string text) {
+    if (applies) advice.push_back(std::move(text));
+  };
+  add_if(hurried,
+         "It was hurried by the time limit; `resume=true` without one finishes it properly.");
+  if (falls_short && !hurried)
+    advice.push_back(likeliest_cause(corpus, result, monitor, own_cause));
+  add_if(result.quality == Quality::kUnmeasured && !hurried && !corpus.has_held_out(),
+         "Label at least a dozen pictures, so that some can be held out to measure it; or measure "
+         "it on others: haarvest eval MODEL OTHER_SET");
+  add_if(result.quality != Quality::kPoor && corpus.object_count() < kFewObjects,
+         fmt::format("It learnt from {} only. More, in other light and poses, would find more.",
+                     counted(corpus.object_count(), "object")));
+  add_if(falls_short && options.flash_kilobytes > 0,
+         "To see what the budget of flash costs, train once without `flash_kilobytes`.");
+  add_if(!options.mirror && result.quality != Quality::kUsable,
+         "If the object's mirror image is an object too, `mirror=true` doubles the examples.");
+  return advice;
+}
+
+}  // namespace haarvest

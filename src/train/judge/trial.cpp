@@ -1,0 +1,73 @@
+#include "train/judge/trial.h"
+
+#include <algorithm>
+
+#include "detect/search.h"
+#include "evaluate/matching.h"
+#include "train/judge/calibration.h"
+
+namespace haarvest {
+
+Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, const Cascade& model,
+             ProgressMonitor& monitor, std::size_t most, bool in_gray)
+    : corpus_(corpus), found_(std::min(pictures.size(), most)) {
+  ModelInfo info = *model;
+  info.needs_colour = false;  // A set may have a few gray pictures.
+  const Search search({Cascade(model.branches(), info)});
+  try {
+    monitor.for_each(found_.size(), 16, "measuring the model", [&](std::size_t i) {
+      const std::size_t index = pictures[i * pictures.size() / found_.size()];
+      const std::shared_ptr<const Picture> picture = corpus.load(index);
+      PictureView view = *picture;
+      if (in_gray) view.cb = view.cr = {};
+      found_[i] = {index, search.find(view, {DetectOptions()})};
+    });
+  } catch (const Interrupted& interrupted) {
+    if (interrupted.reason != StopReason::kTimeLimit) throw;
+    std::erase_if(found_, [](const auto& found) { return found.second.empty(); });
+  }
+}
+
+Calibration Trial::calibration_of(const Branch& branch, std::size_t number) const {
+  constexpr double kMatch = 0.5;
+  std::vector<ScoredOutcome> outcomes;
+  for (const auto& [index, by_branch] : found_) {
+    std::vector<Proposal> proposals = by_branch[number];
+    std::ranges::stable_sort(proposals, std::greater(), &Proposal::score);
+    std::array<std::vector<ExactBox>, 3> boxes;
+    auto& [candidates, objects, ignored] = boxes;
+    for (const Proposal& proposal : proposals) candidates.push_back(exact(proposal.box));
+    for (const auto& [box, class_index] : corpus_[index].objects) {
+      if (std::ranges::count(branch.classes, class_index) > 0) objects.push_back(exact(box));
+    }
+    for (const Rect& box : corpus_[index].ignored) ignored.push_back(exact(box));
+    const auto matches = BoxMatcher(candidates, objects, ignored).match(kMatch, kMatch);
+    for (std::size_t i = 0; i < matches.size(); ++i) {
+      const bool right = matches[i].outcome == Outcome::kFound;
+      if (right || (matches[i].outcome == Outcome::kFalse && corpus_[index].gives_negatives))
+        outcomes.push_back({proposals[i].score, right});
+    }
+  }
+  return calibrate(outcomes);
+}
+
+Evaluation Trial::evaluate(const Cascade& model) const {
+  const Search search({model});
+  std::vector<Scene> scenes(corpus_.all().size());
+  std::vector<SceneDetections> all;
+  for (const auto& [index, by_branch] : found_) {
+    const CorpusPicture& picture = corpus_[index];
+    scenes[index].annotations = picture.scene->annotations;
+    // Where not every object has a box, no detection can be called false.
+    if (!picture.gives_negatives) scenes[index].annotations.push_back({0, 0, 1, 1, true, true});
+    all.push_back({index, picture.size, search.report(by_branch, {DetectOptions()})});
+    for (Detection& detection : all.back().detections)
+      detection.box = confined(detection.box, picture.size);
+  }
+  return score_detections(scenes, all,
+                          {.detector_classes = model->classes,
+                           .threshold = model->min_score,
+                           .one_class = model->classes.size() < 2});
+}
+
+}  // namespace haarvest

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "haarvest/train.h"
+
+namespace haarvest {
+
+/// The class with objects that the detector does worst on. There must be one.
+const ClassEvaluation& weakest_class(const Evaluation& evaluation);
+
+/// That of its weakest class.
+Quality quality_of(const Evaluation& evaluation);
+/// Of a detector that finds this share of the objects, where its false detections are not counted.
+Quality quality_of(double recall);
+
+/// What a front end says at the end of a run that gave a model: why it stopped, the figures by
+/// class, the verdict and the advice. `model` is where it was saved, if anywhere.
+std::vector<std::string> closing_lines(const TrainResult& result, const std::string& model);
+
+}  // namespace haarvest
