@@ -1,7 +1,7 @@
 """Exported detectors beside the library, and on an emulated Cortex-M3.
 
 Parts: `face` runs the built-in model on MIT+CMU, and leaves the pictures as PGM, for tests/arm/run;
-`cells` runs the default model of the blood cells, which it trains unless it is given one. Needs
+`cells` runs a 128 KB model of the blood cells, which it trains unless it is given one. Needs
 gcc-arm-none-eabi and qemu-system-arm.
 """
 
@@ -115,7 +115,7 @@ def cells(args: Namespace, work: Path) -> None:
     data = args.shared / "data/objects/blood-cells"
     model = args.cell_model or work / "cells.json"
     if not args.cell_model:
-        output_of([HAARVEST, "train", "--positives", data / "train.json", "--mirror", "-o", model])
+        output_of([HAARVEST, "train", data / "train.json", "--mirror", "--flash=128", "-o", model])
     example = Example(model, work / "cells", "RGB565")
     example.print_size()
     images = json.loads((data / "test.json").read_text())["images"]

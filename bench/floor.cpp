@@ -32,7 +32,8 @@ void resize_to_every_scale(const Cascade& model, const Picture& picture) {
   std::vector<channels::LevelRange> ranges;
   ranges.reserve(model.branches().size());
   for (const Branch& branch : model.branches())
-    ranges.push_back(levels_of(branch.channel_cascade(), sizes_to_search(model, branch, {})));
+    ranges.push_back(
+        levels_of(branch.channel_cascade(), sizes_to_search(model, branch, picture.size(), {})));
   for (const channels::LevelBand& band : plan_bands(picture.size(), ranges))
     sample_grid(octaves, band.grid, pixels);
 }

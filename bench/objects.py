@@ -123,8 +123,8 @@ class Bench:
         variants: dict[str, Callable[[str], object]] = {
             "all of it": lambda name: edited(name, {}),
             "two cuts": lambda name: edited(name, {"orientations": [0, 1]}),
-            "no second look": lambda name: edited(name, {"orientations": []}),
-            "no second look or box fitting": lambda name: edited(
+            "no refiner": lambda name: edited(name, {"orientations": []}),
+            "no refiner or box fitting": lambda name: edited(
                 name, {"orientations": [], "window_box_head": NO_TREES}
             ),
             "no colour": lambda name: self.train(name, "part", "--no-colour"),

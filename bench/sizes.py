@@ -6,6 +6,7 @@ scored on every kind of copy. Needs Pillow.
 
 import json
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from PIL import Image
@@ -13,7 +14,8 @@ from PIL import Image
 from common import HAARVEST, arguments, output_of
 from objects import SETS, Bench, Json
 
-Frame = tuple[tuple[float, float, float, float], float]
+Edges = tuple[float, float, float, float]
+Frame = tuple[Edges, float]
 
 
 def whole(zoom: Callable[[int, int], float]) -> Callable[[int, int, list[Json]], Frame | None]:
@@ -21,10 +23,13 @@ def whole(zoom: Callable[[int, int], float]) -> Callable[[int, int, list[Json]],
 
 
 def close_up(width: int, height: int, boxes: list[Json]) -> Frame | None:
-    """The largest object covers 55% or more of a picture as large as the original."""
+    """One object covers 55% or more of a picture as large as the original. Classes take turns."""
     if not boxes:
         return None
-    x, y, w, h = max((box["bbox"] for box in boxes), key=lambda box: box[2] * box[3])
+    classes = sorted({box["category_id"] for box in boxes})
+    chosen = classes[boxes[0]["image_id"] % len(classes)]
+    own = (box["bbox"] for box in boxes if box["category_id"] == chosen)
+    x, y, w, h = max(own, key=lambda box: box[2] * box[3])
     left, top = max(x - 0.17 * w, 0), max(y - 0.17 * h, 0)
     right, bottom = min(x + 1.17 * w, width), min(y + 1.17 * h, height)
     zoom = (width * height / ((right - left) * (bottom - top))) ** 0.5
@@ -39,6 +44,11 @@ COPIES = {
 }
 
 
+def write_copy(source: Path, part: Edges, size: tuple[int, int], file: Path) -> None:
+    with Image.open(source) as picture:
+        picture.convert("RGB").resize(size, Image.Resampling.BICUBIC, part).save(file, quality=92)
+
+
 def copy_of(source: Path, kind: str, work: Path) -> Path:
     """A COCO file of changed pictures. Objects that the frame cuts are ignored."""
     folder = work / f"{source.parent.name}-{source.stem}-{kind.replace(' ', '-')}"
@@ -47,7 +57,7 @@ def copy_of(source: Path, kind: str, work: Path) -> Path:
         return source if kind == "as they are" else labels
     folder.mkdir(parents=True, exist_ok=True)
     coco = json.loads(source.read_text())
-    images, annotations = [], []
+    images, annotations, jobs = [], [], []
     for image in coco["images"]:
         boxes = [box for box in coco["annotations"] if box["image_id"] == image["id"]]
         frame = COPIES[kind](image["width"], image["height"], boxes)
@@ -56,9 +66,7 @@ def copy_of(source: Path, kind: str, work: Path) -> Path:
         (left, top, right, bottom), zoom = frame
         size = round((right - left) * zoom), round((bottom - top) * zoom)
         name = f"{image['id']}.jpg"
-        with Image.open(source.parent / image["file_name"]) as picture:
-            copy = picture.convert("RGB").resize(size, Image.Resampling.BICUBIC, frame[0])
-        copy.save(folder / name, quality=92)
+        jobs.append((source.parent / image["file_name"], frame[0], size, folder / name))
         images.append({"id": image["id"], "file_name": name, "width": size[0], "height": size[1]})
         for box in boxes:
             x, y, w, h = box["bbox"]
@@ -67,6 +75,8 @@ def copy_of(source: Path, kind: str, work: Path) -> Path:
                 moved = [zoom * v for v in (x0 - left, y0 - top, x1 - x0, y1 - y0)]
                 cut = (x1 - x0) * (y1 - y0) < 0.9 * w * h
                 annotations.append({**box, "bbox": moved, "iscrowd": int(cut)})
+    with ThreadPoolExecutor() as pool:
+        list(pool.map(lambda job: write_copy(*job), jobs))
     labels.write_text(json.dumps({**coco, "images": images, "annotations": annotations}))
     return labels
 
@@ -90,7 +100,8 @@ def main() -> None:
                 result = json.loads(output_of([*command, "--format", "json"]))
                 milliseconds = 1000 * result["scan_seconds"] / result["pictures"]
                 figures.append(f"{kind} {100 * result['map50']:.1f} in {milliseconds:.1f} ms")
-            print(f"{name}, trained on {trained_on} in {cost.seconds:.0f} s:", ", ".join(figures))
+            spent = f"{cost.seconds:.0f} s and {cost.peak_megabytes:.0f} MB"
+            print(f"{name}, trained on {trained_on} in {spent}:", ", ".join(figures), flush=True)
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "console.h"
-#include "detect/sizes.h"
+
 #include "detection_output.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
@@ -70,8 +70,7 @@ class DetectAction final : public Action {
     video_options_.colour = detector_->uses_colour();
     video_options_.threads = options_.detect.threads;
     check_options(command);
-    if (!whole_pictures_ && !options_.like_opencv)
-      shrink_ = harmless_shrink(detector_->cascade(), options_.detect);
+
     labels_.check(layout_.frames);
     std::vector<std::string> problems;
     std::vector<Job> jobs = list_jobs(problems);
@@ -169,7 +168,11 @@ class DetectAction final : public Action {
   void process(Job& job) const {
     const fs::path& file = job.input.source;
     try {
-      const Picture picture = read_picture(file, shrink_);
+      const bool as_it_is = whole_pictures_ || options_.like_opencv;
+      const Picture picture = read_picture(
+          file, as_it_is
+                    ? 1
+                    : detector_->harmless_shrink(read_picture_header(file).size, options_.detect));
       job.found = located(job.input.shown, [&] { return find(picture); });
       job.scanned = true;
       if (!drawings_.empty())
@@ -277,7 +280,7 @@ class DetectAction final : public Action {
 
   std::optional<Detector> detector_;
   EvaluateOptions options_;
-  int shrink_ = 1;
+
   std::optional<Legend> legend_;
   std::optional<DetectionPrinter> printer_;
   Outputs outputs_{read_mark};

@@ -13,6 +13,7 @@
 #include "haarvest/media.h"
 #include "haarvest/results.h"
 #include "input_files.h"
+#include "report/evaluation_tables.h"
 #include "shared_options.h"
 #include "subcommands.h"
 
@@ -145,6 +146,9 @@ class EvalAction final : public Action {
       evaluations.push_back({name, located(name, [&] { return evaluate(contender, set.scenes); })});
       end_progress();
       say_unknown_classes(evaluations.back());
+      if (!json_ && rivals_.empty()) continue;  // Its table has them.
+      for (const std::string& remark : remarks_on(evaluations.back().evaluation))
+        say(fmt::format("{}: {}", name, remark));
     }
     const Evaluation& first = evaluations.front().evaluation;
     failed |= say_errors(first.problems);
@@ -158,7 +162,7 @@ class EvalAction final : public Action {
   Contender load(const fs::path& file, const Command& command) const {
     Contender contender{.file = file, .options = {scan_.detect}};
     if (!holds_results(file)) {
-      contender.options = scan_.resolve(command, contender.detector.emplace(load_cascade(file)));
+      contender.options = scan_.resolve(command, contender.detector.emplace(load_model(file)));
     }
     contender.options.min_overlap = min_overlap_;
     return contender;

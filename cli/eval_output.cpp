@@ -44,11 +44,14 @@ std::string json_members(const Evaluation& e, const std::vector<int>& false_coun
   return fmt::format(
       R"("pictures": {}, "objects": {}, "threshold": {}, "recall": {}, "precision": {}, "false_detections": {}, )"
       R"("pictures_with_false_detections": {}, "recall_at_false_detections": {{{}}}, "average_precision": {}, )"
-      R"("weak_per_window": {}, "scan_seconds": {}, "map50": {}, "map50_95": {}, "classes": [{}], "unknown_classes": [{}])",
+      R"("weak_per_window": {}, "scan_seconds": {}, "map50": {}, "map50_95": {}, )"
+      R"("uncapped_map50": {}, "uncapped_map50_95": {}, "unsearched_objects": {}, "classes": [{}], "unknown_classes": [{}])",
       e.scenes, e.objects.size(), e.threshold, e.recall(point), Evaluation::precision(point),
       point.false_detections, pictures_with_false_detections(e), fmt::join(recalls, ", "),
       e.average_precision(), e.counts.weak_per_window(), e.scan_seconds, e.map50(), e.map50_95(),
-      fmt::join(classes, ", "), fmt::join(unknown, ", "));
+      e.uncapped_map50(), e.uncapped_map50_95(),
+      std::ranges::count_if(e.objects, &LabelledObject::is_unsearched), fmt::join(classes, ", "),
+      fmt::join(unknown, ", "));
 }
 
 }  // namespace
@@ -73,9 +76,11 @@ void print_table(const Evaluation& e, const std::vector<int>& false_counts) {
   fmt::print("\nmAP50                        {}\n", percent(e.map50()));
   fmt::print("mAP50-95                     {}\n", percent(e.map50_95()));
   fmt::print("average precision            {}\n", percent(e.average_precision()));
-  if (e.scan_seconds == 0) return;
-  fmt::print("weak classifiers per window  {:.2f}\n", e.counts.weak_per_window());
-  fmt::print("scan time per picture        {:.1f} ms\n", 1000 * e.scan_seconds / pictures);
+  if (e.scan_seconds > 0) {
+    fmt::print("weak classifiers per window  {:.2f}\n", e.counts.weak_per_window());
+    fmt::print("scan time per picture        {:.1f} ms\n", 1000 * e.scan_seconds / pictures);
+  }
+  for (const std::string& remark : remarks_on(e)) fmt::print("\n{}\n", remark);
 }
 
 void print_json(const Evaluation& e, const std::vector<int>& false_counts) {

@@ -92,7 +92,7 @@ class InspectAction final : public Action {
       print_summary(*load_classifier(model_));
       return kDone;
     }
-    const Cascade cascade = load_cascade(model_);
+    const Cascade cascade = load_model(model_);
     if (!drawing_.empty() && !drawing_.has_extension()) drawing_ /= "features.png";
     Outputs outputs(read_mark);
     outputs.protect(backdrop_);
@@ -127,7 +127,7 @@ class ExportAction final : public Action {
         !target_.empty() || extension == ".json" || extension == ".xml" || extension == ".c",
         "{}: the name fits no format; end it in .json, .xml or .c, or choose one with --to",
         output_.string());
-    const Cascade cascade = load_cascade(model_);
+    const Cascade cascade = load_finished_model(model_);
     if (target_ == "web") {
       write_page(cascade);
       return kDone;
@@ -189,7 +189,7 @@ class RecalibrateAction final : public Action {
 
   Status run(const Command& /*command*/) override {
     require_replaceable(output_, OutputKind::kDetector);
-    const Cascade cascade = load_cascade(model_);
+    const Cascade cascade = load_model(model_);
     located(output_.string(), [&] { format_cascade(cascade, format_for(output_)); });
     require_writable(output_);
     const SceneSet set = read_annotations(data_, annotations_);

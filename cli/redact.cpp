@@ -123,7 +123,7 @@ class RedactAction final : public Action {
     std::vector<std::string> left_out;
     std::vector<Redaction> jobs =
         fs::is_directory(input_) ? jobs_in_folder(left_out) : single_job();
-    const Detector detector = models_.load();
+    const Detector detector = models_.load(load_finished_model);
     const Redactor for_pictures(detector, options_);
     check_files(jobs);
 

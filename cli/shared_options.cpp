@@ -3,15 +3,29 @@
 #include <set>
 
 #include "base/errors.h"
+#include "console.h"
 #include "detect/options.h"
-#include "model/branch.h"
+#include "model/describe.h"
 
 namespace haarvest::cli {
+
+Cascade load_model(const std::filesystem::path& name) {
+  Cascade model = load_cascade(name);
+  if (const std::string why = why_unfinished(model); !why.empty())
+    say(fmt::format("{}: {}.", name.string(), why));
+  return model;
+}
 
 void declare_threads(Command& command, int& threads) {
   OptionList list;
   add_threads(list, threads);
   command.options(list);
+}
+
+Cascade load_finished_model(const std::filesystem::path& name) {
+  Cascade model = load_cascade(name);
+  located(name.string(), [&] { require_finished(model); });
+  return model;
 }
 
 void declare_labelled_input(Command& command, LabelledOptions& options) {
@@ -47,11 +61,10 @@ void ModelArguments::declare_others(Command& command) {
       .one_at_a_time();
 }
 
-Detector ModelArguments::load() const {
-  std::vector<Cascade> cascades{load_cascade(first)};
-  for (const std::filesystem::path& name : others) cascades.push_back(load_cascade(name));
-  for (const std::filesystem::path& name : to_mirror)
-    cascades.push_back(mirrored(load_cascade(name)));
+Detector ModelArguments::load(Cascade (*loader)(const std::filesystem::path&)) const {
+  std::vector<Cascade> cascades{loader(first)};
+  for (const std::filesystem::path& name : others) cascades.push_back(loader(name));
+  for (const std::filesystem::path& name : to_mirror) cascades.push_back(mirrored(loader(name)));
   return Detector::of(std::move(cascades));
 }
 

@@ -8,6 +8,11 @@
 
 namespace haarvest::cli {
 
+/// load_cascade, which also says if the model is unfinished.
+Cascade load_model(const std::filesystem::path& name);
+/// The same, but it refuses such a model.
+Cascade load_finished_model(const std::filesystem::path& name);
+
 void declare_threads(Command& command, int& threads);
 /// How to read a table's first row, and where an IDX file's labels are.
 void declare_labelled_input(Command& command, LabelledOptions& options);
@@ -21,7 +26,7 @@ void declare_region(Command& command, DetectOptions& options);
 struct ModelArguments {
   void declare_first(Command& command);
   void declare_others(Command& command);
-  Detector load() const;
+  Detector load(Cascade (*loader)(const std::filesystem::path&) = load_model) const;
   /// What each is called in the results. Empty if there is only one.
   std::vector<std::string> names() const;
 

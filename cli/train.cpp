@@ -84,7 +84,7 @@ class RecutAction final : public TrainingAction {
 
   Status run(const Command& /*command*/) override {
     require_option(options_.psi.has_value(), "--psi is required; see haarvest recut --help");
-    const Cascade trained = load_cascade(model_);
+    const Cascade trained = load_model(model_);
     if (trained.integral() != nullptr) options_.window = trained.integral()->window;
     return run_with(
         [&](const TrainingData& data, const TrainOptions& options,

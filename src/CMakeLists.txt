@@ -17,6 +17,7 @@ add_library(haarvest_core OBJECT
   detect/merge.cpp
   detect/options.cpp
   detect/search.cpp
+  detect/size_prior.cpp
   detect/sizes.cpp
   image/equalize.cpp
   image/gray.cpp

@@ -5,6 +5,7 @@
 #include "train/channels/grouping.h"
 #include "train/channels/window_miner.h"
 #include "train/judge/calibration.h"
+#include "train/judge/verdict.h"
 #include "train/plan.h"
 
 namespace haarvest {
@@ -56,19 +57,6 @@ TEST(ChannelTraining, WithNothingHeldOutTheScanStillPassesNewObjects) {
                 testing::Each(testing::Lt(0)));
   }
   EXPECT_GT(tested_on(result, street_scenes(30, 900)).map50(), 0.7);
-}
-
-TEST(ChannelTraining, ScansTheSizesThatItSawUnlessToldOthers) {
-  const TrainResult result = train(street_data(), quick_channel_options());
-  const std::vector<Scene> large{synthetic::street({900, 700}, 160, 1),
-                                 synthetic::street({900, 700}, 160, 2)};
-  EXPECT_LT(tested_on(result, large).map50(), 0.5);
-  EvaluateOptions options;
-  options.detect.max_size = {600, 600};
-  EXPECT_GT(tested_on(result, large, options).map50(), 0.9);
-  options.detect = {.min_size = {40, 40}};
-  for (const Candidate& found : tested_on(result, street_scenes(10, 900), options).candidates)
-    EXPECT_GE(found.detection.box.width, 40);
 }
 
 TEST(ChannelTraining, TrainsOnGrayPicturesAndMergesClasses) {
@@ -159,14 +147,54 @@ TEST(ChannelTraining, CallsAModelPoorWhenTheBoxesMeanNothing) {
     scene.annotations = {{random.between(0, 120), random.between(0, 80), 36, 36}};
   const TrainResult result = train(data, quick_channel_options());
   EXPECT_EQ(result.quality, Quality::kPoor);
-  EXPECT_THAT(result.advice.front(),
-              AllOf(HasSubstr("likeliest cause"), HasSubstr("haarvest eval")));
+  EXPECT_THAT(result.advice.front(), HasSubstr("haarvest eval"));
+}
+
+TEST(ChannelTraining, BlamesTheLabelsOnlyIfObjectsLackBoxes) {
+  TrainOptions options = quick_channel_options();
+  options.one_class = true;
+  options.validation_share = 0.4;
+  TrainingData data{.positives = street_scenes(80, 100)};
+  EXPECT_THAT(train(data, options).advice, testing::Each(testing::Not(HasSubstr("missing boxes"))));
+  Random random(1);
+  for (Scene& scene : data.positives)
+    std::erase_if(scene.annotations, [&](const Annotation&) { return random.chance(0.45); });
+  const TrainResult result = train(data, options);
+  EXPECT_NE(result.quality, Quality::kUsable);
+  EXPECT_THAT(result.advice.at(0), HasSubstr("missing boxes"));
+}
+
+TEST(ChannelTraining, ItsFiguresAreThoseOfEvalAtItsThreshold) {
+  TrainingData data = street_data();
+  data.validation = street_scenes(30, 500, 14);
+  const TrainResult result = train(data, quick_channel_options());
+  const Evaluation again = tested_on(result, data.validation);
+  for (std::size_t i = 0; i < again.classes.size(); ++i) {
+    const ClassEvaluation& own = result.held_out->classes.at(i);
+    EXPECT_EQ(own.at_threshold.found, again.classes[i].at_threshold.found);
+    EXPECT_EQ(own.at_threshold.false_detections, again.classes[i].at_threshold.false_detections);
+    EXPECT_EQ(own.uncapped_ap50_95, again.classes[i].uncapped_ap50_95);
+  }
+}
+
+TEST(Verdict, MissingAThirdOfTheObjectsIsOnlyFairAndACrowdIsNotPoor) {
+  const auto quality = [](int found, double capped_ap50) {
+    return quality_of(Evaluation{.classes = {{.objects = 300,
+                                              .at_threshold = {0.4, found, 3},
+                                              .ap50 = capped_ap50,
+                                              .uncapped_ap50 = 0.9}}});
+  };
+  EXPECT_EQ(quality(198, 0.9), Quality::kFair);
+  EXPECT_EQ(quality(299, 0.3), Quality::kUsable);
 }
 
 TEST(ChannelTraining, SaysSoWhenNothingCanBeHeldOut) {
   const TrainResult result = train({.positives = street_scenes(4, 100)}, quick_channel_options());
   EXPECT_EQ(result.quality, Quality::kUnmeasured);
   EXPECT_FALSE(result.held_out.has_value());
+  const Evaluation evaluation = tested_on(result, street_scenes(10, 900));
+  EXPECT_GT(evaluation.curve.front().min_score, 0.6);
+  EXPECT_LE(evaluation.curve.front().min_score, 0.8);
 }
 
 TEST(ChannelTraining, IsChosenForScenesButNotForCropsOrOtherMethodsOptions) {
@@ -247,9 +275,9 @@ TEST(ChannelTraining, CalibrationRecoversTheTrueOdds) {
     score = static_cast<int>(random.within(6) * channels::kLogOddsUnit);
     right = random.chance(1 / (1 + std::exp(-1.5 * score / channels::kLogOddsUnit - 2)));
   }
-  EXPECT_NEAR(calibrate(trials).slope, 1.5 * channels::kLogOddsUnit, 20);
-  EXPECT_NEAR(calibrate(trials).offset, 2 * channels::kLogOddsUnit, 35);
-  EXPECT_TRUE(calibrate({}) == Calibration());
+  EXPECT_NEAR(calibrate(trials, 1000).slope, 1.5 * channels::kLogOddsUnit, 20);
+  EXPECT_NEAR(calibrate(trials, 1000).offset, 2 * channels::kLogOddsUnit, 35);
+  EXPECT_TRUE(calibrate({}, 1000) == Calibration());
 }
 
 using ChannelRun = InFolder;

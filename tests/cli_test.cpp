@@ -3,7 +3,7 @@
 #include "base/errors.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "detect/sizes.h"
+
 #include "haarvest/media.h"
 #include "support/opencv_peer.h"
 #include "support/program.h"
@@ -85,8 +85,8 @@ TEST_F(Cli, ALargeJpegIsShrunkAsItIsReadWithNoChangeToItsLargeObjects) {
     EXPECT_EQ(read_picture(folder_ / name, 16).size(), (Size{50, 37}));
     EXPECT_EQ(read_picture(folder_ / name, 16).whole_size(), picture.size());
   }
-  EXPECT_EQ(harmless_shrink(sign_model(), {}), 1);
-  EXPECT_GE(harmless_shrink(sign_model(), {.min_size = {150, 150}}), 2);
+  EXPECT_EQ(Detector(sign_model()).harmless_shrink(picture.size()), 1);
+  EXPECT_GE(Detector(sign_model()).harmless_shrink(picture.size(), {.min_size = {150, 150}}), 2);
 
   const auto pictures =
       JsonValue::parse(

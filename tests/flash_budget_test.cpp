@@ -21,12 +21,11 @@ TEST(FlashBudget, AChannelModelFillsItAndStillFindsItsObjects) {
   EXPECT_GT(result.held_out->map50(), 0.9);
 }
 
-TEST(FlashBudget, IsByDefault128KilobytesForUpToThreeClasses) {
-  const std::vector<Branch> groups(3);
-  EXPECT_EQ(channels::FlashBudget({}, groups, {"a", "b", "c"}).kilobytes(), 128);
-  EXPECT_EQ(channels::FlashBudget({}, {Branch()}, {}).share(), 1);
-  EXPECT_EQ(channels::FlashBudget({}, groups, {"a", "b", "c", "d"}).share(), 1);
-  EXPECT_EQ(channels::FlashBudget({.effort = 2}, groups, {"a", "b", "c"}).share(), 1);
+TEST(FlashBudget, ThereIsNoneUnlessItIsGiven) {
+  const std::vector<Branch> branches(3);
+  EXPECT_EQ(channels::FlashBudget({}, branches, {"a", "b", "c"}).share(), 1);
+  EXPECT_LT(channels::FlashBudget({.flash_kilobytes = 128}, branches, {"a", "b", "c"}).share(),
+            0.5);
 }
 
 TEST(FlashBudget, HoldsForEveryKindOfHaarAndLbpCascade) {

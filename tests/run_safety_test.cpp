@@ -7,6 +7,7 @@
 #include "base/stopwatch.h"
 #include "haarvest/classifier.h"
 #include "haarvest/media.h"
+#include "support/channels.h"
 #include "support/program.h"
 #include "synthetic.h"
 
@@ -63,6 +64,38 @@ class RunSafety : public WithProgram {
 TEST_F(RunSafety, WaldBoostKilledAtTwentyRandomMomentsResumesToTheSameModel) {
   expect_kills_change_nothing(training_ + "--learners 40 --resume -o out/m.json", "out/m.json",
                               "detect out/m.json test/0.png", 20);
+}
+
+TEST_F(RunSafety, AnUnfinishedModelSaysWhatItCannotFindAndIsNotShipped) {
+  Random random(1);
+  const Cascade whole = random_channel_model(random);
+  ModelInfo info = *whole;
+  info.provenance = {{"stopped", "unfinished"}};
+  save_cascade(Cascade({whole.branches().front()}, info), folder_ / "m.json");
+  for (const char* command : {"detect m.json test/0.png", "inspect m.json"})
+    EXPECT_THAT(ok(command).err, HasSubstr("It cannot find b.")) << command;
+  for (const char* command : {"redact m.json test/0.png -o out.png", "export m.json -o out.c"}) {
+    const ProgramRun refused = run(command);
+    EXPECT_EQ(refused.status, 1) << command;
+    EXPECT_THAT(refused.err, AllOf(HasSubstr("unfinished"), HasSubstr("--resume")));
+  }
+  EXPECT_FALSE(fs::exists(folder_ / "out.png") || fs::exists(folder_ / "out.c"));
+}
+
+TEST(LargePictures, AreRefusedBeforeTheyAreDecodedIfTheBudgetCannotHoldOne) {
+  const auto read = [](const fs::path& /*file*/, int shrink) {
+    EXPECT_EQ(shrink, kSizeOnly);
+    Picture none;
+    none.shrink = shrink;
+    none.unshrunk = {12000, 9000};
+    return none;
+  };
+  const TrainingData data{.positives = {{.file = "a.jpg", .annotations = {{50, 50, 20, 20}}}},
+                          .read = read};
+  for (const FeatureType features : {FeatureType::kChannels, FeatureType::kHaar}) {
+    EXPECT_THAT(error_from([&] { train(data, {.features = features, .memory_megabytes = 800}); }),
+                testing::ContainsRegex("needs about 1[0-9][0-9][0-9] MB"));
+  }
 }
 
 TEST_F(RunSafety, SoDoViolaJonesTraincascadeAndFit) {

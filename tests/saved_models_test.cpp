@@ -3,6 +3,7 @@
 #include "base/files.h"
 #include "haarvest/labelled.h"
 #include "support/channels.h"
+#include "train/checkpoint.h"
 #include "train/integral/state.h"
 
 namespace haarvest {
@@ -23,6 +24,21 @@ TEST(Version2, AChannelModelOpensWholeAndStillDetects) {
   const Cascade cascade = load_cascade(kSaved / "v2-channels.json");
   EXPECT_EQ(format_cascade(cascade, ModelFormat::kJson), read_file(kSaved / "v2-channels.json"));
   EXPECT_GT(evaluate(Detector(cascade), street_scenes(20, 3, 32), {}).map50(), 0.9);
+}
+
+using Version2Checkpoint = InFolder;
+
+TEST_F(Version2Checkpoint, ResumesWithItsBudgetOfFlash) {
+  TrainOptions options{
+      .mirror = true, .effort = 0.02, .checkpoint = folder_ / "run", .resume = true};
+  fs::copy_file(kSaved / "v2.checkpoint", options.checkpoint);
+  const Cascade saved = read_checkpoint(options.checkpoint, 2).value().model;
+  const Cascade finished = train(street_data(), options).cascade.value();
+  EXPECT_THAT(why_unfinished(saved), HasSubstr("only roughly"));
+  EXPECT_EQ(why_unfinished(finished), "");
+  EXPECT_TRUE(finished.branches()[0].refiners == saved.branches()[0].refiners);
+  EXPECT_THAT(finished->provenance, testing::Contains(testing::Pair("flash", "128")));
+  EXPECT_GT(evaluate(Detector(finished), street_scenes(20, 3), {}).map50(), 0.8);
 }
 
 TEST(Version1, ClassifiersOpenWholeAndStillPredict) {

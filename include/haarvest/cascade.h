@@ -81,6 +81,8 @@ struct ModelInfo {
   Provenance provenance;
   bool uses_colour = false;
   bool needs_colour = false;  ///< It failed on gray copies of its held-out pictures.
+  /// The root of the area of its smaller training pictures, in pixels. 0 if that is not known.
+  int picture_size = 0;
 
   bool operator==(const ModelInfo&) const = default;
 };
@@ -112,6 +114,10 @@ class Cascade {
   std::shared_ptr<const std::vector<Branch>> branches_;
   std::shared_ptr<const ModelInfo> info_;
 };
+
+/// Empty unless the model was saved by a run that did not end. Then it says what the model cannot
+/// do, and how to finish it.
+std::string why_unfinished(const Cascade& model);
 
 /// The model of the object's mirror image: a left profile from a right one. A tilted feature that
 /// touches the window's left edge moves by a pixel; all else is exact.

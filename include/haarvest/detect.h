@@ -12,8 +12,8 @@ namespace haarvest {
 
 struct DetectOptions {
   double scale_factor = 1.1;  ///< Ratio between neighbouring box sizes.
-  /// The first box size. Empty: the model's window. Down to a quarter of the window, a smaller one
-  /// enlarges the picture.
+  /// The smallest box. Empty: the model's own, which for Haar and LBP is the window. A smaller one
+  /// widens the search.
   Size min_size;
   Size max_size;  ///< Empty: no limit.
   /// Distance between windows, in pixels of the shrunken picture: 1 or 2. 0 takes 2 for boxes under
@@ -95,6 +95,9 @@ class Detector {
   const Cascade& cascade() const { return cascades().front(); }
   /// Whether colour makes any difference to it. If not, the gray plane alone will do.
   bool uses_colour() const;
+
+  /// The `shrink` with which a picture of this size can be read, with no loss to `detect`.
+  int harmless_shrink(Size picture, const DetectOptions& options = {}) const;
 
   /// One box per object, best first.
   std::vector<Detection> detect(PictureView picture, const DetectOptions& options = {},

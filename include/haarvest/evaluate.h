@@ -64,6 +64,7 @@ struct LabelledObject {
   Rect box;
   std::optional<double> score;  ///< Of the candidate that matched it.
   int class_index = 0;          ///< Among Evaluation::classes.
+  bool is_unsearched = false;   ///< It was not matched, and its size lies outside the search.
 };
 
 /// What a threshold on the score gives.

@@ -20,7 +20,7 @@ enum class Method {
   kViolaJones,  ///< Stages, each boosted afresh. OpenCV can run it.
   kPrefix,      ///< Belykh's: one sequence, cut where it loses no training positive.
   kWaldBoost,   ///< One sequence, with a threshold after every learner.
-  kBootstrap,   ///< For channel features: rounds of mining and boosting, then a second look.
+  kBootstrap,   ///< For channel features: rounds of mining and boosting, then a refiner.
 };
 
 /// The limits of the random changes made to positives. Without them a cascade misses objects that
@@ -96,8 +96,7 @@ struct TrainOptions {
   /// Go on from the checkpoint, if there is one, to the model of an unbroken run.
   bool resume = false;
 
-  /// The most flash that the model's C export may take, with its code, in thousands of bytes. 0:
-  /// 128 for a channel model of up to three classes at an effort of up to 1, and otherwise no
+  /// The most flash that the model's C export may take, with its code, in thousands of bytes. 0: no
   /// limit.
   int flash_kilobytes = 0;
 };

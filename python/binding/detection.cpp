@@ -68,6 +68,8 @@ void bind_cascade(nb::module_& module) {
       .def_prop_ro("provenance", [](const Cascade& c) { return c->provenance; })
       .def_prop_ro("classes", [](const Cascade& c) { return c->classes; })
       .def_prop_ro("gives_confidence", &Cascade::gives_confidences)
+      .def_prop_ro("why_unfinished",
+                   [](const Cascade& c) { return spelt_for(FrontEnd::kPython, why_unfinished(c)); })
       .def("mirrored", mirrored)
       .def("json", [](const Cascade& c) { return format_cascade(c, ModelFormat::kJson); })
       .def(

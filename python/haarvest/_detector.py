@@ -1,6 +1,7 @@
 """Loading, running, evaluating and saving cascades."""
 
 import os
+import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, TypedDict
@@ -142,6 +143,8 @@ class Model(Detector):
 
     def __init__(self, cascade: _core.Cascade) -> None:
         self._cascade = cascade
+        if cascade.why_unfinished:
+            warnings.warn(cascade.why_unfinished, stacklevel=3)
         super().__init__([self])
 
     def __reduce__(self) -> tuple[object, ...]:
@@ -231,6 +234,8 @@ class Model(Detector):
 
         "web" writes a folder with a page that runs the model, headed by the folder's name.
         """
+        if self._cascade.why_unfinished:
+            raise ValueError(self._cascade.why_unfinished)
         if to == "web":
             self._cascade.export_web(os.path.basename(os.path.abspath(file)), file)
             return None

@@ -34,6 +34,8 @@ void with_interruption(const std::function<void()>& check, const std::function<v
   work();
 }
 
+int thread_count() { return serial ? 1 : tbb::this_task_arena::max_concurrency(); }
+
 void with_threads(int threads, const std::function<void()>& work) {
   if (threads == 1) {
     const SerialScope scope;

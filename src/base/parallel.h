@@ -8,6 +8,9 @@ namespace haarvest {
 /// Runs `work` with at most `threads` for the parallel loops inside it; 0 leaves the limit alone.
 void with_threads(int threads, const std::function<void()>& work);
 
+/// How many threads a parallel loop would have here.
+int thread_count();
+
 /// Runs `work`, and calls `check` before each step of its parallel loops that this thread takes.
 /// What `check` throws ends the work.
 void with_interruption(const std::function<void()>& check, const std::function<void()>& work);

@@ -17,13 +17,16 @@ double from_units(double log_odds) { return log_odds / channels::kLogOddsUnit; }
 
 }  // namespace
 
+double confidence_of(const Calibration& calibration, double score) {
+  return 1 / (1 + reproducible_exp(-from_units(calibration.log_odds(score))) +
+              from_units(calibration.least_odds));
+}
+
 void add_detections(const Cascade& model, const Branch& branch, const Proposal& proposal,
                     std::vector<Detection>& detections) {
   const Rect box = to_pixels(proposal.box);
   if (!branch.calibration) return detections.push_back({box, proposal.score, proposal.windows});
-  const auto [slope, offset] = *branch.calibration;
-  const double log_odds = from_units(from_units(proposal.score) * slope + offset);
-  const double confidence = 1 / (1 + reproducible_exp(-log_odds));
+  const double confidence = confidence_of(*branch.calibration, proposal.score);
   std::vector<int> scores = proposal.class_scores;
   scores.resize(branch.classes.size());
   const auto best = std::max_element(scores.begin(), scores.end());

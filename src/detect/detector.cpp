@@ -147,13 +147,22 @@ const std::vector<Cascade>& Detector::cascades() const { return compiled_->searc
 
 bool Detector::uses_colour() const { return compiled_->search.uses_colour(); }
 
+int Detector::harmless_shrink(Size picture, const DetectOptions& options) const {
+  int shrink = options.region.empty() ? INT32_MAX : 1;
+  for (const Cascade& model : cascades())
+    shrink = std::min(shrink, haarvest::harmless_shrink(model, picture, options));
+  return shrink;
+}
+
 std::vector<Detection> Detector::detect(PictureView picture, const DetectOptions& options,
                                         ScanCounts* counts) const {
   for (const Cascade& model : cascades()) validate(options, model);
   const SearchedRegion region(picture, options);
   std::vector<Detection> found;
-  with_threads(options.threads,
-               [&] { found = compiled_->search.run(region.view(), options, counts); });
+  with_threads(options.threads, [&] {
+    found = compiled_->search.run(
+        region.view(), {.options = options, .frame = picture.whole_size(), .counts = counts});
+  });
   for (Detection& detection : found) detection.box = region.in_picture(detection.box);
   return found;
 }

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "channels/trees.h"
 #include "image/box_index.h"
 #include "image/subpixels.h"
 #include "image/turned_box.h"
@@ -11,17 +10,6 @@
 namespace haarvest {
 namespace {
 
-using channels::kLogOddsUnit;
-
-/// A box that overlaps a better one by this percentage has a say in where that lies, which falls to
-/// nothing at so much lower a score.
-constexpr int kVoting = 55;
-constexpr int kVotingReach = 4 * kLogOddsUnit;
-/// Of two boxes with this percentage of the smaller in common, the worse is often a part of an
-/// object or a clump of them. It is doubted but not dropped, since objects do stand in front of
-/// each other.
-constexpr int kNested = 70;
-constexpr int kNestedDoubt = 2 * kLogOddsUnit;
 /// Two models' boxes are one object from this intersection over union. One that merely lies inside
 /// the other, as an eye does in a face, is another object.
 constexpr double kSameInTwoViews = 0.3;

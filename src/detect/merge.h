@@ -2,9 +2,20 @@
 
 #include <span>
 
+#include "channels/trees.h"
 #include "propose/proposal.h"
 
 namespace haarvest {
+
+/// A box that overlaps a better one by this percentage has a say in where that lies, which falls to
+/// nothing at so much lower a score.
+inline constexpr int kVoting = 55;
+inline constexpr int kVotingReach = 4 * channels::kLogOddsUnit;
+/// Of two boxes with this percentage of the smaller in common, the worse is often a part of an
+/// object or a clump of them. It is doubted but not dropped, since objects do stand in front of
+/// each other.
+inline constexpr int kNested = 70;
+inline constexpr int kNestedDoubt = 2 * channels::kLogOddsUnit;
 
 /// Of proposals that overlap by the percentage `suppression`, keeps the best, with the edges that
 /// those near it vote for. Their scores are log odds.

@@ -16,7 +16,7 @@ OptionList describe(DetectOptions& o) {
       .common();
   list.add("max-size", "max_size", o.max_size, "The largest box")
       .range(0, INT32_MAX)
-      .automatic("the model's, if it has one")
+      .automatic("any")
       .common();
   list.add("scale-factor", "scale_factor", o.scale_factor,
            "Haar, LBP: the ratio between neighbouring box sizes")

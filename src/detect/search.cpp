@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "detect/calibration.h"
 #include "detect/merge.h"
+#include "detect/size_prior.h"
 #include "detect/sizes.h"
 #include "image/subpixels.h"
 #include "image/turned_box.h"
@@ -108,6 +109,35 @@ PictureView Search::as_needed(PictureView picture) const {
   return picture;
 }
 
+std::span<std::vector<Proposal>> Search::lists_of(int model, ProposalLists& all) const {
+  const auto before = std::count_if(members_.begin(), members_.end(),
+                                    [&](const Member& m) { return m.model < model; });
+  return std::span(all).subspan(before, models_[model].branches().size());
+}
+
+bool Search::add_proposals(const Pass& pass, const Octaves& picture, const ScanRequest& request,
+                           int descents, ProposalLists& found) const {
+  std::vector<SizeRange> sizes;
+  for (const std::size_t i : pass.members) {
+    const auto [index, branch] = members_[i];
+    const Cascade& model = models_[index];
+    SizeRange& range =
+        sizes.emplace_back(sizes_to_search(model, *branch, request.frame, request.options));
+    if (descents == 0) continue;
+    const double least = std::ldexp(range.least, -descents);
+    const bool descends = calls_for_descent(model, lists_of(index, found), request, descents - 1);
+    range = descends ? SizeRange{least, least * std::exp2(0.75)} : SizeRange{HUGE_VAL, 0};
+  }
+  if (std::all_of(sizes.begin(), sizes.end(), [](SizeRange range) { return range.empty(); }))
+    return false;
+  ProposalLists proposed = pass.proposers.run(picture, sizes, request);
+  for (std::size_t k = 0; k < proposed.size(); ++k) {
+    refine(*members_[pass.members[k]].branch, picture, proposed[k]);
+    std::move(proposed[k].begin(), proposed[k].end(), std::back_inserter(found[pass.members[k]]));
+  }
+  return true;
+}
+
 ProposalLists Search::find(PictureView picture, const ScanRequest& request) const {
   thread_local auto octaves = std::make_unique<Octaves>();  // So that frames allocate none.
   picture = as_needed(picture);
@@ -116,39 +146,39 @@ ProposalLists Search::find(PictureView picture, const ScanRequest& request) cons
     if (pass.members.empty()) continue;
     const Picture image = pass.mirrored ? mirror_image(picture) : Picture();
     octaves->reset(pass.mirrored ? image : picture);
-    std::vector<SizeRange> sizes;
-    for (const std::size_t i : pass.members)
-      sizes.push_back(
-          sizes_to_search(models_[members_[i].model], *members_[i].branch, request.options));
-    ProposalLists proposed = pass.proposers.run(*octaves, sizes, request);
-    for (std::size_t k = 0; k < proposed.size(); ++k) {
-      const Branch& branch = *members_[pass.members[k]].branch;
-      std::vector<Proposal>& own = found[pass.members[k]] = std::move(proposed[k]);
-      refine(branch, *octaves, own);
-      if (branch.calibration) own = merge(std::move(own), branch.suppression);
-      if (!pass.mirrored) continue;
-      for (Proposal& proposal : own)
-        proposal.box = to_subpixels(reorient(to_pixels(proposal.box), octaves->size(), kMirror));
-    }
+    for (int descents = 0; add_proposals(pass, *octaves, request, descents, found);) ++descents;
   }
   if (picture.size().area() > kLargestBufferedFrame) octaves = std::make_unique<Octaves>();
   return found;
 }
 
-std::vector<Detection> Search::report(const ProposalLists& found,
+ProposalLists Search::merge(ProposalLists found, Size frame) const {
+  for (int model = 0; model < std::ssize(models_); ++model)
+    weigh_sizes(models_[model], frame, lists_of(model, found));
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    const Branch& branch = *members_[i].branch;
+    if (branch.calibration) found[i] = haarvest::merge(std::move(found[i]), branch.suppression);
+  }
+  return found;
+}
+
+std::vector<Detection> Search::report(const ProposalLists& merged, Size picture,
                                       const ScanRequest& request) const {
   std::vector<Detection> detections;
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const auto [model, branch] = members_[i];
-    const std::size_t first = detections.size();
-    for (const Proposal& proposal : found[i]) {
+    std::vector<Detection> own;
+    for (const Proposal& proposal : merged[i])
+      add_detections(models_[model], *branch, proposal, own);
+    for (Detection& detection : own) {
+      const Rect& box = detection.box =
+          reorient(detection.box, picture, branch->mirrored ? kMirror : 0);
+      detection.model = model;
       // Windows that are reported as they are have met both limits in the scan.
-      const Rect box = to_pixels(proposal.box);
-      const bool wanted = !branch->sizes || (is_within_limits(box, request.options) &&
-                                             (!request.admits || request.admits(box)));
-      if (wanted) add_detections(models_[model], *branch, proposal, detections);
+      if (!branch->sizes ||
+          (is_within_limits(box, request.options) && (!request.admits || request.admits(box))))
+        detections.push_back(detection);
     }
-    for (Detection& detection : std::span(detections).subspan(first)) detection.model = model;
   }
   std::stable_sort(detections.begin(), detections.end(),
                    [](const Detection& a, const Detection& b) { return a.score > b.score; });
@@ -172,7 +202,8 @@ void Search::search_at(double angle, PictureView picture, ScanRequest request,
       return is_within({in_picture(box), angle}, picture.whole_size(), request.options.overhang);
     };
   }
-  for (Detection detection : report(find(upright, request), request)) {
+  for (Detection detection :
+       report(merge(find(upright, request), request.frame), upright.whole_size(), request)) {
     detection.box = in_picture(detection.box);
     detection.angle = angle;
     found.push_back(detection);
@@ -180,15 +211,16 @@ void Search::search_at(double angle, PictureView picture, ScanRequest request,
   if (picture.size().area() > kLargestBufferedFrame) turned = {};
 }
 
-std::vector<Detection> Search::run(PictureView picture, const DetectOptions& options,
-                                   ScanCounts* counts) const {
+std::vector<Detection> Search::run(PictureView picture, const ScanRequest& request) const {
+  const DetectOptions& options = request.options;
   std::vector<Detection> found;
   if (picture.size().empty()) return found;
   picture = as_needed(picture);
-  const ScanRequest request{.options = options, .counts = counts};
+
   if (options.angles.empty()) search_at(0, picture, request, found);
   for (const double angle : options.angles) search_at(wrapped(angle), picture, request, found);
-  if (counts != nullptr && models_.front().integral() == nullptr) counts->survivors.clear();
+  if (request.counts != nullptr && models_.front().integral() == nullptr)
+    request.counts->survivors.clear();
   if (models_.size() > 1 || options.angles.size() > 1)
     found = merge_views(std::move(found), models_);
   std::erase_if(found, [&](const Detection& detection) {

@@ -21,14 +21,16 @@ class Search {
   bool uses_colour() const;
 
   /// The whole path, at every angle.
-  std::vector<Detection> run(PictureView picture, const DetectOptions& options,
-                             ScanCounts* counts) const;
+  std::vector<Detection> run(PictureView picture, const ScanRequest& request) const;
 
-  /// The path as far as the merger: a list for each branch of each model.
+  /// The path as far as the refiners: a list for each branch of each model.
   ProposalLists find(PictureView picture, const ScanRequest& request) const;
-  /// The rest of it, but for the threshold. Best first. The lists may come from models that differ
-  /// in their calibration and threshold.
-  std::vector<Detection> report(const ProposalLists& found, const ScanRequest& request) const;
+  /// Weighs their sizes, and merges them. The lists may come from models that differ in their
+  /// calibration and threshold.
+  ProposalLists merge(ProposalLists found, Size frame) const;
+  /// The rest of the path, but for the threshold, for a picture of this size. Best first.
+  std::vector<Detection> report(const ProposalLists& merged, Size picture,
+                                const ScanRequest& request) const;
 
   /// The refiners alone, on the whole crop. For one model.
   CropScore score_crop(PictureView crop) const;
@@ -51,6 +53,12 @@ class Search {
   static std::vector<Member> members_of(const std::vector<Cascade>& models);
   /// Throws Error for a gray picture if a model needs colour.
   PictureView as_needed(PictureView picture) const;
+  /// The lists of one model.
+  std::span<std::vector<Proposal>> lists_of(int model, ProposalLists& all) const;
+  /// Adds the refined proposals of a pass, at the usual sizes or in the octave that lies `descents`
+  /// under them. False if no model called for that.
+  bool add_proposals(const Pass& pass, const Octaves& picture, const ScanRequest& request,
+                     int descents, ProposalLists& found) const;
   /// Adds the detections of objects that are turned by `angle`.
   void search_at(double angle, PictureView picture, ScanRequest request,
                  std::vector<Detection>& found) const;

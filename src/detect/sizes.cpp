@@ -4,19 +4,53 @@
 #include <bit>
 
 #include "base/errors.h"
+#include "channels/cut.h"
+#include "detect/calibration.h"
 #include "image/subpixels.h"
 #include "propose/integral/pyramid.h"
 
 namespace haarvest {
 namespace {
 
-SizeRange sizes_of(const Cascade& model) {
+/// Nothing is found under so many pixels.
+constexpr double kLeastSize = 4;
+/// A fitted box may be so many times the size of its window, or as much smaller.
+constexpr double kFitting = 1.25;
+
+SizeRange sizes_of(const ModelSizes& model) {
   SizeRange all{HUGE_VAL, 0};
-  for (const Branch& branch : model.branches()) {
+  for (const Branch& branch : model.branches) {
     const auto [least, greatest] = branch.sizes.value();
     all = {std::min(all.least, least), std::max(all.greatest, greatest)};
   }
   return all;
+}
+
+/// The pixels on a side of a cell, where the proposer looks for objects of this size.
+double cell_size(const Branch& branch, double size) {
+  return size / size_of(branch.channel_cascade().object);
+}
+
+/// Whether the limits say that objects are smaller than in training.
+bool reaches_under(double least, const DetectOptions& options) {
+  const Size limit = options.min_size.empty() ? options.max_size : options.min_size;
+  return !limit.empty() && size_of(limit) < least;
+}
+
+/// Before the limits narrow it.
+double least_size(const ModelSizes& model, const Branch& branch, Size frame,
+                  const DetectOptions& options) {
+  // Where the training pictures' size is not known, they were surely no smaller than the greatest
+  // size over this.
+  constexpr double kMargin = 2.5;
+  const auto [smallest, largest] = sizes_of(model);
+  double share = std::min(
+      size_of(frame) / (model.picture_size > 0 ? model.picture_size : largest / kMargin), 1.0);
+  if (reaches_under(share * smallest, options))
+    share = options.min_size.empty() ? size_of(options.max_size) / largest
+                                     : size_of(options.min_size) / smallest;
+  const double least = branch.sizes.value().least;
+  return std::max(share * least, std::min(least, kLeastSize));
 }
 
 }  // namespace
@@ -30,23 +64,63 @@ void validate_sizes(const DetectOptions& options, const Cascade& model) {
   const Size most = options.max_size;
   require_option(most.empty() || within(least, most), "`max_size` {} is under `min_size` {}",
                  to_text(most), to_text(least));
-  constexpr double kLeastSize = 4;
   require_option(least.empty() || size_of(least) >= std::min(kLeastSize, sizes_of(model).least),
                  "`min_size` {} is too small; nothing is found under {} pixels", to_text(least),
                  kLeastSize);
 }
 
-SizeRange sizes_to_search(const Cascade& model, const Branch& branch,
+SizeRange sizes_to_search(const ModelSizes& model, const Branch& branch, Size frame,
                           const DetectOptions& options) {
-  if (!branch.sizes) return {};
-  const auto [smallest, largest] = sizes_of(model);
-  const double lower = options.min_size.empty() ? 0 : size_of(options.min_size);
-  const double upper = options.max_size.empty() ? HUGE_VAL : size_of(options.max_size);
-  auto [least, greatest] = *branch.sizes;
-  if (lower > 0 && lower < smallest) least *= lower / smallest;
-  if (lower == 0 && upper < smallest) least *= upper / largest;
-  if (upper > largest && (std::isfinite(upper) || lower > largest)) greatest *= upper / largest;
-  return {std::max(least, lower), std::min(greatest, upper)};
+  if (!branch.sizes) return {0, HUGE_VAL};
+  return {std::max(least_size(model, branch, frame, options), size_of(options.min_size) / kFitting),
+          options.max_size.empty() ? HUGE_VAL : size_of(options.max_size) * kFitting};
+}
+
+int most_descents(const ModelSizes& model, Size frame, const DetectOptions& options) {
+  // With fewer cells at its finest level, another octave takes a few milliseconds at most.
+  constexpr double kFewCells = 25'000;
+  if (!model.branches.front().sizes || model.picture_size > 0) return 0;
+  double finest = HUGE_VAL;
+  for (const Branch& branch : model.branches)
+    finest =
+        std::min(finest, cell_size(branch, sizes_to_search(model, branch, frame, options).least));
+  int descents = 0;
+  for (; finest > 1 && static_cast<double>(frame.area()) < kFewCells * finest * finest; finest /= 2)
+    ++descents;
+  return descents;
+}
+
+bool calls_for_descent(const Cascade& model, std::span<const std::vector<Proposal>> found,
+                       const ScanRequest& request, int descents) {
+  constexpr double kNearLeast = 1.4;
+  constexpr double kFaintShare = 0.1;  // Of the threshold.
+  if (descents >= most_descents(model, request.frame, request.options)) return false;
+  bool sees_nothing = true;
+  for (std::size_t i = 0; i < found.size(); ++i) {
+    const Branch& branch = model.branches()[i];
+    const double least =
+        std::ldexp(sizes_to_search(model, branch, request.frame, request.options).least, -descents);
+    for (const Proposal& proposal : found[i]) {
+      const double confidence = confidence_of(branch.calibration.value(), proposal.score);
+      sees_nothing &= confidence < kFaintShare * model->min_score;
+      if (confidence >= model->min_score &&
+          size_of(proposal.box.size()) < kNearLeast * least * kSubpixels)
+        return true;
+    }
+  }
+  return sees_nothing && descents == 0;
+}
+
+double least_searched(const Cascade& model, std::optional<int> class_index, Size frame,
+                      const DetectOptions& options) {
+  if (const IntegralCascade* cascade = model.integral())
+    return size_of(cascade->window) * first_scale(cascade->window, options);
+  double least = HUGE_VAL;
+  for (const Branch& branch : model.branches()) {
+    if (!class_index || std::count(branch.classes.begin(), branch.classes.end(), *class_index) > 0)
+      least = std::min(least, sizes_to_search(model, branch, frame, options).least);
+  }
+  return least;
 }
 
 bool is_within_limits(const Rect& box, const DetectOptions& options) {
@@ -54,10 +128,24 @@ bool is_within_limits(const Rect& box, const DetectOptions& options) {
          (options.max_size.empty() || within(box.size(), options.max_size));
 }
 
-int harmless_shrink(const Cascade& model, const DetectOptions& options) {
-  if (model.integral() == nullptr) return 1;
-  const double scale = first_scale(model.integral()->window, options);
-  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::max(scale / 2, 1.0))));
+int harmless_shrink(const ModelSizes& model, Size frame, const DetectOptions& options) {
+  // Smaller pictures are quickly read, and are left as they are.
+  constexpr double kLeastLeft = 550;
+  double most = HUGE_VAL;
+  for (const Branch& branch : model.branches) {
+    if (const auto* cascade = std::get_if<IntegralCascade>(&branch.proposer)) {
+      most = std::min(most, first_scale(cascade->window, options) / 2);
+      continue;
+    }
+    const double least = std::ldexp(sizes_to_search(model, branch, frame, options).least,
+                                    -most_descents(model, frame, options));
+    const double middling =
+        least * std::sqrt(branch.sizes.value().greatest / branch.sizes.value().least);
+    // A cell, of the proposer or of a cut, is made from 2x2 pixels.
+    most = std::min({most, size_of(frame) / kLeastLeft, cell_size(branch, least) / 2,
+                     middling / (2 * channels::kBoxCells)});
+  }
+  return static_cast<int>(std::bit_floor(static_cast<unsigned>(std::clamp(most, 1.0, 1024.0))));
 }
 
 }  // namespace haarvest

@@ -1,8 +1,12 @@
 #include "haarvest/evaluate.h"
 
+#include <algorithm>
+
 #include "base/errors.h"
 #include "base/stopwatch.h"
+#include "detect/sizes.h"
 #include "evaluate/class_matching.h"
+#include "image/subpixels.h"
 
 namespace haarvest {
 namespace {
@@ -14,6 +18,19 @@ std::vector<Detection> every_candidate(const Detector& detector, PictureView pic
     return detector.detect(picture, options.detect, &counts);
   }
   return scored_by_neighbors(detector.detect_like_opencv(picture, *options.like_opencv, &counts));
+}
+
+void mark_unsearched(const Cascade& model, const std::vector<SceneDetections>& found,
+                     const DetectOptions& options, Evaluation& evaluation) {
+  for (LabelledObject& object : evaluation.objects) {
+    const Size frame =
+        std::ranges::lower_bound(found, object.scene, {}, &SceneDetections::scene)->picture;
+    const double least = least_searched(
+        model, find_class(model->classes, evaluation.classes[object.class_index].name), frame,
+        options);
+    const bool is_small = std::isfinite(least) && size_of(object.box.size()) < least;
+    object.is_unsearched = !object.score && (is_small || !is_within_limits(object.box, options));
+  }
 }
 
 }  // namespace
@@ -40,16 +57,20 @@ Evaluation evaluate(const Detector& detector, const std::vector<Scene>& scenes,
     if (progress && !progress(i, scenes.size())) break;
     std::shared_ptr<const Picture> picture;
     try {
-      picture = scenes[i].load(read);
+      picture = scenes[i].load(
+          read,
+          options.like_opencv ? 1 : detector.harmless_shrink(scenes[i].size(read), options.detect));
     } catch (const Error& error) {
       problems.emplace_back(error.what());
       continue;
     }
     const Stopwatch watch;
-    found.push_back({i, picture->size(), every_candidate(detector, *picture, options, counts)});
+    found.push_back(
+        {i, picture->whole_size(), every_candidate(detector, *picture, options, counts)});
     scan_seconds += watch.seconds();
   }
   Evaluation evaluation = score_detections(scenes, found, scoring);
+  if (!options.like_opencv) mark_unsearched(detector.cascade(), found, options.detect, evaluation);
   evaluation.problems = std::move(problems);
   evaluation.counts = std::move(counts);
   evaluation.scan_seconds = scan_seconds;

@@ -6,11 +6,13 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "detect/merge.h"
+#include "detect/size_prior.h"
 #include "export_c/flash.h"
 #include "export_c/packed_leaves.h"
 #include "export_c/runtimes.h"
 #include "model/branch.h"
-#include "propose/channels/pyramid.h"
+#include "propose/channels/scan.h"
 
 namespace haarvest {
 namespace {
@@ -144,9 +146,10 @@ std::string branch_text(const Branch& branch, int tallest, Arrays& arrays) {
   const std::vector<int> in_window = window_offsets(proposer.window(), tallest);
   const std::vector<int> in_cut = cut_offsets();
   const std::array members{
-      fmt::format("{{{}, {}}}, {}, {}, {}, {}, {}", proposer.object.width, proposer.object.height,
-                  levels.first - kLowestLevel, levels.last - kLowestLevel, branch.suppression,
-                  calibration.slope, calibration.offset),
+      fmt::format("{{{}, {}}}, {}, {{{}, {}}}, {}, {}, {}, {}", proposer.object.width,
+                  proposer.object.height, levels.first - kLowestLevel, log_sizes(branch).first,
+                  log_sizes(branch).second, branch.suppression, calibration.slope,
+                  calibration.offset, calibration.least_odds),
       fmt::format("{}, {}", branch.classes.size(), arrays.add("uint8_t", branch.classes)),
       fmt::format("{}, {}", heads.orientations.size(), arrays.add("uint8_t", heads.orientations)),
       arrays.add_sequence(proposer, in_window),
@@ -180,6 +183,35 @@ std::size_t scratch_bytes(int strip, int tallest) {
   const int cut_cells = (cut_value_count() - 2) / kChannels;
   return std::max(stream(kCutCells) + kCellBytes * cut_cells,
                   stream(strip) + kCellBytes * (strip * tallest + kDriftRows));
+}
+
+/// The library's constants under the runtime's names.
+std::string shared_constants(const Cascade& model) {
+  const std::pair<const char*, int> constants[]{{"UNIT", kLogOddsUnit},
+                                                {"CONTEXT", kContext},
+                                                {"PADDING", kPadding},
+                                                {"CUT", kCutCells},
+                                                {"CUT_BOX", kBoxCells},
+                                                {"SAME_WINDOW", kSameWindow},
+                                                {"WINDOW_REACH", kWindowReach},
+                                                {"LEAST_VOTE", kLeastVote},
+                                                {"HOPELESS", kHopeless},
+                                                {"UNLIKELY", kUnlikely},
+                                                {"LATER_WEIGHT", kLaterWeight},
+                                                {"VOTING", kVoting},
+                                                {"VOTING_REACH", kVotingReach},
+                                                {"NESTED", kNested},
+                                                {"NESTED_DOUBT", kNestedDoubt},
+                                                {"LOG_SIZE_OCTAVE", kLogSizeOctave},
+                                                {"LOG_ODDS_PER_OCTAVE", kLogOddsPerOctave},
+                                                {"MOST_NEARNESS_BONUS", kMostNearnessBonus},
+                                                {"MOST_SIZE_DOUBT", kMostSizeDoubt},
+                                                {"LEAST_TELLING", kLeastTelling},
+                                                {"LOG_PICTURE_SIZE", log_picture_size(model)}};
+  std::string text;
+  for (const auto& [name, value] : constants)
+    text += fmt::format("#define HV_{} ({})\n", name, value);
+  return text;
 }
 
 }  // namespace
@@ -222,15 +254,16 @@ CRuntime channel_runtime(const Cascade& model, CExport& result) {
                   "#define HAARVEST_MODEL_FIXED_BYTES ((size_t){})",
                   names.size(), std::lround(std::clamp(100.0 * model->min_score, 0.0, 100.0)),
                   planes, result.fixed_bytes),
-      fmt::format("#define HV_GROUPS {}\n"
-                  "#define HV_MOST_CLASSES {} /* In one group. */\n"
-                  "#define HV_TALLEST {} /* Of the windows, in cells. */\n"
-                  "#define HV_STRIP {} /* Columns of cells. */\n"
-                  "#define HV_DRIFT {}\n"
-                  "#define HV_SCRATCH_BYTES {}\n"
-                  "#define HV_NEEDS_COLOUR {:d}",
-                  model.branches().size(), most.classes, most.window.height, strip, kDriftRows,
-                  scratch, model->needs_colour),
+      shared_constants(model) +
+          fmt::format("#define HV_GROUPS {}\n"
+                      "#define HV_MOST_CLASSES {} /* In one group. */\n"
+                      "#define HV_TALLEST {} /* Of the windows, in cells. */\n"
+                      "#define HV_STRIP {} /* Columns of cells. */\n"
+                      "#define HV_DRIFT {}\n"
+                      "#define HV_SCRATCH_BYTES {}\n"
+                      "#define HV_NEEDS_COLOUR {:d}",
+                      model.branches().size(), most.classes, most.window.height, strip, kDriftRows,
+                      scratch, model->needs_colour),
       fmt::format("{}\nstatic const hv_group hv_groups[] = {{\n{}}};\n\n"
                   "const char* const haarvest_model_classes[HAARVEST_MODEL_CLASS_COUNT] = {{{}}};",
                   arrays.text, groups, fmt::join(names, ", "))};

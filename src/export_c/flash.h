@@ -36,7 +36,7 @@ std::size_t node_bytes(const NodeLayout& layout);
 // ---- Channels ----
 
 /// Like kIntegralCodeBytes.
-inline constexpr std::size_t kChannelCodeBytes = 11500;
+inline constexpr std::size_t kChannelCodeBytes = 12600;
 inline constexpr std::size_t kSequenceTreeBytes = 38;
 
 /// For leaves that are `bits` wide once their common step and offset are taken out.

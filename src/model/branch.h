@@ -12,10 +12,15 @@ inline constexpr Names<FeatureType, 3> kFamilyNames{{{"haar", FeatureType::kHaar
                                                      {"lbp", FeatureType::kLbp},
                                                      {"channels", FeatureType::kChannels}}};
 
-/// Log odds that a detection is right: score * slope / kLogOddsUnit + offset.
+/// The odds against a detection are exp(-(score * slope / kLogOddsUnit + offset)) + least_odds, all
+/// in kLogOddsUnit.
 struct Calibration {
   int slope = channels::kLogOddsUnit * 3 / 4;
   int offset = -channels::kLogOddsUnit;
+  int least_odds = 0;  ///< Few held-out pictures cannot show that any score is nearly always right.
+
+  /// In kLogOddsUnit, without `least_odds`.
+  double log_odds(double score) const { return score * slope / channels::kLogOddsUnit + offset; }
 
   bool operator==(const Calibration&) const = default;
 };

@@ -25,9 +25,10 @@ void check_branch(const Branch& branch, std::int64_t classes) {
     check_range("the greatest size", std::llround(branch.sizes->greatest), least, kGreatestSize);
   }
   check_range("the suppression", branch.suppression, 1, 100);
-  const auto [slope, offset] = branch.calibration.value_or(Calibration());
+  const auto [slope, offset, least_odds] = branch.calibration.value_or(Calibration());
   check_range("the calibration's slope", slope, 1, 16 * kLogOddsUnit);
   check_range("the calibration's offset", offset, -64 * kLogOddsUnit, 64 * kLogOddsUnit);
+  check_range("the calibration's least odds", least_odds, 0, kLogOddsUnit);
   std::visit([](const auto& proposer) { validate(proposer); }, branch.proposer);
   for (const channels::TreeHeads& refiner : branch.refiners)
     validate(refiner, static_cast<int>(branch.classes.size()));
@@ -53,6 +54,7 @@ Cascade::Cascade(std::vector<Branch> branches, ModelInfo info)
   for (const std::string& name : info_->classes) {
     if (!seen.insert(name).second) fail("has the class {} twice", excerpt(name));
   }
+  check_range("the picture size", info_->picture_size, 0, INT32_MAX);
   check_range("the count of groups", std::ssize(*branches_), 1, kMostBranches);
   if (integral() != nullptr && seen.size() > 1)
     fail("has {} classes, but {} features tell one", seen.size(), traits_of(feature_type()).label);

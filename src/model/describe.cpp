@@ -1,8 +1,10 @@
 #include "model/describe.h"
 
 #include <algorithm>
+#include <numeric>
 
 #include "base/errors.h"
+#include "model/provenance.h"
 
 namespace haarvest {
 
@@ -16,6 +18,28 @@ std::string name_of(const std::vector<int>& chosen, const std::vector<std::strin
   return text;
 }
 
+std::string why_unfinished(const Cascade& model) {
+  const Provenance::value_type mark{kStoppedNote, kUnfinished};
+  if (std::count(model->provenance.begin(), model->provenance.end(), mark) == 0) return {};
+  std::vector<int> missing(std::max<std::size_t>(model->classes.size(), 1));
+  std::iota(missing.begin(), missing.end(), 0);
+  std::vector<int> rough;
+  for (const Branch& branch : model.branches()) {
+    for (const int index : branch.classes) {
+      std::erase(missing, index);
+      if (branch.refiners.empty()) rough.push_back(index);
+    }
+  }
+  std::string text = "the model is unfinished, because its training was interrupted";
+  if (!missing.empty()) text += ". It cannot find " + name_of(missing, model->classes);
+  if (!rough.empty()) text += ". It finds " + name_of(rough, model->classes) + " only roughly";
+  return text + ". To finish it, train again with `resume=true`";
+}
+
+void require_finished(const Cascade& model) {
+  if (const std::string why = why_unfinished(model); !why.empty()) throw Error(why);
+}
+
 ModelSummary summary_of(const Cascade& model) {
   if (model.integral() != nullptr) return summary_of(*model.integral());
   ModelSummary summary{
@@ -25,6 +49,9 @@ ModelSummary summary_of(const Cascade& model) {
        {"Weak classifiers", counted(model.weak_count(), "oblivious tree")}},
       "It learnt these sizes, each the root of a box's area in pixels, with so many trees:\n"
       "least size  greatest size  cells  proposer  refiners  classes\n"};
+  if (model->picture_size > 0)
+    summary.lines.emplace_back("Training pictures",
+                               fmt::format("from about {0}x{0} pixels", model->picture_size));
   for (const Branch& branch : model.branches()) {
     const SizeRange sizes = branch.sizes.value();
     int refining = 0;

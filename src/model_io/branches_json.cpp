@@ -70,6 +70,7 @@ void write_branches(const Cascade& model, Json& root) {
   root["colour"] = model->uses_colour;
   root["needs_colour"] = model->needs_colour;
   root["mirrored"] = model.branches().front().mirrored;
+  if (model->picture_size > 0) root["picture_size"] = model->picture_size;
   Json& groups = root["groups"] = Json::array();
   for (const Branch& branch : model.branches()) {
     const channels::ChannelCascade& proposer = branch.channel_cascade();
@@ -88,12 +89,14 @@ void write_branches(const Cascade& model, Json& root) {
                       {"box_head", to_json(heads.box_head)},
                       {"score_head", to_json(heads.score_head)},
                       {"class_head", to_json(heads.class_head)}});
+    if (calibration.least_odds > 0) groups.back()["least_odds"] = calibration.least_odds;
   }
 }
 
 Cascade read_branches(const JsonValue& root, ModelInfo info) {
   info.uses_colour = root["colour"].flag();
   info.needs_colour = root["needs_colour"].flag();
+  if (root.has("picture_size")) info.picture_size = root["picture_size"].integer();
   std::vector<Branch> branches;
   for (const JsonValue& json : root["groups"].items()) {
     const auto [least, greatest] = read_pair(json["sizes"]);
@@ -109,7 +112,8 @@ Cascade read_branches(const JsonValue& root, ModelInfo info) {
          .classes = integers<int>(json["classes"]),
          .sizes = SizeRange{1.0 * least, 1.0 * greatest},
          .suppression = json["suppression"].integer(),
-         .calibration = Calibration{slope, offset},
+         .calibration =
+             Calibration{slope, offset, json.has("least_odds") ? json["least_odds"].integer() : 0},
          .mirrored = root["mirrored"].flag()});
     std::erase(branches.back().refiners, TreeHeads());
   }

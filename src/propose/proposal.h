@@ -24,12 +24,14 @@ struct SizeRange {
   double least = 0;
   double greatest = 0;
 
+  bool empty() const { return least > greatest; }
   bool operator==(const SizeRange&) const = default;
 };
 
 struct ScanRequest {
   /// Already checked. Proposers take no notice of the region, equalising, angles or threshold.
   const DetectOptions& options;
+  Size frame;  ///< Of the whole picture, of which the one searched may be a part or a turned copy.
   /// If set, the picture is a turned one with empty corners, and only the boxes that this admits
   /// lie on the real picture.
   std::function<bool(const Rect&)> admits;

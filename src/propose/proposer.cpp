@@ -21,11 +21,18 @@ ProposerSet::ProposerSet(std::vector<const Proposer*> proposers)
 ProposalLists ProposerSet::run(const Octaves& picture, std::span<const SizeRange> sizes,
                                const ScanRequest& request) const {
   std::vector<channels::LevelRange> ranges;
+  ProposalLists integral;
+  bool scans_integral = false;
   for (std::size_t i = 0; i < proposers_.size(); ++i) {
-    if (const auto* cascade = std::get_if<channels::ChannelCascade>(proposers_[i]))
+    if (const auto* cascade = std::get_if<channels::ChannelCascade>(proposers_[i])) {
       ranges.push_back(levels_of(*cascade, sizes[i]));
+    } else {
+      integral.emplace_back();
+      scans_integral |= !sizes[i].empty();
+    }
   }
-  std::array by_kind{integral_.run(picture, request), propose(picture, ranges, request.counts)};
+  if (scans_integral) integral = integral_.run(picture, request);
+  std::array by_kind{std::move(integral), propose(picture, ranges, request.counts)};
   std::array<std::size_t, by_kind.size()> taken{};
   ProposalLists all;
   for (const Proposer* proposer : proposers_)

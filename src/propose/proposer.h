@@ -17,8 +17,8 @@ class ProposerSet {
  public:
   explicit ProposerSet(std::vector<const Proposer*> proposers);
 
-  /// Each one's proposals, best first. Each has a range of sizes, but a Haar or LBP cascade takes
-  /// its sizes from the options instead.
+  /// Each one's proposals, best first. Each has a range of sizes. Haar and LBP cascades take
+  /// theirs from the options instead, but do not run if their ranges are empty.
   ProposalLists run(const Octaves& picture, std::span<const SizeRange> sizes,
                     const ScanRequest& request) const;
 

@@ -6,15 +6,6 @@
 #include "image/warp.h"
 
 namespace haarvest::channels {
-namespace {
-
-/// Log odds under which the first cut drops a proposal, and under which later cuts are not made.
-constexpr int kHopeless = -6 * kLogOddsUnit;
-constexpr int kUnlikely = -2 * kLogOddsUnit;
-/// The proposal's box is the least exact, so each later cut counts so many times as much.
-constexpr int kLaterWeight = 4;
-
-}  // namespace
 
 void validate(const TreeHeads& heads, int classes) {
   constexpr int kMostCuts = 16;

@@ -9,6 +9,12 @@ namespace haarvest::channels {
 /// What a box's whole width or height is in the box head's outputs.
 inline constexpr int kCutBoxUnit = 2048;
 
+/// Log odds under which the first cut drops a proposal, and under which later cuts are not made.
+inline constexpr int kHopeless = -6 * kLogOddsUnit;
+inline constexpr int kUnlikely = -2 * kLogOddsUnit;
+/// The proposal's box is the least exact, so each later cut counts so many times as much.
+inline constexpr int kLaterWeight = 4;
+
 /// A refiner whose trees read the channels of a cut. Any head may be empty.
 struct TreeHeads {
   Trees box_head;

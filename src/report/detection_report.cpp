@@ -26,8 +26,8 @@ struct GalleryKind {
 
 constexpr GalleryKind kMisses{
     "missed",
-    "A lower threshold would find those that have a score. For the rest, train on more pictures "
-    "like them."};
+    "A lower threshold would find those that have a score. For the rest, unless their size was not "
+    "searched, train on more pictures like them."};
 constexpr GalleryKind kFalseDetections{
     "false",
     "If one is a real object, its box is missing or has another class. Those under the threshold "
@@ -81,6 +81,7 @@ std::string headline(const Evaluation& e) {
       "thresholds, and mAP50-95 also asks for exact boxes.</p>\n{}",
       counted(e.objects.size(), "object"), counted(e.scenes, "picture"), e.threshold,
       html_figures(figures));
+  for (const std::string& remark : remarks_on(e)) html += "<p><b>" + escaped(remark) + "</b></p>\n";
   if (!e.classes.front().name.empty()) html += "<h2>Classes</h2>\n" + html_table(table_by_class(e));
   return html;
 }

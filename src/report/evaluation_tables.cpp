@@ -21,6 +21,31 @@ std::size_t letters_in(const std::string& utf8) {
 
 std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); }
 
+std::vector<std::string> remarks_on(const Evaluation& e) {
+  std::vector<std::string> remarks;
+  std::vector<Size> unsearched;
+  for (const LabelledObject& object : e.objects) {
+    if (object.is_unsearched) unsearched.push_back(object.box.size());
+  }
+  if (!unsearched.empty()) {
+    const auto [smallest, largest] = std::ranges::minmax(unsearched, {}, &Size::area);
+    remarks.push_back(
+        fmt::format("{} of the missed objects {} outside the sizes that were searched, from {} to "
+                    "{}. To search "
+                    "those too, set --min-size or --max-size to take them in.",
+                    unsearched.size(), unsearched.size() == 1 ? "lies" : "lie", to_text(smallest),
+                    to_text(largest)));
+  }
+  if (percent(e.map50()) != percent(e.uncapped_map50()) ||
+      percent(e.map50_95()) != percent(e.uncapped_map50_95())) {
+    remarks.push_back(
+        fmt::format("COCO's rules count only 100 detections of a class in a picture. With all of "
+                    "them, mAP50 is {} and mAP50-95 is {}.",
+                    percent(e.uncapped_map50()), percent(e.uncapped_map50_95())));
+  }
+  return remarks;
+}
+
 TextTable table_by_class(const Evaluation& evaluation) {
   TextTable table{{"class", "objects", "recall", "precision", "false", "AP50", "AP50-95"}};
   for (const ClassEvaluation& c : evaluation.classes) {

@@ -8,7 +8,7 @@
 #include "haarvest/redact.h"
 #include "haarvest/track.h"
 #include "image/resize.h"
-#include "model/branch.h"
+#include "model/describe.h"
 #include "track/dissolve.h"
 #include "track/follower.h"
 
@@ -34,6 +34,7 @@ constexpr std::int64_t kMostKeptPixels = std::int64_t{960} * 540;
 Detector lenient(const Detector& detector, float share) {
   std::vector<Cascade> models;
   for (const Cascade& model : detector.cascades()) {
+    require_finished(model);
     ModelInfo info = *model;
     info.min_score *= share;
     models.emplace_back(model.branches(), std::move(info));

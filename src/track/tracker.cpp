@@ -7,7 +7,7 @@
 #include "base/parallel.h"
 #include "haarvest/legend.h"
 #include "haarvest/track.h"
-#include "model/describe.h"
+
 #include "track/dissolve.h"
 #include "track/follower.h"
 #include "track/scene_cut.h"
@@ -120,7 +120,6 @@ class Tracker::State {
     require_range("the least patience", options_.least_patience, 0, 1e9);
     for (const Cascade& model : detector_.cascades()) validate(options_.detect, model);
     scan_.min_score = 0;
-    scan_.region = {};
   }
 
   std::vector<TrackedObject> update(PictureView whole) {
@@ -128,6 +127,9 @@ class Tracker::State {
     const Rect region = options_.detect.region;
     const Rect part = region.empty() ? whole.bounds() : intersect(region, whole.bounds());
     if (part.empty()) fail("the region lies outside the {} frame", to_text(whole.size()));
+    whole.shrink = 1;
+    whole_ = whole;
+    part_ = part;
     frame_ = whole.crop(part);
     ++now_;
     if (std::exchange(size_, whole.size()) != whole.size()) start_afresh();
@@ -143,7 +145,7 @@ class Tracker::State {
       }
       const bool searching = now_ >= next_search_;
       if (searching) next_search_ = now_ + options_.interval;
-      assign(searching ? detector_.detect(frame_, scan_) : search_near_doubtful());
+      assign(searching ? detect(scan_, frame_.bounds()) : search_near_doubtful());
     });
     drop_the_gone();
 
@@ -165,6 +167,17 @@ class Tracker::State {
   /// Models without classes may be views of one object.
   bool same_class(const Detection& a, const Detection& b) const {
     return legend_.class_of(a) == legend_.class_of(b);
+  }
+
+  /// In a region of the frame. A model takes its sizes from the whole picture.
+  std::vector<Detection> detect(DetectOptions options, const Rect& region) const {
+    options.region = {part_.x + region.x, part_.y + region.y, region.width, region.height};
+    std::vector<Detection> found = detector_.detect(whole_, options);
+    for (Detection& detection : found) {
+      detection.box.x -= part_.x;
+      detection.box.y -= part_.y;
+    }
+    return found;
   }
 
   void start_afresh() {
@@ -198,9 +211,13 @@ class Tracker::State {
     std::vector<Detection> found;
     for (const Track& track : tracks_) {
       if (track.id != 0 && !track.hidden() && !track.follower.runs_short()) continue;
-      const DetectOptions near = options_near(track);
-      if (near.region.empty()) continue;
-      for (const Detection& detection : detector_.detect(frame_, near)) {
+      const TurnedBox turned = track.pose.box();
+      const Size bounds = turned.bounds().size();
+      const Rect region = intersect(
+          frame_.bounds(),
+          box_round(centre_of(turned.box), {9 * bounds.width / 4, 9 * bounds.height / 4}));
+      if (region.empty()) continue;
+      for (const Detection& detection : detect(options_near(turned), region)) {
         const Size most = scan_.max_size.empty() ? frame_.size() : scan_.max_size;
         const bool known = std::any_of(found.begin(), found.end(), [&](const Detection& other) {
           return same_class(other, detection) && overlap(other.box, detection.box) >= kSamePlace;
@@ -214,24 +231,22 @@ class Tracker::State {
     return found;
   }
 
-  DetectOptions options_near(const Track& track) const {
-    const TurnedBox turned = track.pose.box();
-    const Size bounds = turned.bounds().size();
+  DetectOptions options_near(const TurnedBox& turned) const {
     DetectOptions near = scan_;
-    near.region =
-        intersect(frame_.bounds(),
-                  box_round(centre_of(turned.box), {9 * bounds.width / 4, 9 * bounds.height / 4}));
-    near.max_size = {};
     near.step = 1;
+    // A cascade's windows may start at the object's size. Other models keep the search of `detect`.
     const Size least{2 * turned.box.width / 3, 2 * turned.box.height / 3};
     const auto is_above = [&](Size size) {
       return least.width >= size.width && least.height >= size.height;
     };
     const std::vector<Cascade>& models = detector_.cascades();
-    if (is_above(scan_.min_size) &&
-        std::all_of(models.begin(), models.end(),
-                    [&](const Cascade& m) { return is_above(drawing_window(m)); })) {
-      near.min_size = least;
+    if (std::all_of(models.begin(), models.end(),
+                    [](const Cascade& m) { return m.integral() != nullptr; })) {
+      near.max_size = {};
+      if (is_above(scan_.min_size) &&
+          std::all_of(models.begin(), models.end(),
+                      [&](const Cascade& m) { return is_above(m.integral()->window); }))
+        near.min_size = least;
     }
     std::erase_if(near.angles,
                   [&](double angle) { return std::abs(wrapped(angle - turned.degrees)) > 30; });
@@ -338,8 +353,10 @@ class Tracker::State {
   const Detector detector_;
   const Legend legend_;
   const TrackOptions options_;
-  DetectOptions scan_;  ///< For every candidate, in a frame that is already cut to the region.
-  PictureView frame_;   ///< During `update`.
+  DetectOptions scan_;  ///< For every candidate.
+  PictureView whole_;   ///< During `update`, like the next two.
+  Rect part_;
+  PictureView frame_;  ///< That part, in which all is measured.
   Size size_;
   Layout layout_;
   std::int64_t now_ = 0;

@@ -157,7 +157,7 @@ OptionList describe(TrainOptions& o) {
   list.add("flash", "flash_kilobytes", o.flash_kilobytes,
            "The KB of flash that the model's C export may take, with its code")
       .range(1, 1e6)
-      .automatic("128 for a channel model of up to three classes; else any")
+      .automatic("any")
       .noted("flash");
   list.add("window", "window", o.window, "Haar and LBP: the size at which the model sees an object")
       .range(4, kMaxTrainingSide)

@@ -11,12 +11,19 @@ ProgressMonitor::ProgressMonitor(const TrainCallbacks& callbacks, double time_li
 
 void ProgressMonitor::tick(const std::string& activity) {
   if (time_limit_ > 0) reach(seconds() / time_limit_);
-  if (callbacks_.progress && !callbacks_.progress({activity, fraction_})) {
-    throw Interrupted{StopReason::kCancelled};
-  }
-  if (time_limit_ > 0 && seconds() > usable_share_ * time_limit_) {
-    throw Interrupted{StopReason::kTimeLimit};
-  }
+  activity_ = activity;
+  last_tick_ = seconds();
+  const bool cancelled = callbacks_.progress && !callbacks_.progress({activity, fraction_});
+  if (!cancelled && (time_limit_ == 0 || seconds() <= usable_share_ * time_limit_)) return;
+  reason_ = cancelled ? StopReason::kCancelled : StopReason::kTimeLimit;
+  stopped_ = true;
+  throw Interrupted{reason_};
+}
+
+void ProgressMonitor::poll() {
+  constexpr double kInterval = 0.2;
+  if (stopped_) throw Interrupted{reason_};
+  if (std::this_thread::get_id() == caller_ && seconds() > last_tick_ + kInterval) tick(activity_);
 }
 
 void ProgressMonitor::note(const std::string& text) const {

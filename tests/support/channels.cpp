@@ -29,7 +29,7 @@ Branch random_branch(std::vector<int> classes, Random& random) {
   Branch branch{.proposer = ChannelCascade(),
                 .classes = std::move(classes),
                 .sizes = SizeRange{8.0 + random.below(20), 60},
-                .calibration = Calibration()};
+                .calibration = Calibration{.least_odds = 20}};
   ChannelCascade& proposer = cascade_of(branch);
   proposer.object = {3 + random.below(7), 3 + random.below(7)};
   const int checkpoints = 1 + random.below(10);
@@ -74,7 +74,7 @@ Picture colour_noise(Size size, Random& random) {
 
 Cascade random_channel_model(Random& random) {
   return {{random_branch({0, 2}, random), random_branch({1}, random)},
-          {.classes = {"a", "b", "c"}, .min_score = 0.4F, .uses_colour = true}};
+          {.classes = {"a", "b", "c"}, .min_score = 0.4F, .uses_colour = true, .picture_size = 8}};
 }
 
 Cascade with_branches(const Cascade& model, const std::function<void(Branch&)>& change) {

@@ -33,6 +33,7 @@ LevelRange levels_of(const ChannelCascade& cascade, SizeRange sizes) {
     const double level = kLevelsPerOctave * std::log2(size / size_of(cascade.object) / 2);
     return static_cast<int>(std::lround(std::clamp<double>(level, kLowestLevel, kHighestLevel)));
   };
+  if (sizes.empty()) return {&cascade, INT32_MAX, INT32_MIN};
   return {&cascade, nearest_to(sizes.least), nearest_to(sizes.greatest)};
 }
 

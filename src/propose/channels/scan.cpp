@@ -9,9 +9,6 @@
 namespace haarvest::channels {
 namespace {
 
-/// Fitted windows that overlap a stronger one by this percentage vote for its box.
-constexpr int kSameObject = 50;
-
 struct Window {
   Rect box;  ///< Fitted.
   int total = 0;
@@ -51,13 +48,12 @@ std::vector<Proposal> merge_windows(std::vector<Window> windows) {
                    [](const Window& a, const Window& b) { return a.total > b.total; });
   const std::vector<std::size_t> leaders = leaders_of(
       boxes_of(windows), {side, side}, Contact::kCentre, [&](std::size_t leader, std::size_t i) {
-        return overlaps_by(windows[leader].box, windows[i].box, kSameObject);
+        return overlaps_by(windows[leader].box, windows[i].box, kSameWindow);
       });
   std::vector<BoxVote> votes(windows.size());
   for (std::size_t i = 0; i < windows.size(); ++i) {
-    // Windows count for less as they fall behind the best, and for next to nothing from 2 behind.
     const int behind = windows[leaders[i]].total - windows[i].total;
-    votes[leaders[i]].add(windows[i].box, std::max(2 * kSequenceUnit - behind, 8));
+    votes[leaders[i]].add(windows[i].box, std::max(kWindowReach - behind, kLeastVote));
   }
   std::vector<Proposal> merged;
   for (std::size_t i = 0; i < windows.size(); ++i) {

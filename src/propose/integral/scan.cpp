@@ -50,7 +50,6 @@ IntegralScan::IntegralScan(std::vector<const IntegralCascade*> cascades)
 }
 
 ProposalLists IntegralScan::run(const Octaves& picture, const ScanRequest& request) const {
-  if (cascades_.empty()) return {};
   std::vector<Pyramid> pyramids;
   pyramids.reserve(cascades_.size());
   for (const IntegralCascade* cascade : cascades_)

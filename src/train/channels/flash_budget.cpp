@@ -9,11 +9,6 @@
 namespace haarvest::channels {
 namespace {
 
-/// By default a model of so few classes fits a common microcontroller. More classes would each keep
-/// too few trees.
-constexpr int kUsualKilobytes = 128;
-constexpr std::size_t kUsualClasses = 3;
-
 /// A tree with several outputs is mostly leaves, so four values for each buy more trees than they
 /// lose in exactness.
 constexpr int kNarrowBits = 2;
@@ -24,11 +19,6 @@ constexpr double kScanShrinksFrom = 0.3;
 constexpr double kMostMoreSamples = 3;
 constexpr double kMostMoreFeatures = 1.3;
 constexpr double kLeastShare = 0.001;
-
-int kilobytes_for(const TrainOptions& options, std::size_t classes) {
-  if (options.flash_kilobytes > 0) return options.flash_kilobytes;
-  return classes <= kUsualClasses && options.effort <= 1 ? kUsualKilobytes : 0;
-}
 
 void limit_trees(HeadRecipe& head, double most_trees) {
   const int batches = std::max(static_cast<int>(most_trees) / TreeTrainer::kBatch, 1);
@@ -57,10 +47,10 @@ std::size_t tree_bytes(const Recipe& recipe, std::size_t classes) {
 }  // namespace
 
 FlashBudget::FlashBudget(const TrainOptions& options, const std::vector<Branch>& branches,
-                         const std::vector<std::string>& classes)
+                         const std::vector<std::string>& classes, std::size_t bytes_in_hand)
     : effort_(options.effort),
-      memory_megabytes_(options.memory_megabytes),
-      kilobytes_(kilobytes_for(options, classes.size())) {
+      memory_{options.memory_megabytes, bytes_in_hand},
+      kilobytes_(options.flash_kilobytes) {
   if (kilobytes_ == 0) return;
   const auto bytes = [&] {
     std::size_t total = kChannelCodeBytes + group_and_name_bytes(branches.size(), classes);
@@ -74,8 +64,8 @@ FlashBudget::FlashBudget(const TrainOptions& options, const std::vector<Branch>&
 }
 
 Recipe FlashBudget::recipe(double effort, std::size_t classes) const {
-  const Recipe full = make_recipe(effort_, memory_megabytes_, classes);
-  Recipe recipe = make_recipe(effort, memory_megabytes_, classes);
+  const Recipe full = make_recipe(effort_, memory_, classes);
+  Recipe recipe = make_recipe(effort, memory_, classes);
   const double scan_share = std::min(std::sqrt(share_ / kScanShrinksFrom), 1.0);
   limit_trees(recipe.rounds.back().sequence, scan_share * full.rounds.back().sequence.trees);
   limit_trees(recipe.window_box_head, scan_share * full.window_box_head.trees);

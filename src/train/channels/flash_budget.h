@@ -14,7 +14,7 @@ class FlashBudget {
  public:
   /// Throws OptionError if not even one batch of trees for each head fits.
   FlashBudget(const TrainOptions& options, const std::vector<Branch>& branches,
-              const std::vector<std::string>& classes);
+              const std::vector<std::string>& classes, std::size_t bytes_in_hand = 0);
 
   /// 0 if there is no limit.
   int kilobytes() const { return kilobytes_; }
@@ -25,7 +25,7 @@ class FlashBudget {
 
  private:
   double effort_;
-  int memory_megabytes_;
+  MemoryBudget memory_;
   int kilobytes_;
   double share_ = 1;
   bool narrow_leaves_ = false;

@@ -55,7 +55,7 @@ std::vector<PositiveWindow> draw_positive_windows(const BranchData& data, const 
   Augmentation augmentation = data.augmentation();
   if (held_out) augmentation.light = 0;
   std::vector<PositiveWindow> windows(count);
-  parallel_chunks(count, 256, [&](std::size_t begin, std::size_t end) {
+  parallel_chunks(count, 64, [&](std::size_t begin, std::size_t end) {
     PictureCursor cursor;
     for (std::size_t i = begin; i < end; ++i) {
       const Octaves& picture = cursor.at(data.corpus(), objects[i]->picture);

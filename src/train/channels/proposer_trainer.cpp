@@ -50,8 +50,8 @@ class ProposerTrainer {
       const double end = kRoundsShare / std::pow(3, recipe.rounds.size() - 1 - round);
       timer_.begin_part(end * 3 / 4);
       MinedWindows mined =
-          mine_windows(data_, levels_of(proposer_, branch_.sizes.value()), {false, views, wanted},
-                       random_.fork(kMining).fork(round), timer_);
+          mine_windows(data_, levels_of(proposer_, {branch_.sizes.value().least, HUGE_VAL}),
+                       {false, views, wanted}, random_.fork(kMining).fork(round), timer_);
       for (MinedWindow& window : mined.windows) negatives_.push_back(std::move(window.values));
       if (negatives_.empty()) {
         fail(
@@ -135,7 +135,7 @@ class ProposerTrainer {
     proposer_ = stricter(proposer_, -0.5);
     const std::size_t views = std::min(checked.size(), kCheckedPictures);
     const MinedWindows mined =
-        mine_windows(data_, levels_of(proposer_, branch_.sizes.value()),
+        mine_windows(data_, levels_of(proposer_, {branch_.sizes.value().least, HUGE_VAL}),
                      {true, views, kFalseWindows * views}, random.fork(2), timer_);
     const std::size_t allowed = kFalseWindows * mined.views;
     const int last = mined.windows.size() >= allowed ? mined.windows[allowed - 1].total

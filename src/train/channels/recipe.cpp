@@ -29,14 +29,16 @@ int HeadRecipe::trees_in(int phase) const {
   return (batches * phase / phases - batches * (phase - 1) / phases) * TreeTrainer::kBatch;
 }
 
-Recipe make_recipe(double effort, int memory_megabytes, std::size_t classes) {
+Recipe make_recipe(double effort, MemoryBudget memory, std::size_t classes) {
+  const double base_megabytes =
+      kBaseMegabytes + static_cast<double>(memory.bytes_in_hand) / kMegabyte;
   const double table_megabytes = 1.0 * kLargestTable * cut_value_count() / kMegabyte;
-  const double room = memory_megabytes * (1 - kLeastCacheShare) - kBaseMegabytes;
+  const double room = memory.megabytes * (1 - kLeastCacheShare) - base_megabytes;
   require_option(
       room >= kLeastSampleShare * table_megabytes,
       "this run needs about {:.0f} MB, and the budget is {} MB; raise `memory_megabytes`",
-      std::ceil((kBaseMegabytes + kLeastSampleShare * table_megabytes) / (1 - kLeastCacheShare)),
-      memory_megabytes);
+      std::ceil((base_megabytes + kLeastSampleShare * table_megabytes) / (1 - kLeastCacheShare)),
+      memory.megabytes);
   // Less effort takes as much from the samples of a phase as from the phases.
   const double root = std::sqrt(effort);
   const double share = std::min({room / table_megabytes, root, 1.0});
@@ -85,7 +87,7 @@ Recipe make_recipe(double effort, int memory_megabytes, std::size_t classes) {
                          {rate(0.18), kLogOddsUnit, 127, 96, 20, working_set, kLeafBits}},
           .proposal_views = views(400),
           .cache_bytes = static_cast<std::size_t>(
-              (memory_megabytes - kBaseMegabytes - share * table_megabytes) * 0.8 * kMegabyte)};
+              (memory.megabytes - base_megabytes - share * table_megabytes) * 0.8 * kMegabyte)};
 }
 
 }  // namespace haarvest::channels

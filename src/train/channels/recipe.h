@@ -48,8 +48,13 @@ struct Recipe {
   std::size_t cache_bytes = 0;  ///< For decoded pictures.
 };
 
+struct MemoryBudget {
+  int megabytes = 0;
+  std::size_t bytes_in_hand = 0;  ///< Of those, for a large picture.
+};
+
 /// `effort` scales the trees and the mining; 1 is the usual. Samples shrink if the memory budget
 /// needs it. Throws OptionError, with an estimate, for a budget that cannot be met.
-Recipe make_recipe(double effort, int memory_megabytes, std::size_t classes = 1);
+Recipe make_recipe(double effort, MemoryBudget memory, std::size_t classes = 1);
 
 }  // namespace haarvest::channels

@@ -136,7 +136,7 @@ class RefinerTrainer {
 
   void collect_proposals(std::size_t views) {
     const ChannelCascade loose = stricter(branch_.channel_cascade(), -kMiningSlack);
-    const LevelRange range = levels_of(loose, branch_.sizes.value());
+    const LevelRange range = levels_of(loose, {branch_.sizes.value().least, HUGE_VAL});
     std::vector<std::vector<Example>> found(views);
     data_.for_each_view(
         false, views, random_.fork(kProposalMining), timer_,

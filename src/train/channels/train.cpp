@@ -6,6 +6,8 @@
 
 #include "base/bytes.h"
 #include "base/errors.h"
+#include "detect/sizes.h"
+#include "image/subpixels.h"
 #include "model/describe.h"
 #include "model/provenance.h"
 #include "train/channels/flash_budget.h"
@@ -14,6 +16,7 @@
 #include "train/channels/refiner_trainer.h"
 #include "train/checkpoint.h"
 #include "train/judge/advice.h"
+#include "train/judge/calibration.h"
 #include "train/judge/trial.h"
 #include "train/judge/verdict.h"
 #include "train/options.h"
@@ -37,6 +40,22 @@ constexpr float kUsualThreshold = 0.4F;
 /// Enough to tell whether the model bears gray.
 constexpr std::size_t kMostInGray = 80;
 
+constexpr const char* kShrunkNote = "shrunk";
+
+Augmentation augmentation_of(const TrainOptions& options) {
+  return {options.mirror, options.jitter.rotation, options.jitter.light};
+}
+
+/// A tenth of the pictures with objects are smaller.
+int small_picture_size(const Corpus& corpus) {
+  std::vector<double> sizes;
+  for (const CorpusPicture& picture : corpus.all()) {
+    if (!picture.objects.empty()) sizes.push_back(size_of(picture.size));
+  }
+  std::ranges::sort(sizes);
+  return static_cast<int>(sizes[sizes.size() / 10]);
+}
+
 /// JPEG leaves a gray photograph with a little colour, and a tinted one has the same all over.
 bool shows_colour(const Picture& picture) {
   constexpr int kNoise = 6;
@@ -59,21 +78,21 @@ float default_threshold(const Evaluation& evaluation) {
 /// on the seed and the steps before it, so the model so far is all that a checkpoint needs.
 class Run {
  public:
-  Run(const TrainingData& data, const TrainOptions& options, ProgressMonitor& monitor)
+  Run(Corpus& corpus, std::vector<Branch> branches, ModelInfo info, const TrainOptions& options,
+      ProgressMonitor& monitor)
       : options_(options),
         monitor_(monitor),
-        recipe_(make_recipe(options.effort, options.memory_megabytes)),
-        augmentation_{options.mirror, options.jitter.rotation, options.jitter.light},
-        corpus_(data, options, monitor),
-        branches_(plan_branches(corpus_, augmentation_.is_turning())),
-        info_{.classes = corpus_.class_names(), .min_score = kUsualThreshold},
-        flash_(options, branches_, corpus_.class_names()),
+        augmentation_(augmentation_of(options)),
+        corpus_(corpus),
+        branches_(std::move(branches)),
+        info_(std::move(info)),
+        flash_(options, branches_, info_.classes, corpus.bytes_in_hand()),
         checkpoints_(options) {}
 
-  TrainResult train() {
-    read_pictures();
+  TrainResult train(const std::optional<SavedRun>& saved, std::size_t cache_bytes) {
+    read_pictures(cache_bytes);
     say_what_was_chosen();
-    if (options_.resume) resume();
+    if (saved) resume(*saved);
     TrainResult result;
     try {
       while (steps_ < 2 * branches_.size()) take_step();
@@ -107,10 +126,10 @@ class Run {
 
  private:
   /// It learns colour if at least a tenth of the pictures have any.
-  void read_pictures() {
+  void read_pictures(std::size_t cache_bytes) {
     std::vector<std::uint32_t> sums(corpus_.all().size());
     std::atomic<std::size_t> coloured = 0;
-    corpus_.read(corpus_.where([](const CorpusPicture&) { return true; }), recipe_.cache_bytes,
+    corpus_.read(corpus_.where([](const CorpusPicture&) { return true; }), cache_bytes,
                  [&](std::size_t i, const Picture& picture, const Octaves& octaves) {
                    coloured += shows_colour(picture) ? 1 : 0;
                    for (const Plane plane : {kLuma, kBlue, kRed}) {
@@ -137,7 +156,7 @@ class Run {
                               counted(corpus_.all().size() - learnt, "more is", "more are")));
     for (const Branch& branch : branches_) {
       monitor_.note(fmt::format(
-          "- {}: {} cells, for sizes from {} to {} pixels{}",
+          "- {}: {} cells, for objects of {} to {} pixels{}",
           name_of(branch.classes, info_.classes), to_text(branch.channel_cascade().object),
           branch.sizes.value().least, branch.sizes.value().greatest,
           branch.classes.size() > 1 ? "; being alike, they share their trees" : ""));
@@ -166,7 +185,9 @@ class Run {
     if (flash_.kilobytes() > 0) note_options(notes, describe(resolved), {"flash"});
     note(notes, "rotation", augmentation_.rotation);
     note(notes, "light", augmentation_.light);
-    note(notes, "samples", recipe_.score_head.samples);
+    note(notes, "samples", flash_.recipe(options_.effort, 1).score_head.samples);
+    if (!corpus_.where([](const CorpusPicture& picture) { return picture.shrink > 1; }).empty())
+      note(notes, kShrunkNote, true);
     note(notes, "positives",
          fmt::format("{} in {} (checksum {:08x})", counted(corpus_.object_count(), "object"),
                      counted(corpus_.side(false).size(), "picture"), checksum_));
@@ -184,21 +205,25 @@ class Run {
     return {std::move(branches), std::move(info)};
   }
 
-  void resume() {
-    const std::optional<SavedRun> saved = read_checkpoint(options_.checkpoint, kCheckpointVersion);
-    if (!saved) return;
-    require_same_run(options_.checkpoint, saved->model->provenance, provenance());
+  void resume(const SavedRun& saved) {
+    Provenance now = provenance();
+    // Earlier releases shrank large pictures in another way, which gave them another checksum.
+    if (saved.model->picture_size == 0 && !note_of(now, kShrunkNote).empty())
+      std::erase_if(now, [](const auto& entry) {
+        return entry.first == kShrunkNote || entry.first == "positives";
+      });
+    require_same_run(options_.checkpoint, saved.model->provenance, now);
     steps_ = full_steps_ =
-        located(options_.checkpoint.string(), [&] { return saved->header["steps"].natural(); });
+        located(options_.checkpoint.string(), [&] { return saved.header["steps"].natural(); });
     if (steps_ == 0) return;
     located(options_.checkpoint.string(), [&] {
-      reports_ = read_reports(saved->header["reports"]);
-      if (saved->model.integral() != nullptr || saved->model->classes != info_.classes ||
-          saved->model.branches().size() != std::min(steps_, branches_.size())) {
+      reports_ = read_reports(saved.header["reports"]);
+      if (saved.model.integral() != nullptr || saved.model->classes != info_.classes ||
+          saved.model.branches().size() != std::min(steps_, branches_.size())) {
         fail("belongs to a run with other classes; leave `resume` out to start afresh");
       }
     });
-    std::ranges::copy(saved->model.branches(), branches_.begin());
+    std::ranges::copy(saved.model.branches(), branches_.begin());
     monitor_.note(
         fmt::format("Resuming after {} of {}.", steps_, counted(2 * branches_.size(), "step")));
   }
@@ -255,10 +280,12 @@ class Run {
 
   void measure(TrainResult& result) {
     monitor_.begin_finishing();
+    for (Branch& branch : branches_) branch.calibration = calibrate({}, 0);
     if (corpus_.has_held_out()) {
-      const Trial trial(corpus_, corpus_.side(true), model_so_far(), monitor_);
+      const Cascade uncalibrated = model_so_far();
+      const Trial trial(corpus_, corpus_.side(true), uncalibrated, monitor_);
       for (std::size_t i = 0; i < branches_.size(); ++i)
-        branches_[i].calibration = trial.calibration_of(branches_[i], i);
+        branches_[i].calibration = trial.calibration_of(uncalibrated, i);
       if (const Evaluation rough = trial.evaluate(model_so_far()); !rough.objects.empty()) {
         info_.min_score = default_threshold(rough);
         const Evaluation& figures = result.held_out.emplace(trial.evaluate(model_so_far()));
@@ -279,9 +306,9 @@ class Run {
 
   const TrainOptions& options_;
   ProgressMonitor& monitor_;
-  const Recipe recipe_;
+
   const Augmentation augmentation_;
-  Corpus corpus_;
+  Corpus& corpus_;
   std::uint32_t checksum_ = 0;
   std::vector<Branch> branches_;
   ModelInfo info_;  ///< Its provenance has only what was measured.
@@ -296,9 +323,26 @@ class Run {
 
 }  // namespace
 
-TrainResult train_branches(const TrainingData& data, const TrainOptions& options,
+TrainResult train_branches(const TrainingData& data, TrainOptions options,
                            ProgressMonitor& monitor) {
-  return Run(data, options, monitor).train();
+  make_recipe(options.effort, {options.memory_megabytes});  // Refuses a hopeless budget at once.
+  Corpus corpus(data, options, monitor);
+  const std::vector<Branch> branches = plan_branches(corpus, augmentation_of(options).is_turning());
+  const ModelInfo info{.classes = corpus.class_names(),
+                       .min_score = kUsualThreshold,
+                       .picture_size = small_picture_size(corpus)};
+  corpus.shrink([&](Size picture) { return harmless_shrink({branches, info}, picture, {}); });
+  const std::optional<SavedRun> saved =
+      options.resume ? read_checkpoint(options.checkpoint, kCheckpointVersion) : std::nullopt;
+  if (saved && options.flash_kilobytes == 0)
+    restore_options(saved->model->provenance, describe(options).only({"flash"}));
+  const std::size_t cache_bytes =
+      make_recipe(options.effort, {options.memory_megabytes, corpus.bytes_in_hand()}).cache_bytes;
+  TrainResult result;
+  corpus.within_memory(cache_bytes, [&](std::size_t taken) {
+    result = Run(corpus, branches, info, options, monitor).train(saved, cache_bytes - taken);
+  });
+  return result;
 }
 
 }  // namespace haarvest::channels

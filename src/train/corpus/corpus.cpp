@@ -7,6 +7,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "base/parallel.h"
 #include "image/subpixels.h"
 
 namespace haarvest {
@@ -88,6 +89,24 @@ void Corpus::shrink(const std::function<int(Size)>& harmless) {
   for (CorpusPicture& picture : pictures_) picture.shrink = harmless(picture.size);
 }
 
+std::size_t Corpus::bytes_in_hand() const {
+  // Decoding holds the picture twice in colour, and then come its octaves and a changed copy.
+  constexpr std::int64_t kPerPixel = 9;
+  constexpr std::int64_t kAllowance = std::int64_t{20} << 20U;
+  std::int64_t most = kAllowance;
+  for (const CorpusPicture& picture : pictures_)
+    most = std::max(most, kPerPixel * picture.size.area() / picture.shrink / picture.shrink);
+  return most - kAllowance;
+}
+
+void Corpus::within_memory(std::size_t cache_bytes,
+                           const std::function<void(std::size_t)>& work) const {
+  const std::size_t each = bytes_in_hand();
+  if (each == 0) return work(0);
+  const std::size_t others = std::min<std::size_t>(cache_bytes / 2 / each, thread_count() - 1);
+  with_threads(static_cast<int>(others) + 1, [&] { work(others * each); });
+}
+
 void Corpus::read(const std::vector<std::size_t>& indices, std::size_t cache_bytes,
                   const Visit& visit) {
   std::vector<std::string> problems(indices.size());
@@ -152,10 +171,12 @@ std::shared_ptr<Octaves> Corpus::octaves_of(const Picture& picture, int shrink) 
 }
 
 std::shared_ptr<const Picture> Corpus::load(std::size_t index) const {
+  monitor_.poll();
   return pictures_[index].scene->load(read_, pictures_[index].shrink);
 }
 
 std::shared_ptr<const Octaves> Corpus::pixels(std::size_t index) const {
+  monitor_.poll();
   return kept_[index] ? kept_[index] : octaves_of(*load(index), pictures_[index].shrink);
 }
 

@@ -51,6 +51,12 @@ class Corpus {
 
   /// Sets the shrink of each picture from its size.
   void shrink(const std::function<int(Size)>& harmless);
+  /// What a thread needs to read and search the largest picture, beyond the usual allowance.
+  std::size_t bytes_in_hand() const;
+  /// Runs `work` on as many threads as have room for a picture each. The first is paid for, and the
+  /// others take up to half of `cache_bytes`. `work` is told what they took.
+  void within_memory(std::size_t cache_bytes,
+                     const std::function<void(std::size_t taken)>& work) const;
   using Visit = std::function<void(std::size_t index, const Picture&, const Octaves&)>;
   /// Decodes some pictures in parallel, and keeps up to `cache_bytes` of them. Throws one Error
   /// that lists all the faults.

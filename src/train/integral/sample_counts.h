@@ -16,7 +16,7 @@ struct SampleCounts {
 };
 
 /// Shrinks what it chooses itself to fit the memory budget, or throws OptionError with an estimate.
-/// `held_bytes` is what the positives' patches take.
+/// `held_bytes` is what the positives' patches and a large picture take.
 SampleCounts plan_sample_counts(const CascadePlan& plan, std::size_t objects,
                                 std::size_t held_bytes);
 

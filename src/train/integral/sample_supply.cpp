@@ -56,11 +56,13 @@ std::string objects_in_pictures(const Positives& positives) {
 
 }  // namespace
 
-SampleSupply::SampleSupply(Corpus& corpus, const CascadePlan& plan, const ProgressMonitor& monitor)
+SampleSupply::SampleSupply(Corpus& corpus, const CascadePlan& plan, std::size_t taken_bytes,
+                           const ProgressMonitor& monitor)
     : positives_(corpus, plan),
       counts_(plan_sample_counts(plan, positives_.object_count() * (plan.mirror ? 2 : 1),
-                                 positives_.bytes())),
-      backgrounds_(corpus, plan, counts_.cache_bytes, monitor),
+                                 positives_.bytes() + corpus.bytes_in_hand())),
+      backgrounds_(corpus, plan, counts_.cache_bytes - std::min(taken_bytes, counts_.cache_bytes),
+                   monitor),
       miner_(backgrounds_, plan) {
   if (positives_.is_endless()) positives_.set_fillers(miner_.fillers(kFillers));
   monitor.note(fmt::format("Training a {} {} cascade on {}, against {} ({:.3g} megapixels).",

@@ -9,8 +9,10 @@ namespace haarvest {
 /// A run's pictures, read and made ready to give samples. Immutable.
 class SampleSupply {
  public:
-  /// Reads every picture, and tells the caller what it found. It borrows the corpus.
-  SampleSupply(Corpus& corpus, const CascadePlan& plan, const ProgressMonitor& monitor);
+  /// Reads every picture, and tells the caller what it found. It borrows the corpus, whose
+  /// cache is `taken_bytes` smaller than the budget would have it.
+  SampleSupply(Corpus& corpus, const CascadePlan& plan, std::size_t taken_bytes,
+               const ProgressMonitor& monitor);
   SampleSupply(const SampleSupply&) = delete;
   SampleSupply& operator=(const SampleSupply&) = delete;
 

@@ -129,18 +129,23 @@ TrainResult build(const Basis& basis, const TrainingData& data, const TrainPlan&
   gray.colour = false;
   Corpus corpus(data, gray, monitor, Corpus::Holding::kSingly);
   const CascadePlan plan = plan_cascade(corpus, chosen, monitor);
-  plan_sample_counts(plan, 0, 0);  // Refuses a hopeless memory budget before anything is decoded.
-  const SampleSupply supply(corpus, plan, monitor);
-  if (data.classes.size() > 1)
-    monitor.note(fmt::format("It finds {} as one object, and does not tell them apart.",
-                             some_of(data.classes)));
-  TrainState state;
-  state.cascade = empty_cascade(plan, supply, monitor, state.info.provenance);
-  state = starting_state(std::move(state), basis, chosen.given, monitor);
-  RunLog log(chosen.given, monitor);
-  const BuildContext context{plan, supply, monitor, log};
-  const StopReason stop = grow(context, state, basis);
-  return finish(context, corpus, chosen.given, state, stop);
+  // This refuses a hopeless memory budget before anything is decoded.
+  const std::size_t room = plan_sample_counts(plan, 0, corpus.bytes_in_hand()).cache_bytes;
+  TrainResult result;
+  corpus.within_memory(room, [&](std::size_t taken) {
+    const SampleSupply supply(corpus, plan, taken, monitor);
+    if (data.classes.size() > 1)
+      monitor.note(fmt::format("It finds {} as one object, and does not tell them apart.",
+                               some_of(data.classes)));
+    TrainState state;
+    state.cascade = empty_cascade(plan, supply, monitor, state.info.provenance);
+    state = starting_state(std::move(state), basis, chosen.given, monitor);
+    RunLog log(chosen.given, monitor);
+    const BuildContext context{plan, supply, monitor, log};
+    const StopReason stop = grow(context, state, basis);
+    result = finish(context, corpus, chosen.given, state, stop);
+  });
+  return result;
 }
 
 TrainResult build_on(const Basis& basis, Method method, const TrainingData& data,

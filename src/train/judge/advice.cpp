@@ -48,27 +48,29 @@ std::string blame_size(const Cascade& model, const std::string& subject,
       subject, kTinySize);
 }
 
-/// The evidence is that the model finds nearly all the boxed objects that it learnt from, and as
-/// surely many things that it was taught to reject. One that is merely weak misses objects too.
-std::string blame_labels(const Corpus& corpus, const Evaluation& learnt, int class_index,
-                         const std::string& subject) {
+/// The evidence is that the model finds nearly all the boxed objects, and as surely many things
+/// without a box. One that is merely weak misses objects too, and is less sure of its mistakes.
+/// It is as sure of those as of the objects at the quantile `share`.
+std::string blame_labels(const Corpus& corpus, const Evaluation& figures, int class_index,
+                         const std::string& subject, double share) {
   constexpr double kFindsNearlyAll = 0.9;
   constexpr double kManyUnboxed = 0.1;
   constexpr std::size_t kLeastUnboxed = 5;
   std::vector<double> scores;
-  for (const LabelledObject& object : learnt.objects) {
+  for (const LabelledObject& object : figures.objects) {
     if (object.class_index == class_index && object.score) scores.push_back(*object.score);
   }
-  const int objects = learnt.classes[class_index].objects;
+  const int objects = figures.classes[class_index].objects;
   if (scores.empty() || static_cast<double>(scores.size()) < kFindsNearlyAll * objects) return {};
   std::ranges::sort(scores);
-  std::vector<Candidate> unboxed = learnt.candidates;
+  std::vector<Candidate> unboxed = figures.candidates;
   std::erase_if(unboxed, [&](const Candidate& c) {
     const auto touches = [&](const TrueObject& object) {
       return overlap(object.box, to_subpixels(c.detection.box)) > 0.2;
     };
     return c.class_index != class_index || c.outcome != Outcome::kFalse ||
-           c.detection.score < scores[scores.size() / 4] ||
+           c.detection.score <
+               scores[static_cast<std::size_t>(share * static_cast<double>(scores.size()))] ||
            std::ranges::any_of(corpus[c.scene].objects, touches);
   });
   if (unboxed.size() < kLeastUnboxed ||
@@ -77,7 +79,7 @@ std::string blame_labels(const Corpus& corpus, const Evaluation& learnt, int cla
   const Candidate& surest =
       std::ranges::max(unboxed, {}, [](const Candidate& c) { return c.detection.score; });
   return fmt::format(
-      "The likeliest cause is missing boxes of {}: in pictures that it learnt from, it is as sure "
+      "The likeliest cause is missing boxes of {}: it is as sure "
       "of {} without a box as of the {} with one, such as at {},{} in {}. To see them: {}",
       subject, counted(unboxed.size(), "thing"), objects, surest.detection.box.x,
       surest.detection.box.y, corpus[surest.scene].scene->file.string(), kReport);
@@ -93,16 +95,20 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   const std::string subject = worst.name.empty() ? "the object" : worst.name;
   const std::vector<double> sizes = learnt_sizes(corpus, worst.name);
   if (std::string cause = blame_size(model, subject, sizes); !cause.empty()) return cause;
+  if (std::string cause = blame_labels(corpus, *result.held_out, index, subject, 0.5);
+      !cause.empty())
+    return cause;
+  // It was taught to reject these, so less is enough.
   const Evaluation learnt =
       Trial(corpus, corpus.side(false), model, monitor, kMostLearnt).evaluate(model);
-  if (std::string cause = blame_labels(corpus, learnt, index, subject); !cause.empty())
+  if (std::string cause = blame_labels(corpus, learnt, index, subject, 0.25); !cause.empty())
     return cause;
   if (!own_cause.empty()) return own_cause;
   if (const ClassEvaluation& own = learnt.classes[index];
       own.objects > 0 && own.uncapped_ap50 < kFitted) {
     return fmt::format(
         "It has not learnt {} well: even in the pictures that it learnt from, its AP50 is {:.0f}%. "
-        "A greater `effort` may help. To see what it gets wrong: {}",
+        "A greater `effort` may help. To see whether the mistakes are its own or the labels': {}",
         subject, 100 * own.uncapped_ap50, kReport);
   }
   return fmt::format(

@@ -5,13 +5,16 @@
 
 namespace haarvest {
 
-Calibration calibrate(std::span<const ScoredOutcome> outcomes) {
+Calibration calibrate(std::span<const ScoredOutcome> outcomes, int pictures) {
   using channels::kLogOddsUnit;
   // A normal prior, round what the six public sets gave.
   constexpr double kUsualSlope = 1.0 * Calibration().slope / kLogOddsUnit;
   constexpr double kUsualOffset = 1.0 * Calibration().offset / kLogOddsUnit;
   constexpr double kSlopePrecision = 1 / (0.3 * 0.3);
   constexpr double kOffsetPrecision = 1 / (1.0 * 1.0);
+  // Laplace's rule of succession, by pictures, since the objects of one fail together. It starts as
+  // if four had been right and one wrong.
+  constexpr int kImagined = 4;
   constexpr int kNewtonSteps = 40;
   constexpr double kLongestStep = 0.5;
   double slope = kUsualSlope;
@@ -41,7 +44,8 @@ Calibration calibrate(std::span<const ScoredOutcome> outcomes) {
     offset += offset_step / damping;
   }
   return {static_cast<int>(std::lround(std::clamp(slope, 0.05, 4.0) * kLogOddsUnit)),
-          static_cast<int>(std::lround(offset * kLogOddsUnit))};
+          static_cast<int>(std::lround(offset * kLogOddsUnit)),
+          kLogOddsUnit / (pictures + kImagined)};
 }
 
 }  // namespace haarvest

@@ -12,7 +12,8 @@ struct ScoredOutcome {
 };
 
 /// Platt's scaling: the slope and offset under which the outcomes are likeliest. With few of them,
-/// or none on one side, they stay near the usual ones.
-Calibration calibrate(std::span<const ScoredOutcome> outcomes);
+/// or none on one side, they stay near the usual ones. The fewer `pictures` show the objects, the
+/// lower is the greatest confidence.
+Calibration calibrate(std::span<const ScoredOutcome> outcomes, int pictures);
 
 }  // namespace haarvest

@@ -20,7 +20,7 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
       const std::shared_ptr<const Picture> picture = corpus.load(index);
       PictureView view = *picture;
       if (in_gray) view.cb = view.cr = {};
-      found_[i] = {index, search.find(view, {DetectOptions()})};
+      found_[i] = {index, search.find(view, {DetectOptions(), view.whole_size()})};
     });
   } catch (const Interrupted& interrupted) {
     if (interrupted.reason != StopReason::kTimeLimit) throw;
@@ -28,11 +28,14 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
   }
 }
 
-Calibration Trial::calibration_of(const Branch& branch, std::size_t number) const {
+Calibration Trial::calibration_of(const Cascade& model, std::size_t number) const {
+  const Search search({model});
+  const Branch& branch = model.branches()[number];
+  int pictures = 0;
   constexpr double kMatch = 0.5;
   std::vector<ScoredOutcome> outcomes;
   for (const auto& [index, by_branch] : found_) {
-    std::vector<Proposal> proposals = by_branch[number];
+    std::vector<Proposal> proposals = search.merge(by_branch, corpus_[index].size)[number];
     std::ranges::stable_sort(proposals, std::greater(), &Proposal::score);
     std::array<std::vector<ExactBox>, 3> boxes;
     auto& [candidates, objects, ignored] = boxes;
@@ -40,6 +43,7 @@ Calibration Trial::calibration_of(const Branch& branch, std::size_t number) cons
     for (const auto& [box, class_index] : corpus_[index].objects) {
       if (std::ranges::count(branch.classes, class_index) > 0) objects.push_back(exact(box));
     }
+    pictures += objects.empty() ? 0 : 1;
     for (const Rect& box : corpus_[index].ignored) ignored.push_back(exact(box));
     const auto matches = BoxMatcher(candidates, objects, ignored).match(kMatch, kMatch);
     for (std::size_t i = 0; i < matches.size(); ++i) {
@@ -48,7 +52,7 @@ Calibration Trial::calibration_of(const Branch& branch, std::size_t number) cons
         outcomes.push_back({proposals[i].score, right});
     }
   }
-  return calibrate(outcomes);
+  return calibrate(outcomes, pictures);
 }
 
 Evaluation Trial::evaluate(const Cascade& model) const {
@@ -60,7 +64,9 @@ Evaluation Trial::evaluate(const Cascade& model) const {
     scenes[index].annotations = picture.scene->annotations;
     // Where not every object has a box, no detection can be called false.
     if (!picture.gives_negatives) scenes[index].annotations.push_back({0, 0, 1, 1, true, true});
-    all.push_back({index, picture.size, search.report(by_branch, {DetectOptions()})});
+    all.push_back(
+        {index, picture.size,
+         search.report(search.merge(by_branch, picture.size), picture.size, {DetectOptions()})});
     for (Detection& detection : all.back().detections)
       detection.box = confined(detection.box, picture.size);
   }

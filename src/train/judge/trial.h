@@ -15,7 +15,7 @@ class Trial {
         ProgressMonitor& monitor, std::size_t most = 1000, bool in_gray = false);
 
   /// What makes the scores of the model's branch with this number true confidences.
-  Calibration calibration_of(const Branch& branch, std::size_t number) const;
+  Calibration calibration_of(const Cascade& model, std::size_t number) const;
   /// The model may have another calibration or threshold by now. Scenes are numbered as the corpus
   /// has them.
   Evaluation evaluate(const Cascade& model) const;

@@ -34,6 +34,7 @@
 #include "channels/refiner.c"
 
 #include "channels/report.c"
+#include "channels/size_prior.c"
 
 /* ---- The call ---- */
 
@@ -96,5 +97,6 @@ int32_t haarvest_model_detect(const haarvest_model_frame* frame,
   hv_lay_out(frame, (uint8_t*)work, work_bytes, &picture, &finds);
   hv_find_windows(&picture, options, &finds);
   hv_find_objects(&picture, options->max_cuts, &finds);
+  hv_weigh_sizes(&finds, frame, options->size_percent);
   return hv_report(&finds, frame, options, boxes, capacity);
 }

@@ -11,8 +11,6 @@ enum {
   HV_CELL = 11
 };
 
-enum { HV_UNIT = 256 }; /* Of log odds. */
-
 /* The four tests of a tree, each on two bytes of a window or a cut. */
 typedef struct {
   uint16_t offsets[8];
@@ -37,12 +35,13 @@ typedef struct {
 
 /* Classes that share their trees. */
 typedef struct {
-  int32_t object[2];   /* Its width and height, in cells. */
-  int32_t first_level; /* Counted from cells of half a pixel. */
-  int32_t last_level;
+  int32_t object[2];    /* Its width and height, in cells. */
+  int32_t first_level;  /* Counted from cells of half a pixel. */
+  int32_t log_sizes[2]; /* Of its least and greatest objects in training. */
   int32_t suppression;
   int32_t slope;
   int32_t offset;
+  int32_t least_odds;
   int32_t class_count;
   const uint8_t* classes;
   int32_t cuts;

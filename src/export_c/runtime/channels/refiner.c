@@ -1,6 +1,4 @@
-/* ---- The second look ---- */
-
-enum { HV_CUT = 32, HV_CUT_BOX = 26 }; /* Cells on a side of a cut, and of the box in it. */
+/* ---- The refiner ---- */
 
 /* The cut's cells by rows, and then their means over 2x2, 4x4 and 8x8. The second cell's HV_ZERO
  * holds the box's shape. */
@@ -63,7 +61,7 @@ static int hv_refine(const hv_picture* picture, int32_t max_cuts, hv_box* box, h
   int32_t cuts = 0;
   hv_start_vote(&vote);
   for (int32_t k = 0; k < HV_MOST_CLASSES; ++k) classes[k] = 0;
-  while (cuts < most && (cuts < 2 || scores >= -2 * HV_UNIT * weights)) {
+  while (cuts < most && (cuts < 2 || scores >= HV_UNLIKELY * weights)) {
     const uint32_t orientation = group->orientations[cuts];
     const uint8_t* values = hv_cut(picture, box, orientation);
     const int first = cuts++ == 0;
@@ -71,9 +69,9 @@ static int hv_refine(const hv_picture* picture, int32_t max_cuts, hv_box* box, h
     int32_t turned[4];
     int32_t change[4];
     hv_run_head(&group->score_head, values, 1, &score);
-    if (first && score < -6 * HV_UNIT) return 0;
-    scores += (first ? 1 : 4) * score;
-    weights += first ? 1 : 4;
+    if (first && score < HV_HOPELESS) return 0;
+    scores += (first ? 1 : HV_LATER_WEIGHT) * score;
+    weights += first ? 1 : HV_LATER_WEIGHT;
     if (!first || max_cuts == 1)
       hv_run_head(&group->class_head, values, group->class_count, classes);
     for (int i = 0; i < 4; ++i) turned[i] = 0;
@@ -101,7 +99,7 @@ static void hv_find_objects(const hv_picture* picture, int32_t max_cuts, hv_find
     if (window->share == 0) continue;
     hv_find find = *window;
     hv_box box;
-    hv_absorb(finds, window, 50, 50, 256, 8, &box);
+    hv_absorb(finds, window, HV_SAME_WINDOW, HV_SAME_WINDOW, HV_WINDOW_REACH, HV_LEAST_VOTE, &box);
     if (hv_refine(picture, max_cuts, &box, &find)) hv_insert(&objects, &find);
   }
   finds->count = objects.count;

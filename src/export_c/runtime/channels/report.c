@@ -7,7 +7,8 @@ static int hv_is_nested(const hv_finds* finds, const hv_find* find) {
     hv_box box;
     if (better->share == 0 || better->group != find->group) continue;
     hv_get_box(better, &box);
-    if (100 * hv_common(&box, &own) >= 70 * hv_area(hv_area(&box) < hv_area(&own) ? &box : &own))
+    if (100 * hv_common(&box, &own) >=
+        HV_NESTED * hv_area(hv_area(&box) < hv_area(&own) ? &box : &own))
       return 1;
   }
   return 0;
@@ -18,7 +19,8 @@ static int32_t hv_percent(const hv_find* find) {
   const int64_t log_odds = (int64_t)find->score * group->slope + (int64_t)group->offset * HV_UNIT;
   const int64_t size = (log_odds < 0 ? -log_odds : log_odds) >> 4;
   const int32_t odds = hv_odds(size < 65536 ? (int32_t)size : 65536);
-  const int32_t chance = (log_odds < 0 ? odds : 32768) * 32768 / (32768 + odds);
+  const int32_t right = log_odds < 0 ? odds : 32768;
+  const int32_t chance = right * 32768 / (32768 + odds + right * group->least_odds / HV_UNIT);
   return (chance * find->share >> 15) * 100 >> 15;
 }
 
@@ -31,8 +33,8 @@ static int32_t hv_report(const hv_finds* finds, const haarvest_model_frame* fram
     hv_box box;
     haarvest_model_box found;
     if (find->share == 0) continue;
-    if (hv_is_nested(finds, find)) find->score -= 2 * HV_UNIT;
-    hv_absorb(finds, find, group->suppression, 55, 4 * HV_UNIT, 0, &box);
+    if (hv_is_nested(finds, find)) find->score -= HV_NESTED_DOUBT;
+    hv_absorb(finds, find, group->suppression, HV_VOTING, HV_VOTING_REACH, 0, &box);
     for (int k = 0; k < 4; ++k) {
       const int32_t side = k % 2 == 0 ? frame->width : frame->height;
       box.edges[k] = hv_min(hv_shifted(box.edges[k], 4), k < 2 ? side - 1 : side);

@@ -1,7 +1,5 @@
 /* ---- The scan ---- */
 
-enum { HV_CONTEXT = 2, HV_PADDING = 4 }; /* Cells round an object, and round the frame. */
-
 /* A strip is stored by columns of HV_TALLEST cells, and each row starts a cell after the last. So a
  * new row overwrites just the one that has left the windows, and a model's offsets are constants.
  * After HV_DRIFT rows, the strip is moved back. */
@@ -16,13 +14,13 @@ typedef struct {
   hv_grid strip;
 } hv_scan;
 
-/* The levels that are nearest to the limits on the width are the last that are wanted. */
+/* A fitted box may be a level or so from its window. */
 static int hv_is_wanted(const hv_scan* scan, const hv_group* group) {
   const int64_t width = group->object[0] * scan->strip.cell[0];
   const haarvest_model_options* options = scan->options;
-  return hv_is_within(scan->level, group->first_level, group->last_level) &&
-         width >= (int64_t)options->min_width * 60097 && /* 2^16 over the eighth root of 2 */
-         (options->max_width == 0 || width <= (int64_t)options->max_width * 71468);
+  return scan->level >= group->first_level &&
+         width >= (int64_t)options->min_width * 48000 && /* 2^16 over 1.365 */
+         (options->max_width == 0 || width <= (int64_t)options->max_width * 89500);
 }
 
 static void hv_accept(const hv_scan* scan, const hv_group* group, const uint8_t* window,
