@@ -40,12 +40,13 @@ bool reaches_under(double least, const DetectOptions& options) {
 /// Before the limits narrow it.
 double least_size(const ModelSizes& model, const Branch& branch, Size frame,
                   const DetectOptions& options) {
-  // Where the training pictures' size is not known, they were surely no smaller than the greatest
-  // size over this.
-  constexpr double kMargin = 2.5;
+  // Where the training pictures' size is not known, the greatest size is a clue. It is usually near
+  // the first share of theirs, and never over the second.
+  constexpr double kUsualShare = 0.7;
+  constexpr double kGreatestShare = 3.5;
   const auto [smallest, largest] = sizes_of(model);
-  double share = std::min(
-      size_of(frame) / (model.picture_size > 0 ? model.picture_size : largest / kMargin), 1.0);
+  const double guessed = largest > kGreatestShare * size_of(frame) ? largest / kUsualShare : 0;
+  double share = size_of(frame) / std::max(model.picture_size > 0 ? model.picture_size : guessed, size_of(frame));
   if (reaches_under(share * smallest, options))
     share = options.min_size.empty() ? size_of(options.max_size) / largest
                                      : size_of(options.min_size) / smallest;
@@ -96,6 +97,8 @@ bool calls_for_descent(const Cascade& model, std::span<const std::vector<Proposa
   constexpr double kFaintShare = 0.1;  // Of the threshold.
   if (descents >= most_descents(model, request.frame, request.options)) return false;
   bool sees_nothing = true;
+  int small_over_others = 0;
+  bool is_sure = false;
   for (std::size_t i = 0; i < found.size(); ++i) {
     const Branch& branch = model.branches()[i];
     const double least =
@@ -103,12 +106,12 @@ bool calls_for_descent(const Cascade& model, std::span<const std::vector<Proposa
     for (const Proposal& proposal : found[i]) {
       const double confidence = confidence_of(branch.calibration.value(), proposal.score);
       sees_nothing &= confidence < kFaintShare * model->min_score;
-      if (confidence >= model->min_score &&
-          size_of(proposal.box.size()) < kNearLeast * least * kSubpixels)
-        return true;
+      if (confidence < model->min_score) continue;
+      is_sure = true;
+      small_over_others += size_of(proposal.box.size()) < kNearLeast * least * kSubpixels ? 1 : -1;
     }
   }
-  return sees_nothing && descents == 0;
+  return is_sure ? small_over_others > 0 : sees_nothing && descents == 0;
 }
 
 double least_searched(const Cascade& model, std::optional<int> class_index, Size frame,
