@@ -11,7 +11,7 @@ from pathlib import Path
 
 from PIL import Image
 
-from common import HAARVEST, arguments, output_of
+from common import HAARVEST, Word, arguments, output_of
 from objects import SETS, Bench, Json
 
 Edges = tuple[float, float, float, float]
@@ -96,7 +96,7 @@ def main() -> None:
             figures = []
             for kind in COPIES:
                 test = copy_of(bench.split(name, "test"), kind, bench.folder)
-                command = [HAARVEST, "eval", bench.model(name, "sizes"), test]
+                command: list[Word] = [HAARVEST, "eval", bench.model(name, "sizes"), test]
                 result = json.loads(output_of([*command, "--format", "json"]))
                 milliseconds = 1000 * result["scan_seconds"] / result["pictures"]
                 figures.append(f"{kind} {100 * result['map50']:.1f} in {milliseconds:.1f} ms")

@@ -205,8 +205,7 @@ TEST_F(ExportChannels, NoNumberOverflowsAtTheLimitsOfModelsAndFrames) {
   }
   branches[0].refiners[0].score_head = constant(kMostHeadTrees, 1, 127);
   branches[0].sizes->least = 2500;
-  const Cascade data(branches, *plain);
-  const Cascade cascade(data);
+  const Cascade cascade(branches, *plain);
   compile(cascade);
   GrayImage frame({4096, 250}, 0);
   for (int y = 0; y < frame.height(); ++y) {

@@ -46,7 +46,8 @@ double least_size(const ModelSizes& model, const Branch& branch, Size frame,
   constexpr double kGreatestShare = 3.5;
   const auto [smallest, largest] = sizes_of(model);
   const double guessed = largest > kGreatestShare * size_of(frame) ? largest / kUsualShare : 0;
-  double share = size_of(frame) / std::max(model.picture_size > 0 ? model.picture_size : guessed, size_of(frame));
+  double share = size_of(frame) /
+                 std::max(model.picture_size > 0 ? model.picture_size : guessed, size_of(frame));
   if (reaches_under(share * smallest, options))
     share = options.min_size.empty() ? size_of(options.max_size) / largest
                                      : size_of(options.min_size) / smallest;
@@ -86,8 +87,10 @@ int most_descents(const ModelSizes& model, Size frame, const DetectOptions& opti
     finest =
         std::min(finest, cell_size(branch, sizes_to_search(model, branch, frame, options).least));
   int descents = 0;
-  for (; finest > 1 && static_cast<double>(frame.area()) < kFewCells * finest * finest; finest /= 2)
+  while (finest > 1 && static_cast<double>(frame.area()) < kFewCells * finest * finest) {
+    finest /= 2;
     ++descents;
+  }
   return descents;
 }
 

@@ -1,6 +1,7 @@
 #include "train/judge/advice.h"
 
 #include <algorithm>
+#include <numbers>
 
 #include "base/errors.h"
 #include "image/subpixels.h"
@@ -34,7 +35,7 @@ std::string blame_size(const Cascade& model, const std::string& subject,
   constexpr double kTinySize = 12;
   if (sizes.empty()) return {};
   if (const IntegralCascade* cascade = model.integral()) {
-    if (sizes[sizes.size() / 4] >= size_of(cascade->window) / std::sqrt(2)) return {};
+    if (sizes[sizes.size() / 4] >= size_of(cascade->window) / std::numbers::sqrt2) return {};
     return fmt::format(
         "The likeliest cause is size: over a quarter of the objects are much smaller than the {} "
         "window. Run the same command with a smaller `window`, or with `features=channels`, which "
