@@ -15,8 +15,7 @@ constexpr int kPerStep = kLogOddsPerOctave / kLogSizeOctave;
 
 /// How much nearer the scene is than in training, as a logarithm.
 int zoom_of(const Cascade& model, Size frame, std::span<const std::vector<Proposal>> found) {
-  const int usual = log_picture_size(model);
-  const int enlargement = usual > 0 ? std::max(log_size(frame.area()) - usual, 0) : 0;
+  const int enlargement = std::max(log_size(frame.area()) - log_picture_size(model), 0);
   const int most_bonus = std::max(kPerStep * enlargement, kMostNearnessBonus);
   int largest = 0;
   for (const Branch& branch : model.branches())
@@ -55,8 +54,11 @@ std::pair<int, int> log_sizes(const Branch& branch) {
 }
 
 int log_picture_size(const Cascade& model) {
-  return model->picture_size > 0 ? log_size(std::int64_t{model->picture_size} * model->picture_size)
-                                 : 0;
+  constexpr std::int64_t kLongestSide = 1 << 24;
+  const std::int64_t side = model->picture_size > 0
+                                ? std::min<std::int64_t>(model->picture_size, kLongestSide)
+                                : kLongestSide;
+  return log_size(side * side);
 }
 
 void weigh_sizes(const Cascade& model, Size frame, std::span<std::vector<Proposal>> found) {

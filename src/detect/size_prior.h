@@ -11,7 +11,8 @@ int log_size(std::int64_t area);
 /// Those of the branch's least and greatest size.
 std::pair<int, int> log_sizes(const Branch& branch);
 
-/// That of the training pictures, from their area in pixels. 0 if it is not known.
+/// That of the training pictures, from their area in pixels. If it is not known, no
+/// picture is larger.
 int log_picture_size(const Cascade& model);
 
 /// The surest proposal says how much nearer the scene is than in training. Those whose sizes do not

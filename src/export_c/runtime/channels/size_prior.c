@@ -41,7 +41,7 @@ static void hv_weigh_sizes(hv_finds* finds, const haarvest_model_frame* frame,
   const int32_t shift =
       size_percent > 0 ? hv_levels_to(size_percent) * (HV_LOG_SIZE_OCTAVE / 4) : 0;
   const int32_t larger = hv_log_area(frame->width * frame->height) - HV_LOG_PICTURE_SIZE - shift;
-  const int32_t zoom = hv_zoom(finds, HV_LOG_PICTURE_SIZE > 0 ? hv_max(larger, 0) : 0, shift);
+  const int32_t zoom = hv_zoom(finds, hv_max(larger, 0), shift);
   hv_finds sorted = {finds->items, 0, finds->capacity};
   while (sorted.count < finds->count) {
     hv_find find = finds->items[sorted.count];
