@@ -97,8 +97,8 @@ Backgrounds::Backgrounds(Corpus& corpus, const CascadePlan& plan, std::size_t ca
           [](const CorpusPicture& p) { return !p.is_from_validation_split && is_roomy(p); })) {
   if (pictures_.empty()) throw Error(kNoBackgrounds);
   // The checksum takes the negatives first.
-  std::ranges::stable_partition(pictures_,
-                                [&](std::size_t i) { return i >= corpus.positive_count(); });
+  std::stable_partition(pictures_.begin(), pictures_.end(),
+                        [&](std::size_t i) { return i >= corpus.positive_count(); });
   std::vector<std::uint32_t> sums(corpus.all().size());
   std::vector<std::uint8_t> blank(sums.size());
   corpus.read(pictures_, cache_bytes, [&](std::size_t i, const Picture& picture, const Octaves&) {
