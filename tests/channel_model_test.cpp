@@ -36,10 +36,16 @@ TEST(ChannelModel, IsRefusedWithItsFaultyPartNamed) {
               HasSubstr("a threshold for each 4"));
   EXPECT_THAT(fault([](auto& m) { m[0].refiners[0].class_head.leaves.pop_back(); }),
               HasSubstr("class_head: the count of leaves"));
+  EXPECT_THAT(fault([](auto& m) { m[1].classes = {2}; }),
+              HasSubstr("class 2 is in a group already"));
   EXPECT_THAT(fault([](auto& m) { m[1].classes = {3}; }), HasSubstr("a class's number is 3"));
   EXPECT_THAT(fault([](auto& m) { m.clear(); }), HasSubstr("the count of groups"));
   EXPECT_THAT(error_from([&] { format_cascade(sound, ModelFormat::kOpenCv); }),
               HasSubstr("cannot hold channel features"));
+  std::string text = format_cascade(sound, ModelFormat::kJson);
+  text.replace(text.find("confidence"), 10, "strength");
+  EXPECT_THAT(error_from([&] { parse_cascade(text); }),
+              HasSubstr("score_scale must be confidence"));
 }
 
 TEST(ChannelModel, FindsTheSameOnEveryTargetAndThreadCount) {

@@ -147,7 +147,8 @@ TEST(ChannelTraining, CallsAModelPoorWhenTheBoxesMeanNothing) {
     scene.annotations = {{random.between(0, 120), random.between(0, 80), 36, 36}};
   const TrainResult result = train(data, quick_channel_options());
   EXPECT_EQ(result.quality, Quality::kPoor);
-  EXPECT_THAT(result.advice.front(), HasSubstr("haarvest eval"));
+  EXPECT_THAT(result.advice.front(),
+              AllOf(HasSubstr("likeliest cause"), HasSubstr("haarvest eval")));
 }
 
 TEST(ChannelTraining, BlamesTheLabelsOnlyIfObjectsLackBoxes) {

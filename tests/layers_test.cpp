@@ -68,6 +68,19 @@ TEST(Layers, NoTwoHeadersDefineTheSameType) {
   EXPECT_GT(homes.size(), 200U);
 }
 
+TEST(Layers, NothingOutsideTheProposersAsksWhichFamilyItHas) {
+  const std::regex question(R"(((==|!=|case) FeatureType::k\w+))");
+  for (const char* folder : {"src", "cli", "python/binding"}) {
+    for_each_source(kRoot / folder, [&](const fs::path& file, const std::string& text) {
+      // Training chooses a family, and a model file names its own.
+      if (*file.begin() == "propose" || *file.begin() == "train" ||
+          file == "model_io/cascade_json.cpp" || text.find("FeatureType::") == std::string::npos)
+        return;
+      EXPECT_THAT(matches_in(text, question), testing::IsEmpty()) << file;
+    });
+  }
+}
+
 TEST(Layers, ThePathOfDetectionAsksForNoFamily) {
   int files = 0;
   for_each_source(kRoot / "src/detect", [&](const fs::path& file, const std::string& text) {

@@ -63,7 +63,14 @@ TEST_F(Options, EveryTrainingOptionThatCanChangeTheModelChangesItsProvenance) {
   };
   for (const OptionDescriptor& option : option_catalogue().front().options) {
     TrainOptions changed;
+    const auto values = [&] {
+      std::vector<OptionValue> all;
+      for (const OptionDescriptor& each : describe(changed)) all.push_back(each.value());
+      return all;
+    };
+    const std::vector<OptionValue> before = values();
     describe(changed)[option.name].assign(another_value(option));
+    EXPECT_TRUE(values() != before) << option.name;
     EXPECT_EQ(notes_of(changed) == notes_of({}), harmless.contains(option.name)) << option.name;
   }
 }
@@ -118,6 +125,13 @@ TEST(TrainPlan, AnOptionOfOneMethodChoosesItWhateverItsValue) {
   EXPECT_EQ(method_of({.format = ModelFormat::kOpenCv}), Method::kViolaJones);
   EXPECT_THAT(error_from([&] { method_of({.method = Method::kPrefix, .miss_rate = 0.2}); }),
               HasSubstr("`miss_rate` belongs to `method=waldboost`"));
+}
+
+TEST(TrainPlan, AColourModelRefusesWhatMeansNothingToIt) {
+  const TrainOptions options{
+      .mirror = true, .features = FeatureType::kChannels, .haar = {.free_middle = true}};
+  EXPECT_THAT(error_from([&] { plan_training({}, options); }),
+              HasSubstr("`haar.free_middle` means nothing to a colour model"));
 }
 
 TEST(TrainPlan, AnAugmentationNeverChoosesTheFamily) {

@@ -68,6 +68,13 @@ TEST(Sizes, LimitsOnlyFilterAndTheTrackerFindsWhatDetectDoes) {
   EXPECT_EQ(tracker.update(*scene.pixels).size(), all.size());
 }
 
+TEST(Sizes, NoBoxIsUnderTheLeastSize) {
+  const Evaluation figures =
+      evaluate(Detector(stored_model()), street_scenes(10, 900), {}, {{.min_size = {40, 40}}});
+  ASSERT_FALSE(figures.candidates.empty());
+  for (const Candidate& found : figures.candidates) EXPECT_GE(found.detection.box.width, 40);
+}
+
 using SizesInFiles = WithProgram;
 
 TEST_F(SizesInFiles, ALargePictureIsShrunkAsItIsReadWithTheSameBoxes) {

@@ -32,9 +32,12 @@ TEST(TrainingData, ACrowdsIndexFindsTheSameBackground) {
       };
       return Rect{between(-8, 390), between(-8, 290), between(10, 40), between(10, 40)};
     };
-    std::vector<Rect> objects(80);
+    // A picture gives backgrounds only if its objects leave room.
+    const bool dense = random.chance(0.5);
+    std::vector<Rect> objects(dense ? 200 : 80);
     std::generate(objects.begin(), objects.end(), any_box);
-    const TrainingData data{.positives = {Scene::of(noise({400, 300}, random), objects)}};
+    const TrainingData data{
+        .positives = {Scene::of(noise({dense ? 1000 : 400, 300}, random), objects)}};
     const TrainCallbacks callbacks;
     ProgressMonitor monitor(callbacks, 0);
     Corpus corpus(data, {}, monitor);

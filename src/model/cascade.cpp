@@ -13,12 +13,14 @@ namespace {
 using channels::check_range;
 using channels::kLogOddsUnit;
 
-void check_branch(const Branch& branch, std::int64_t classes) {
+void check_branch(const Branch& branch, std::vector<bool>& classes_seen) {
   constexpr int kGreatestSize = 1 << 21;
   if (branch.classes.empty()) fail("has no class");
-  for (const int index : branch.classes) check_range("a class's number", index, 0, classes - 1);
-  if (std::set(branch.classes.begin(), branch.classes.end()).size() < branch.classes.size())
-    fail("has a class twice");
+  for (const int index : branch.classes) {
+    check_range("a class's number", index, 0, std::ssize(classes_seen) - 1);
+    if (classes_seen[index]) fail("class {} is in a group already", index);
+    classes_seen[index] = true;
+  }
   if (branch.sizes) {
     const auto least = std::llround(branch.sizes->least);
     check_range("the least size", least, 1, kGreatestSize);
@@ -58,9 +60,10 @@ Cascade::Cascade(std::vector<Branch> branches, ModelInfo info)
   check_range("the count of groups", std::ssize(*branches_), 1, kMostBranches);
   if (integral() != nullptr && seen.size() > 1)
     fail("has {} classes, but {} features tell one", seen.size(), traits_of(feature_type()).label);
+  std::vector<bool> classes_seen(std::max<std::size_t>(seen.size(), 1));
   for (std::size_t i = 0; i < branches_->size(); ++i) {
     located(integral() != nullptr ? "" : fmt::format("group {}", i),
-            [&] { check_branch((*branches_)[i], std::max<std::int64_t>(std::ssize(seen), 1)); });
+            [&] { check_branch((*branches_)[i], classes_seen); });
   }
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "base/errors.h"
 #include "base/json.h"
 #include "model/describe.h"
 #include "model_io/branches_json.h"
@@ -21,6 +22,9 @@ Cascade parse_cascade_json(std::string_view text) {
   require_format(root, kFormat, kNewestVersion);
   const std::optional<FeatureType> type = value_in(kFamilyNames, root["feature_type"].text());
   if (!type) root["feature_type"].reject("must be haar or lbp or channels");
+  const std::string scale = type == FeatureType::kChannels ? "confidence" : "strength";
+  if ((root.has("score_scale") ? root["score_scale"].text() : "strength") != scale)
+    fail("has {} features, so its score_scale must be {}", name_in(kFamilyNames, *type), scale);
   ModelInfo info{.min_score = root["min_score"].single()};
   if (root.has("classes")) {
     for (const JsonValue& name : root["classes"].items()) info.classes.push_back(name.text());

@@ -108,8 +108,9 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   if (const ClassEvaluation& own = learnt.classes[index];
       own.objects > 0 && own.uncapped_ap50 < kFitted) {
     return fmt::format(
-        "It has not learnt {} well: even in the pictures that it learnt from, its AP50 is {:.0f}%. "
-        "A greater `effort` may help. To see whether the mistakes are its own or the labels': {}",
+        "The likeliest cause is that it has not learnt {} well: even in the pictures that it "
+        "learnt from, its AP50 is {:.0f}%. A greater `effort` may help. To see whether the "
+        "mistakes are its own or the labels': {}",
         subject, 100 * own.uncapped_ap50, kReport);
   }
   return fmt::format(
