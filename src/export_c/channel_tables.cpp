@@ -140,7 +140,7 @@ class Arrays {
 
 std::string branch_text(const Branch& branch, int tallest, Arrays& arrays) {
   const ChannelCascade& proposer = branch.channel_cascade();
-  const TreeHeads heads = branch.refiners.empty() ? TreeHeads() : branch.refiners.front();
+  const TreeHeads heads = branch.first_refiner();
   const LevelRange levels = levels_of(proposer, branch.sizes.value());
   const Calibration calibration = branch.calibration.value();
   const std::vector<int> in_window = window_offsets(proposer.window(), tallest);

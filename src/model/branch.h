@@ -42,6 +42,10 @@ struct Branch {
   const channels::ChannelCascade& channel_cascade() const {
     return std::get<channels::ChannelCascade>(proposer);
   }
+  /// Model files and the C export hold one. It has no trees if the branch has no refiner.
+  channels::TreeHeads first_refiner() const {
+    return refiners.empty() ? channels::TreeHeads() : refiners.front();
+  }
   bool operator==(const Branch&) const = default;
 };
 

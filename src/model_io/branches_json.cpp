@@ -74,7 +74,7 @@ void write_branches(const Cascade& model, Json& root) {
   Json& groups = root["groups"] = Json::array();
   for (const Branch& branch : model.branches()) {
     const channels::ChannelCascade& proposer = branch.channel_cascade();
-    const TreeHeads heads = branch.refiners.empty() ? TreeHeads() : branch.refiners.front();
+    const TreeHeads heads = branch.first_refiner();
     const SizeRange sizes = branch.sizes.value();
     const Calibration calibration = branch.calibration.value();
     groups.push_back({{"classes", branch.classes},

@@ -16,11 +16,11 @@ using TextTable = std::vector<std::vector<std::string>>;
 /// "12.5%"
 std::string percent(double share);
 
-/// A row for each class.
 /// Sentences on what keeps the figures from telling all: objects outside the sizes that were
 /// searched, and COCO's cap.
 std::vector<std::string> remarks_on(const Evaluation& evaluation);
 
+/// A row for each class.
 TextTable table_by_class(const Evaluation& evaluation);
 
 /// A row for each figure, and a column for each detector.
