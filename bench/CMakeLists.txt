@@ -19,3 +19,6 @@ target_link_libraries(bench_call PRIVATE haarvest_internal)
 
 add_executable(bench_floor floor.cpp)
 target_link_libraries(bench_floor PRIVATE haarvest_media haarvest_internal)
+
+add_executable(bench_layers layers.cpp)
+target_link_libraries(bench_layers PRIVATE haarvest_media haarvest_internal)

@@ -15,8 +15,10 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from PIL import Image
 
-from common import HAARVEST, Cost, Word, arguments, output_of, run
+import haarvest
+from common import HAARVEST, Cost, Word, arguments, full_path, output_of, run
 
 SETS = {
     "blood-cells": "--mirror",
@@ -27,13 +29,15 @@ SETS = {
     "robot-football": "--mirror",
 }
 ONE_CLASS_SETS = ["raccoons", "pears"]
-NO_TREES = {"outputs": 1, "tests": [], "leaves": []}
+USUAL_BELIEFS = [96, 192, 128]
+MOST_TIMED = 40
 
 Json = dict[str, Any]
 
 
 class Bench:
-    def __init__(self, args: Namespace, held_out: bool = False) -> None:
+    def __init__(self, args: Namespace, held_out: bool = False, program: Path = HAARVEST) -> None:
+        self.program = program
         self.args = args
         self.held_out = held_out
         self.folder: Path = args.work / "objects"
@@ -68,7 +72,7 @@ class Bench:
     def train(self, name: str, tag: str, *options: Word, source: Path | None = None) -> Cost:
         model = self.model(name, tag)
         positives = source or self.split(name, "train")
-        command: list[Word] = [HAARVEST, "train", "--positives", positives, SETS[name], *options]
+        command: list[Word] = [self.program, "train", positives, SETS[name], *options]
         return run(
             [*command, "--threads", self.args.threads, "-o", model], model.with_suffix(".log")
         )
@@ -111,31 +115,53 @@ class Bench:
             )
         print(f"mean: {pair(mean_of(means))}")
 
+    def milliseconds(self, name: str, tag: str) -> float:
+        """For a decoded test picture, on one thread, at the model's threshold."""
+        model = haarvest.load(self.model(name, tag))
+        test = self.split(name, "test")
+        times = []
+        for image in json.loads(test.read_text())["images"][:MOST_TIMED]:
+            pixels = np.asarray(Image.open(test.parent / image["file_name"]).convert("RGB"))
+            start = time.perf_counter()
+            model.detect(pixels, channels="rgb", threads=1)
+            times.append(time.perf_counter() - start)
+        return 1000 * statistics.mean(times[1:])
+
     def parts(self) -> None:
         """Needs the models of `accuracy` with seed 1."""
 
-        def edited(name: str, change: Json) -> None:
-            model = json.loads(self.model(name).read_text())
-            for group in model["groups"]:
-                group.update(change)
-            self.model(name, "part").write_text(json.dumps(model))
+        def edited(change: Callable[[Json], object]) -> Callable[[str], object]:
+            def make(name: str) -> None:
+                model = json.loads(self.model(name).read_text())
+                change(model)
+                self.model(name, "part").write_text(json.dumps(model))
 
-        variants: dict[str, Callable[[str], object]] = {
-            "all of it": lambda name: edited(name, {}),
-            "two cuts": lambda name: edited(name, {"orientations": [0, 1]}),
-            "no refiner": lambda name: edited(name, {"orientations": []}),
-            "no refiner or box fitting": lambda name: edited(
-                name, {"orientations": [], "window_box_head": NO_TREES}
-            ),
-            "no colour": lambda name: self.train(name, "part", "--no-colour"),
-            "a tenth of the effort": lambda name: self.train(name, "part", "--effort=0.1"),
+            return make
+
+        def in_groups(change: Json) -> Callable[[str], object]:
+            return edited(lambda model: [group.update(change) for group in model["groups"]])
+
+        variants = {
+            "all of it": in_groups({}),
+            "the usual beliefs": in_groups({"beliefs": USUAL_BELIEFS}),
+            "one deep cut": edited(lambda model: model["deep"]["refiner"].update(orientations=[0])),
+            "no deep proposer": edited(lambda model: model["deep"].pop("proposer", None)),
+            "no deep refiner": edited(lambda model: model["deep"].pop("refiner")),
+            "no tree refiner": in_groups({"orientations": []}),
+            "the trees alone": edited(lambda model: model.pop("deep")),
+            "channel features": lambda name: self.train(name, "part", "--features=channels"),
         }
         for title, make in variants.items():
-            figures = []
-            for name in ONE_CLASS_SETS:
+            scores, times = [], []
+            for name in self.args.sets:
                 make(name)
-                figures.append(f"{name} {pair(self.score(name, 'part'))}")
-            print(f"{title}: {', '.join(figures)}", flush=True)
+                scores.append(self.score(name, "part"))
+                times.append(self.milliseconds(name, "part"))
+            print(
+                f"{title}: {pair(mean_of(scores))} ({', '.join(map(pair, scores))}), "
+                f"{statistics.geometric_mean(times):.1f} ms",
+                flush=True,
+            )
 
     def few(self) -> None:
         for name in ["blood-cells", *ONE_CLASS_SETS]:
@@ -223,8 +249,11 @@ def main() -> None:
         action="store_true",
         help="test on a third of each training split, as when choosing defaults",
     )
+    parser.add_argument(
+        "--program", type=full_path, default=HAARVEST, help="train with another build"
+    )
     args = parser.parse_args()
-    bench = Bench(args, args.held_out)
+    bench = Bench(args, args.held_out, args.program)
     for part in bench.args.parts:
         getattr(bench, part)()
 

@@ -51,7 +51,7 @@ class LabelAction final : public Action {
     label::Store store(folder_);
     if (output_.empty()) output_ = folder_ / "haarvest-model.json";
     require_writable(output_);
-    options_.features = FeatureType::kChannels;
+    options_.method = Method::kBootstrap;
     std::signal(SIGPIPE, SIG_IGN);  // A tab may close while it is being answered.
     catch_interrupts();
     label::Assistant assistant(store, options_, output_);

@@ -6,7 +6,9 @@
 #include "data_arguments.h"
 #include "haarvest/export_c.h"
 #include "haarvest/media.h"
+#include "model/branch.h"
 #include "model/describe.h"
+#include "model/provenance.h"
 #include "options/words.h"
 #include "output.h"
 #include "shared_options.h"
@@ -134,6 +136,7 @@ class ExportAction final : public Action {
     }
     if (target_ == "c" || (target_.empty() && extension == ".c")) {
       report(located(model_.string(), [&] { return export_c(cascade, output_); }));
+      if (deep_channels_of(cascade) != nullptr) report_trees_alone(cascade);
       return kDone;
     }
     const ModelFormat format = value_in(kModelFormatNames, target_).value_or(format_for(output_));
@@ -151,6 +154,15 @@ class ExportAction final : public Action {
         "Wrote {}, for any static server. To try it, run this in its folder and open "
         "http://localhost:8000\n  python3 -m http.server -b 127.0.0.1\n",
         (output_ / "index.html").string());
+  }
+
+  static void report_trees_alone(const Cascade& cascade) {
+    print_line("Holds", "the model's trees, without its deep channels");
+    if (const std::string own = note_of(cascade->provenance, kCascadeHeldOutNote); !own.empty()) {
+      print_line("Held out", own);
+      print_line("With deep channels", note_of(cascade->provenance, kHeldOutNote));
+    }
+    say("For a chip, `train --features channels` or `--flash KB` gives better trees.");
   }
 
   void report(const CExport& c) const {

@@ -3,6 +3,7 @@
 # does without std::ranges.
 add_library(haarvest_core OBJECT
   base/addresses.cpp
+  base/base64.cpp
   base/errors.cpp
   base/json.cpp
   base/text.cpp
@@ -11,10 +12,15 @@ add_library(haarvest_core OBJECT
   channels/planes.cpp
   channels/planes_kernel.cpp
   channels/trees.cpp
+  deep/backbone.cpp
+  deep/kernels.cpp
+  deep/network.cpp
+  deep/plain_kernels.cpp
   detect/calibration.cpp
   detect/detector.cpp
   detect/legend.cpp
   detect/merge.cpp
+  detect/opinions.cpp
   detect/options.cpp
   detect/search.cpp
   detect/size_prior.cpp
@@ -33,6 +39,7 @@ add_library(haarvest_core OBJECT
   model/describe.cpp
   model_io/branches_json.cpp
   model_io/cascade_json.cpp
+  model_io/deep_json.cpp
   opencv/grouping.cpp
   opencv/multi_scale.cpp
   opencv/pyramid.cpp
@@ -41,6 +48,7 @@ add_library(haarvest_core OBJECT
   propose/channels/pyramid.cpp
   propose/channels/scan.cpp
   propose/channels/scan_kernel.cpp
+  propose/deep/proposer.cpp
   propose/integral/cascade.cpp
   propose/integral/coarse_to_fine.cpp
   propose/integral/describe.cpp
@@ -60,6 +68,7 @@ add_library(haarvest_core OBJECT
   propose/integral/validate.cpp
   propose/integral/window_sums.cpp
   propose/proposer.cpp
+  refine/deep_refiner.cpp
   refine/tree_heads.cpp
   track/corners.cpp
   track/dissolve.cpp
@@ -150,8 +159,12 @@ target_link_libraries(haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb
     yaml-cpp::yaml-cpp ZLIB::ZLIB haarvest::utf8proc)
 
+include(Backbone)
+write_backbone_source(${CMAKE_CURRENT_BINARY_DIR}/pretrained_tensors.cpp)
+
 # Boosting, training and data sets: still no OpenCV.
 haarvest_library(haarvest haarvest
+  ${CMAKE_CURRENT_BINARY_DIR}/pretrained_tensors.cpp
   base/file_lock.cpp
   boost/algorithms.cpp
   boost/bins_learner.cpp
@@ -254,12 +267,22 @@ haarvest_library(haarvest haarvest
   train/channels/pruning.cpp
   train/channels/recipe.cpp
   train/channels/refiner_trainer.cpp
+  train/channels/schedule.cpp
   train/channels/train.cpp
   train/channels/tree_trainer.cpp
   train/channels/window_miner.cpp
   train/check.cpp
   train/checkpoint.cpp
   train/corpus/corpus.cpp
+  train/deep/backpropagation.cpp
+  train/deep/float_kernels.cpp
+  train/deep/head_trainer.cpp
+  train/deep/optimizer.cpp
+  train/deep/plan.cpp
+  train/deep/pretrained.cpp
+  train/deep/proposer_trainer.cpp
+  train/deep/refiner_trainer.cpp
+  train/deep/views.cpp
   train/integral/advice.cpp
   train/integral/assessment.cpp
   train/integral/backgrounds.cpp
@@ -282,6 +305,7 @@ haarvest_library(haarvest haarvest
   train/integral/working_set.cpp
   train/judge/advice.cpp
   train/judge/calibration.cpp
+  train/judge/measure.cpp
   train/judge/trial.cpp
   train/judge/verdict.cpp
   train/options.cpp

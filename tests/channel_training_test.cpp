@@ -240,7 +240,7 @@ TEST(ChannelTraining, MinesTheWindowsThatDetectionPasses) {
   Random random(6);
   Branch branch = random_channel_model(random).branches()[1];
   const ChannelCascade& proposer = cascade_of(branch);
-  const BranchData own(pictures, branch, {}, true, monitor);
+  const BranchData own(pictures, branch.classes, {}, true, monitor);
   const LevelRange range = levels_of(proposer, branch.sizes.value());
   std::vector<int> scanned;
   for (std::size_t i = 0; i < pictures.all().size(); ++i) {
@@ -272,7 +272,7 @@ TEST(ChannelTraining, MinesTheWindowsThatDetectionPasses) {
 TEST(ChannelTraining, CalibrationRecoversTheTrueOdds) {
   Random random(1);
   std::vector<ScoredOutcome> trials(20000);
-  for (auto& [score, right] : trials) {
+  for (auto& [score, right, testimony] : trials) {
     score = static_cast<int>(random.within(6) * channels::kLogOddsUnit);
     right = random.chance(1 / (1 + std::exp(-1.5 * score / channels::kLogOddsUnit - 2)));
   }
@@ -315,7 +315,7 @@ TEST(ChannelTraining, HurriesEveryStepUnderATimeLimit) {
   const TrainingData data{.positives = street_scenes(4, 1)};
   const Corpus pictures(data, {}, monitor);
   const Branch branch = plan_branches(pictures, false).front();
-  const BranchData own(pictures, branch, {}, true, monitor);
+  const BranchData own(pictures, branch.classes, {}, true, monitor);
   const std::size_t views =
       own.for_each_view(false, 1000, Random(1), late, [](std::size_t, const View&) {});
   EXPECT_TRUE(views > 0 && views < 100 && late.hurried());

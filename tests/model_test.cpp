@@ -110,7 +110,7 @@ TEST_F(Models, DamageIsLocated) {
   const std::string json = format_cascade(parse_cascade(kSmallXml), ModelFormat::kJson);
   EXPECT_THAT(refusal_of(json.substr(0, json.size() / 2)),
               HasSubstr("damaged JSON: parse error at line"));
-  EXPECT_THAT(refusal_of(replaced(json, "\"version\": 1", "\"version\": 3")), HasSubstr("upgrade"));
+  EXPECT_THAT(refusal_of(replaced(json, "\"version\": 1", "\"version\": 4")), HasSubstr("upgrade"));
   EXPECT_THAT(refusal_of(replaced(json, "\"left\":0", "\"left\":[]")),
               HasSubstr("stages[0].weak[0].nodes[0].left must be a number"));
   EXPECT_THAT(error_from([&] { parse_classifier(json); }), HasSubstr("`train` makes cascades"));

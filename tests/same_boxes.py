@@ -32,10 +32,16 @@ def found_by(*command):
     return [(*words[:5], float(words[5]), words[6]) for words in lines]
 
 
-def models(program):
+def models(program, scenes):
     """Each reports all its candidates."""
     signs = json.loads((Path(__file__).parent / "data/v2-channels.json").read_text())
     yield "channels", {**signs, "min_score": 0}
+    with tempfile.TemporaryDirectory() as folder:
+        # The validation share is 0, so that it keeps every head.
+        trained = Path(folder, "deep.json")
+        options = ["--effort=0.1", "--validation=0", "--mirror"]
+        output_of(program, "train", f"{scenes}/colour/train", *options, "-o", trained)
+        yield "deep channels", {**json.loads(trained.read_text()), "min_score": 0}
     for name, stages in STAGES.items():
         with tempfile.TemporaryDirectory() as folder:
             output_of(program, "export", name, "-o", f"{folder}/model.json")
@@ -48,7 +54,7 @@ def main(programs, scenes, *command):
         model, frames = Path(folder, "model.json"), Path(folder, "frames.ppm")
         to_ppm = f"-v error -frames:v {FRAMES} -f image2pipe -c:v ppm".split()
         output_of("ffmpeg", "-i", f"{scenes}/colour/test/%d.jpg", *to_ppm, frames)
-        for name, content in models(f"{programs}/haarvest"):
+        for name, content in models(f"{programs}/haarvest", scenes):
             model.write_text(json.dumps(content))
             here = found_by(f"{programs}/c_detect", model, frames)
             there = found_by(*command, model, frames)

@@ -28,8 +28,9 @@ struct CExport {
   std::size_t flash_bytes() const { return table_bytes + code_bytes; }
 };
 
-/// The text of NAME.h and NAME.c. Throws Error, naming the cause, for a model that the C detector
-/// cannot run or whose numbers could overflow.
+/// The text of NAME.h and NAME.c. Of a model with deep channels they hold the trees alone. Throws
+/// Error, naming the cause, for a model that the C detector cannot run or whose numbers could
+/// overflow.
 CExport format_c(const Cascade& cascade, const std::string& name);
 
 /// Writes `file`, whose name ends in .c, and its header beside it. Creates the folder.

@@ -56,7 +56,9 @@ struct TrainOptions {
   /// for OpenCV, and the one that suits the features otherwise.
   std::optional<Method> method;
 
-  std::optional<FeatureType> features;  ///< Unset: chosen from the data.
+  /// Unset: chosen from the data. Channel features then get deep channels beside them, unless there
+  /// is a budget of flash.
+  std::optional<FeatureType> features;
   /// Channel features, like the next two: take all the annotations' classes as one.
   bool one_class = false;
   bool colour = true;  ///< Use the pictures' colour, if they have any.

@@ -29,20 +29,39 @@ bool is_same_object(const Detection& a, const Detection& b) {
   return common >= kSameInTwoViews * (static_cast<double>(a.box.area() + b.box.area()) - common);
 }
 
-}  // namespace
-
-std::vector<Proposal> merge(std::vector<Proposal> proposals, int suppression) {
-  if (proposals.empty()) return proposals;
-  std::stable_sort(proposals.begin(), proposals.end(),
-                   [](const Proposal& a, const Proposal& b) { return a.score > b.score; });
+/// Sorts the proposals, and gives each one's leader. `meet` is told of each with a leader near it.
+template <typename Meet>
+std::vector<std::size_t> sort_and_lead(std::vector<Proposal>& proposals, int suppression,
+                                       const Meet& meet) {
+  if (proposals.empty()) return {};
+  std::stable_sort(proposals.begin(), proposals.end(), is_better);
   const std::vector<Rect> boxes = boxes_of(proposals);
   const int side = std::max({2 * boxes.front().width, 2 * boxes.front().height, 64 * kSubpixels});
-  std::vector<bool> nested(boxes.size());
+  return leaders_of(boxes, {side, side}, Contact::kAnywhere,
+                    [&](std::size_t leader, std::size_t i) {
+                      meet(leader, i);
+                      return overlaps_by(boxes[leader], boxes[i], suppression);
+                    });
+}
+
+}  // namespace
+
+std::vector<Proposal> suppress(std::vector<Proposal> proposals, int suppression) {
+  const std::vector<std::size_t> leaders = sort_and_lead(proposals, suppression, [](auto...) {});
+  std::vector<Proposal> kept;
+  for (std::size_t i = 0; i < leaders.size(); ++i) {
+    if (leaders[i] == i) kept.push_back(std::move(proposals[i]));
+  }
+  return kept;
+}
+
+std::vector<Proposal> merge(std::vector<Proposal> proposals, int suppression) {
+  std::vector<bool> nested(proposals.size());
   const std::vector<std::size_t> leaders =
-      leaders_of(boxes, {side, side}, Contact::kAnywhere, [&](std::size_t leader, std::size_t i) {
-        nested[i] = nested[i] || is_nested(boxes[leader], boxes[i]);
-        return overlaps_by(boxes[leader], boxes[i], suppression);
+      sort_and_lead(proposals, suppression, [&](std::size_t leader, std::size_t i) {
+        nested[i] = nested[i] || is_nested(proposals[leader].box, proposals[i].box);
       });
+  const std::vector<Rect> boxes = boxes_of(proposals);
   std::vector<BoxVote> votes(boxes.size());
   for (std::size_t i = 0; i < boxes.size(); ++i) {
     Proposal& leader = proposals[leaders[i]];

@@ -21,6 +21,11 @@ inline constexpr int kNestedDoubt = 2 * channels::kLogOddsUnit;
 /// those near it vote for. Their scores are log odds.
 std::vector<Proposal> merge(std::vector<Proposal> proposals, int suppression);
 
+/// The same without votes or doubts, so that no proposal depends on a worse one.
+std::vector<Proposal> suppress(std::vector<Proposal> proposals, int suppression);
+
+inline bool is_better(const Proposal& a, const Proposal& b) { return a.score > b.score; }
+
 /// Keeps one of the boxes that several angles or models gave for an object, best first. Its angle
 /// becomes the mean, by score, of the nearby angles at which its model saw the object.
 /// Boxes whose classes have different names are always different objects.

@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "detect/calibration.h"
 #include "detect/merge.h"
+#include "detect/opinions.h"
 #include "detect/size_prior.h"
 #include "detect/sizes.h"
 #include "image/subpixels.h"
@@ -147,17 +148,28 @@ ProposalLists Search::find(PictureView picture, const ScanRequest& request) cons
     const Picture image = pass.mirrored ? mirror_image(picture) : Picture();
     octaves->reset(pass.mirrored ? image : picture);
     for (int descents = 0; add_proposals(pass, *octaves, request, descents, found);) ++descents;
+    for (int index = 0; index < std::ssize(models_); ++index) {
+      const Cascade& model = models_[index];
+      if (deep_channels_of(model) == nullptr || model.branches().front().mirrored != pass.mirrored)
+        continue;
+      gather_opinions(model, *octaves, request.frame,
+                      request.options.min_score.value_or(model->min_score), lists_of(index, found));
+    }
   }
   if (picture.size().area() > kLargestBufferedFrame) octaves = std::make_unique<Octaves>();
   return found;
 }
 
 ProposalLists Search::merge(ProposalLists found, Size frame) const {
+  for (std::size_t i = 0; i < members_.size(); ++i) {
+    if (members_[i].branch->deep) found[i] = blend(*members_[i].branch, std::move(found[i]), frame);
+  }
   for (int model = 0; model < std::ssize(models_); ++model)
     weigh_sizes(models_[model], frame, lists_of(model, found));
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const Branch& branch = *members_[i].branch;
-    if (branch.calibration) found[i] = haarvest::merge(std::move(found[i]), branch.suppression);
+    if (branch.calibration && !branch.deep)
+      found[i] = haarvest::merge(std::move(found[i]), branch.suppression);
   }
   return found;
 }
@@ -246,6 +258,7 @@ CropScore Search::score_crop(PictureView crop) const {
     std::vector<Proposal> whole{
         {to_subpixels(crop.bounds()), 1.0 * branch.channel_cascade().thresholds.back()}};
     refine(branch, octaves, whole);
+    if (branch.deep) whole = opinion_of_crop(model, branch, octaves, std::move(whole));
     if (!whole.empty()) add_detections(model, branch, whole.front(), found);
   }
   double best = 0;

@@ -9,6 +9,7 @@
 #include "base/outputs.h"
 #include "base/text.h"
 #include "export_c/runtimes.h"
+#include "model/branch.h"
 #include "model_io/built_in.h"
 
 namespace haarvest {
@@ -68,8 +69,9 @@ std::string joined(const std::string& file, const CRuntime& runtime) {
 CExport format_c(const Cascade& cascade, const std::string& name) {
   require_plain_name(name);
   CExport result{.prefix = prefix_for(name)};
-  const CRuntime runtime = cascade.integral() != nullptr ? integral_runtime(cascade, result)
-                                                         : channel_runtime(cascade, result);
+  const CRuntime runtime = cascade.integral() != nullptr
+                               ? integral_runtime(cascade, result)
+                               : channel_runtime(without_deep_channels(cascade), result);
   const auto renamed = [&](const std::string& text) {
     return replaced(replaced(text, "haarvest_model", result.prefix), "HAARVEST_MODEL",
                     upper_case(result.prefix));

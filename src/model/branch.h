@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "base/names.h"
+#include "model/deep_channels.h"
 #include "propose/proposer.h"
 #include "refine/tree_heads.h"
 
@@ -25,6 +26,18 @@ struct Calibration {
   bool operator==(const Calibration&) const = default;
 };
 
+/// A branch's share in the model's deep channels, which propose and refine beside its trees.
+struct DeepPart {
+  std::shared_ptr<const DeepChannels> channels;
+  Beliefs beliefs = kUsualBeliefs;
+  Calibration cascade_calibration;  ///< The branch's when it runs without them.
+
+  bool operator==(const DeepPart& other) const {
+    return *channels == *other.channels && beliefs == other.beliefs &&
+           cascade_calibration == other.cascade_calibration;
+  }
+};
+
 /// A proposer and its refiners, for classes of like shape and size.
 struct Branch {
   Proposer proposer;
@@ -37,6 +50,7 @@ struct Branch {
   int suppression = 45;
   std::optional<Calibration> calibration;  ///< Unset if scores are strengths.
   bool mirrored = false;                   ///< It runs on the picture's mirror image.
+  std::optional<DeepPart> deep;
 
   /// For a branch that is known to have one.
   const channels::ChannelCascade& channel_cascade() const {
@@ -52,6 +66,12 @@ struct Branch {
 /// The model's Haar or LBP cascade. If it has none, the Error is `refusal`, followed by "channel
 /// features" and the options that would do.
 const IntegralCascade& require_integral(const Cascade& model, std::string_view refusal);
+
+/// Null if it has none.
+const DeepChannels* deep_channels_of(const Cascade& model);
+
+/// The model as it runs with its trees alone, with their own calibration, threshold and figures.
+Cascade without_deep_channels(const Cascade& model);
 
 /// With the thresholds of every proposer raised by so many spreads of their totals.
 Cascade stricter(const Cascade& model, double spreads);

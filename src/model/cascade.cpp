@@ -1,10 +1,12 @@
 #include <algorithm>
 #include <cmath>
 #include <set>
+#include <utility>
 
 #include "base/errors.h"
 #include "base/text.h"
 #include "model/branch.h"
+#include "model/provenance.h"
 #include "propose/integral/family.h"
 
 namespace haarvest {
@@ -12,6 +14,13 @@ namespace {
 
 using channels::check_range;
 using channels::kLogOddsUnit;
+
+void check_calibration(const Calibration& calibration) {
+  const auto [slope, offset, least_odds] = calibration;
+  check_range("the calibration's slope", slope, 1, 16 * kLogOddsUnit);
+  check_range("the calibration's offset", offset, -64 * kLogOddsUnit, 64 * kLogOddsUnit);
+  check_range("the calibration's least odds", least_odds, 0, kLogOddsUnit);
+}
 
 void check_branch(const Branch& branch, std::vector<bool>& classes_seen) {
   constexpr int kGreatestSize = 1 << 21;
@@ -27,10 +36,12 @@ void check_branch(const Branch& branch, std::vector<bool>& classes_seen) {
     check_range("the greatest size", std::llround(branch.sizes->greatest), least, kGreatestSize);
   }
   check_range("the suppression", branch.suppression, 1, 100);
-  const auto [slope, offset, least_odds] = branch.calibration.value_or(Calibration());
-  check_range("the calibration's slope", slope, 1, 16 * kLogOddsUnit);
-  check_range("the calibration's offset", offset, -64 * kLogOddsUnit, 64 * kLogOddsUnit);
-  check_range("the calibration's least odds", least_odds, 0, kLogOddsUnit);
+  check_calibration(branch.calibration.value_or(Calibration()));
+  if (branch.deep) {
+    check_calibration(branch.deep->cascade_calibration);
+    for (const int belief : branch.deep->beliefs)
+      check_range("a belief", belief, 1, 16 * kLogOddsUnit);
+  }
   std::visit([](const auto& proposer) { validate(proposer); }, branch.proposer);
   for (const channels::TreeHeads& refiner : branch.refiners)
     validate(refiner, static_cast<int>(branch.classes.size()));
@@ -103,6 +114,25 @@ Cascade mirrored(const Cascade& cascade) {
   std::vector<Branch> branches = cascade.branches();
   for (Branch& branch : branches) branch.mirrored = !branch.mirrored;
   return {std::move(branches), *cascade};
+}
+
+const DeepChannels* deep_channels_of(const Cascade& model) {
+  const std::optional<DeepPart>& part = model.branches().front().deep;
+  return part ? part->channels.get() : nullptr;
+}
+
+Cascade without_deep_channels(const Cascade& model) {
+  if (deep_channels_of(model) == nullptr) return model;
+  ModelInfo info = *model;
+  info.min_score = deep_channels_of(model)->cascade_min_score;
+  std::erase_if(info.provenance, [](const auto& entry) { return entry.first == kHeldOutNote; });
+  for (auto& [name, value] : info.provenance) {
+    if (name == kCascadeHeldOutNote) name = kHeldOutNote;
+  }
+  std::vector<Branch> branches = model.branches();
+  for (Branch& branch : branches)
+    branch.calibration = std::exchange(branch.deep, {}).value().cascade_calibration;
+  return {std::move(branches), std::move(info)};
 }
 
 Cascade stricter(const Cascade& model, double spreads) {

@@ -33,6 +33,11 @@ std::string why_unfinished(const Cascade& model) {
   std::string text = "the model is unfinished, because its training was interrupted";
   if (!missing.empty()) text += ". It cannot find " + name_of(missing, model->classes);
   if (!rough.empty()) text += ". It finds " + name_of(rough, model->classes) + " only roughly";
+  const Provenance::value_type wants_deep{kDeepNote, "true"};
+  const DeepChannels* deep = deep_channels_of(model);
+  if (std::count(model->provenance.begin(), model->provenance.end(), wants_deep) > 0 &&
+      (deep == nullptr || !deep->refiner))
+    text += ". It has not learnt from its deep channels yet";
   return text + ". To finish it, train again with `resume=true`";
 }
 
@@ -49,6 +54,19 @@ ModelSummary summary_of(const Cascade& model) {
        {"Weak classifiers", counted(model.weak_count(), "oblivious tree")}},
       "It learnt these sizes, each the root of a box's area in pixels, with so many trees:\n"
       "least size  greatest size  cells  proposer  refiners  classes\n"};
+  if (const DeepChannels* deep = deep_channels_of(model)) {
+    if (deep->proposer) {
+      summary.lines.emplace_back(
+          "Deep proposer",
+          fmt::format("on the picture at about {0}x{0} pixels", deep->proposer->picture_size));
+    }
+    if (deep->refiner) {
+      summary.lines.emplace_back("Deep refiner",
+                                 fmt::format("on {0} of {1}x{1} pixels",
+                                             counted(deep->refiner->orientations.size(), "cut"),
+                                             2 * deep->refiner->cut_cells));
+    }
+  }
   if (model->picture_size > 0)
     summary.lines.emplace_back("Training pictures",
                                fmt::format("from about {0}x{0} pixels", model->picture_size));

@@ -36,6 +36,12 @@ void note_boosting(Provenance& provenance, const OptionList& options, const Boos
 /// Sets the options back from their entries. It leaves alone those that have none, or share one.
 void restore_options(const Provenance& provenance, const OptionList& options);
 
+/// Set if the run trains heads on deep channels. The model may not keep them.
+inline constexpr const char* kDeepNote = "deep_channels";
+/// The notes with a model's figures on held-out pictures, and with those of its trees alone.
+inline constexpr const char* kHeldOutNote = "held_out";
+inline constexpr const char* kCascadeHeldOutNote = "cascade_held_out";
+
 /// The note that says why training ended, and its value in a model saved on the way.
 inline constexpr const char* kStoppedNote = "stopped";
 inline constexpr const char* kUnfinished = "unfinished";

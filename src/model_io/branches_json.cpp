@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/errors.h"
+#include "model_io/deep_json.h"
 
 namespace haarvest {
 namespace {
@@ -59,9 +60,12 @@ Trees read_trees(const JsonValue& json) {
   return trees;
 }
 
-std::pair<int, int> read_pair(const JsonValue& json) {
-  const std::vector<JsonValue> items = json.items(2);
-  return {items[0].integer(), items[1].integer()};
+template <std::size_t kCount>
+std::array<int, kCount> read_integers(const JsonValue& json) {
+  const std::vector<JsonValue> items = json.items(kCount);
+  std::array<int, kCount> numbers{};
+  for (std::size_t i = 0; i < kCount; ++i) numbers[i] = items[i].integer();
+  return numbers;
 }
 
 }  // namespace
@@ -90,18 +94,28 @@ void write_branches(const Cascade& model, Json& root) {
                       {"score_head", to_json(heads.score_head)},
                       {"class_head", to_json(heads.class_head)}});
     if (calibration.least_odds > 0) groups.back()["least_odds"] = calibration.least_odds;
+    if (!branch.deep) continue;
+    const auto [slope, offset, least_odds] = branch.deep->cascade_calibration;
+    groups.back()["beliefs"] = branch.deep->beliefs;
+    groups.back()["cascade_calibration"] = {slope, offset, least_odds};
   }
+  if (const DeepChannels* deep = deep_channels_of(model)) root["deep"] = to_json(*deep);
 }
 
 Cascade read_branches(const JsonValue& root, ModelInfo info) {
   info.uses_colour = root["colour"].flag();
   info.needs_colour = root["needs_colour"].flag();
   if (root.has("picture_size")) info.picture_size = root["picture_size"].integer();
+  std::shared_ptr<const DeepChannels> deep;
+  if (root.has("deep")) {
+    deep = std::make_shared<DeepChannels>(
+        read_deep_channels(root["deep"], std::max(static_cast<int>(info.classes.size()), 1)));
+  }
   std::vector<Branch> branches;
   for (const JsonValue& json : root["groups"].items()) {
-    const auto [least, greatest] = read_pair(json["sizes"]);
-    const auto [slope, offset] = read_pair(json["calibration"]);
-    const auto [width, height] = read_pair(json["object_cells"]);
+    const auto [least, greatest] = read_integers<2>(json["sizes"]);
+    const auto [slope, offset] = read_integers<2>(json["calibration"]);
+    const auto [width, height] = read_integers<2>(json["object_cells"]);
     branches.push_back(
         {.proposer = channels::ChannelCascade{{width, height},
                                               read_trees(json["sequence"]),
@@ -116,6 +130,9 @@ Cascade read_branches(const JsonValue& root, ModelInfo info) {
              Calibration{slope, offset, json.has("least_odds") ? json["least_odds"].integer() : 0},
          .mirrored = root["mirrored"].flag()});
     std::erase(branches.back().refiners, TreeHeads());
+    if (!deep) continue;
+    const std::array own = read_integers<3>(json["cascade_calibration"]);
+    branches.back().deep = {deep, read_integers<3>(json["beliefs"]), {own[0], own[1], own[2]}};
   }
   return {std::move(branches), std::move(info)};
 }

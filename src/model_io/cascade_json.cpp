@@ -13,7 +13,7 @@ namespace {
 
 constexpr const char* kFormat = "haarvest-cascade";
 /// A file is written in the oldest version that can hold it, so that older releases read it.
-constexpr int kNewestVersion = 2;
+constexpr int kNewestVersion = 3;
 
 }  // namespace
 
@@ -39,7 +39,9 @@ std::string format_cascade_json(const Cascade& model) {
   const IntegralCascade* stages = model.integral();
   const Size window = drawing_window(model);
   Json root{{"format", kFormat},
-            {"version", stages != nullptr ? 1 : kNewestVersion},
+            {"version", stages != nullptr                    ? 1
+                        : deep_channels_of(model) == nullptr ? 2
+                                                             : 3},
             {"window", {window.width, window.height}},
             {"feature_type", name_in(kFamilyNames, model.feature_type())}};
   if (stages != nullptr) write_settings(*stages, root);

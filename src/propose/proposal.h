@@ -14,6 +14,8 @@ struct Proposal {
   double score = 0;
   int windows = 1;                ///< How many were merged into it.
   std::vector<int> class_scores;  ///< Log odds too, where a refiner tells classes apart.
+  /// With deep channels, what each part of the model makes of it, from which the rest is blended.
+  std::vector<Proposal> opinions;
 };
 
 /// A list for each of several proposers or branches.

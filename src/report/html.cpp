@@ -1,6 +1,6 @@
 #include "report/html.h"
 
-#include "base/bytes.h"
+#include "base/base64.h"
 #include "base/format.h"
 #include "base/outputs.h"
 
@@ -59,16 +59,7 @@ std::string html_table(const std::vector<std::vector<std::string>>& rows) {
 }
 
 std::string data_url(std::string_view media_type, std::string_view bytes) {
-  constexpr std::string_view kDigits =
-      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-  std::string url = fmt::format("data:{};base64,", media_type);
-  for (std::size_t at = 0; at < bytes.size(); at += 3) {
-    const std::string_view group = bytes.substr(at, 3);
-    const std::uint64_t bits = big_endian(group) << (8 * (3 - group.size()));
-    for (std::size_t i = 0; i < 4; ++i)
-      url += i <= group.size() ? kDigits[(bits >> (18 - 6 * i)) & 63U] : '=';
-  }
-  return url;
+  return fmt::format("data:{};base64,{}", media_type, to_base64(bytes));
 }
 
 }  // namespace haarvest

@@ -140,7 +140,7 @@ OptionList describe(TrainOptions& o) {
   OptionList list;
   list.group("Features");
   list.add("features", "features", o.features, kFamilyNames,
-           "The kind of feature; channels make a colour model")
+           "The kind of feature; channels make a colour model without deep channels")
       .automatic("chosen from the data")
       .noted("features");
   list.add("one-class", "one_class", o.one_class, "Take all the classes as one")

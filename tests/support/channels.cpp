@@ -60,9 +60,39 @@ TrainingData street_data() { return {.positives = street_scenes(60, 100)}; }
 
 TrainOptions quick_channel_options() {
   TrainOptions options;
+  options.features = FeatureType::kChannels;
   options.mirror = true;
-  options.effort = 0.08;
+  options.effort = 0.2;
   return options;
+}
+
+TrainOptions quick_deep_options() { return {.mirror = true, .effort = 0.3}; }
+
+deep::Network random_network(deep::Architecture architecture, Random& random) {
+  std::vector<float> parameters;
+  for (const deep::Layer& layer : architecture.layers) {
+    std::generate_n(std::back_inserter(parameters), layer.parameter_count(),
+                    [&] { return random.within(2 / std::sqrt(layer.fan_in)); });
+  }
+  std::string saved = quantize(architecture, parameters);
+  return {std::move(architecture), std::move(saved)};
+}
+
+Cascade random_deep_model(Random& random) {
+  constexpr int kClasses = 3;
+  constexpr int kCut = 32;
+  const auto channels = std::make_shared<const DeepChannels>(DeepChannels{
+      random_network(deep::backbone_architecture(deep::kLevels), random),
+      deep::DeepProposer{
+          96,
+          {10, 40},
+          random_network(deep::proposer_architecture(kClasses, 0, deep::kLevels), random)},
+      deep::DeepRefiner{
+          kCut, {0, 1}, random_network(deep::refiner_architecture(kClasses, kCut), random)},
+      0.3F});
+  return with_branches(random_channel_model(random), [&](Branch& branch) {
+    branch.deep = {channels, {90, 200, 120}, {200, -100, 10}};
+  });
 }
 
 Picture colour_noise(Size size, Random& random) {

@@ -20,16 +20,16 @@ constexpr std::size_t kViewsBetweenTicks = 32;
 
 }  // namespace
 
-BranchData::BranchData(const Corpus& corpus, const Branch& branch, const Augmentation& augmentation,
-                       bool has_colour, ProgressMonitor& monitor)
+BranchData::BranchData(const Corpus& corpus, std::span<const int> classes,
+                       const Augmentation& augmentation, bool has_colour, ProgressMonitor& monitor)
     : corpus_(corpus), augmentation_(augmentation), has_colour_(has_colour) {
-  std::vector<double> class_weights(branch.classes.size());
+  std::vector<double> class_weights(classes.size());
   for (std::size_t i = 0; i < corpus.all().size(); ++i) {
     first_instances_.push_back(instances_.size());
     for (const auto& [box, class_index] : corpus[i].objects) {
-      const auto rank = std::find(branch.classes.begin(), branch.classes.end(), class_index);
-      if (rank != branch.classes.end())
-        instances_.push_back({i, box, static_cast<int>(rank - branch.classes.begin())});
+      const auto rank = std::find(classes.begin(), classes.end(), class_index);
+      if (rank != classes.end())
+        instances_.push_back({i, box, static_cast<int>(rank - classes.begin())});
     }
     const double weight =
         std::pow(static_cast<double>(instances_.size() - weights_.size()), -kCrowdDiscount);

@@ -32,7 +32,7 @@ struct View {
 /// background. It borrows the pictures.
 class BranchData {
  public:
-  BranchData(const Corpus& corpus, const Branch& branch, const Augmentation& augmentation,
+  BranchData(const Corpus& corpus, std::span<const int> classes, const Augmentation& augmentation,
              bool has_colour, ProgressMonitor& monitor);
 
   const Corpus& corpus() const { return corpus_; }

@@ -84,30 +84,37 @@ std::vector<Example> draw_misses(const BranchData& data, std::size_t count, Rand
   return examples;
 }
 
+void sort_by_picture(std::vector<Example>& examples) {
+  std::ranges::stable_sort(examples, {}, &Example::picture);
+}
+
+RenderedCut render_cut(const BranchData& data, const Octaves& picture, const Example& example,
+                       const std::function<Grid(const Rect&)>& grid_round, double keeping_boxes,
+                       Random random, CellPixels& pixels) {
+  const Rect& truth = example.object != nullptr ? example.object->box : example.box;
+  const Turn turn =
+      draw_turn(centre_of(truth), data.augmentation(), random.chance(keeping_boxes), random);
+  const Rect turned_truth =
+      turn.of(truth, example.object != nullptr ? example.object->shape() : plain_outline());
+  const Rect box = turned_box(turn, example.box, truth, turned_truth);
+  render(picture, turn, grid_round(box), data.augmentation().light, random, pixels);
+  return {box.size(), change_between(box, turned_truth)};
+}
+
 std::vector<float> cut_examples(const BranchData& data, std::vector<Example>& examples,
                                 double keeping_boxes, Random random, StepTimer& timer,
                                 SampleTable& table) {
-  std::stable_sort(examples.begin(), examples.end(),
-                   [](const Example& a, const Example& b) { return a.picture < b.picture; });
+  sort_by_picture(examples);
   std::vector<float> changes(4 * examples.size());
   const auto cut_one = [&, cursor = PictureCursor()](std::size_t i,
                                                      std::span<std::int8_t> values) mutable {
     thread_local CellPixels pixels;
     thread_local CutSampler sampler;
-    Random chance = random.fork(i);
-    const Example& example = examples[i];
-    const Rect& truth = example.object != nullptr ? example.object->box : example.box;
-    const Turn turn =
-        draw_turn(centre_of(truth), data.augmentation(), chance.chance(keeping_boxes), chance);
-    const Rect turned_truth =
-        turn.of(truth, example.object != nullptr ? example.object->shape() : plain_outline());
-    const Rect box = turned_box(turn, example.box, truth, turned_truth);
-    render(cursor.at(data.corpus(), example.picture), turn, grid_round(box),
-           data.augmentation().light, chance, pixels);
-    const std::span<const std::int8_t> cut = sampler.values_of(pixels, box.size());
-    std::copy(cut.begin(), cut.end(), values.begin());
-    const std::array<float, 4> change = change_between(box, turned_truth);
-    std::copy(change.begin(), change.end(), &changes[4 * i]);
+    const auto [box, change] =
+        render_cut(data, cursor.at(data.corpus(), examples[i].picture), examples[i], grid_round,
+                   keeping_boxes, random.fork(i), pixels);
+    std::ranges::copy(sampler.values_of(pixels, box), values.begin());
+    std::ranges::copy(change, &changes[4 * i]);
   };
   constexpr std::size_t kBetweenTicks = 2048;
   table.reset(cut_value_count(), examples.size());

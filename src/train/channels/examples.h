@@ -26,9 +26,21 @@ std::vector<Example> draw_on_objects(const BranchData& data, std::size_t count, 
 /// it, and as many of the objects' sizes that lie anywhere. There may be fewer than `count`.
 std::vector<Example> draw_misses(const BranchData& data, std::size_t count, Random random);
 
-/// Sorts the examples by picture, and cuts them into the table, each turned and relit at random.
-/// The share `keeping_boxes` is turned only so that its box stays exact. Returns the change from
-/// each box to its object's.
+/// So that a picture which is not kept in memory is read once for all its examples.
+void sort_by_picture(std::vector<Example>& examples);
+
+struct RenderedCut {
+  Size box;                       ///< Once it is turned.
+  std::array<float, 4> change{};  ///< From the box to its object's.
+};
+
+/// Cuts an example out of its picture, turned and relit at random. With the chance `keeping_boxes`
+/// it is turned only so that its box stays exact.
+RenderedCut render_cut(const BranchData& data, const Octaves& picture, const Example& example,
+                       const std::function<Grid(const Rect&)>& grid_round, double keeping_boxes,
+                       Random random, CellPixels& pixels);
+
+/// Sorts the examples, and cuts them into the table. Returns their changes.
 std::vector<float> cut_examples(const BranchData& data, std::vector<Example>& examples,
                                 double keeping_boxes, Random random, StepTimer& timer,
                                 SampleTable& table);

@@ -87,7 +87,8 @@ Recipe make_recipe(double effort, MemoryBudget memory, std::size_t classes) {
                          {rate(0.18), kLogOddsUnit, 127, 96, 20, working_set, kLeafBits}},
           .proposal_views = views(400),
           .cache_bytes = static_cast<std::size_t>(
-              (memory.megabytes - base_megabytes - share * table_megabytes) * 0.8 * kMegabyte)};
+              (memory.megabytes - base_megabytes - share * table_megabytes) * 0.8 * kMegabyte),
+          .sample_bytes = static_cast<std::size_t>(share * table_megabytes * kMegabyte)};
 }
 
 }  // namespace haarvest::channels

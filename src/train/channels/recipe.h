@@ -8,6 +8,9 @@ namespace haarvest::channels {
 /// The learning rate is never above this.
 inline constexpr double kGreatestRate = 0.49;
 
+/// The least that still gives a detector.
+inline constexpr double kLeastEffort = 0.02;
+
 struct TreeSettings {
   double rate = 0;
   int unit = 1;  ///< The leaf that stands for 1.0.
@@ -45,7 +48,8 @@ struct Recipe {
   HeadRecipe class_head;
   HeadRecipe score_head;
   std::size_t proposal_views = 0;
-  std::size_t cache_bytes = 0;  ///< For decoded pictures.
+  std::size_t cache_bytes = 0;   ///< For decoded pictures.
+  std::size_t sample_bytes = 0;  ///< For the samples of a phase.
 };
 
 struct MemoryBudget {

@@ -36,9 +36,6 @@ constexpr double kOnObjects = 0.3;
 constexpr double kTrueProposals = 0.1;
 constexpr double kMisses = 0.1;
 constexpr int kFalseProposalsPerView = 50;
-/// The proposer does better on its own pictures than on new ones, so it is loosened to fail as
-/// often.
-constexpr double kMiningSlack = 0.25;
 
 /// How often a false proposal with these log odds is drawn again.
 double hardness_at(double log_odds) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <string>
 
@@ -24,7 +25,18 @@ class StepTimer {
   /// Says that the work which follows ends at this share of the step.
   void begin_part(double ends_at) {
     monitor_.reach(from_ + part_end_ * (to_ - from_));
+    part_start_ = monitor_.seconds();
     part_end_ = ends_at;
+  }
+  /// Takes the share of that work which is done, and gives it back, or the share of its time that
+  /// is gone if that is much more.
+  double progress(double done) {
+    constexpr double kSlack = 0.3;
+    const double gone =
+        (monitor_.seconds() - part_start_) / (start_ + part_end_ * allowed_ - part_start_);
+    const double late = std::min((gone - kSlack) / (1 - kSlack), 1.0);
+    hurried_ |= late > done;
+    return std::max(done, late);
   }
   bool has_time() {
     const bool in_time = monitor_.seconds() < start_ + part_end_ * allowed_;
@@ -36,6 +48,13 @@ class StepTimer {
   bool hurried() const { return hurried_; }
   /// As ProgressMonitor::tick.
   void tick(const char* activity) { monitor_.tick(subject_ + ": " + activity); }
+  /// As parallel_chunks, with ticks between.
+  void for_each_run(std::size_t count, std::size_t run, const char* activity,
+                    const std::function<void(std::size_t, std::size_t)>& body) {
+    constexpr std::size_t kRunsBetweenTicks = 32;
+    monitor_.for_each((count + run - 1) / run, kRunsBetweenTicks, subject_ + ": " + activity,
+                      [&](std::size_t i) { body(i * run, std::min((i + 1) * run, count)); });
+  }
 
  private:
   ProgressMonitor& monitor_;
@@ -44,6 +63,7 @@ class StepTimer {
   double to_;
   double start_;
   double allowed_;
+  double part_start_ = 0;
   double part_end_ = 0;
   bool hurried_ = false;
 };

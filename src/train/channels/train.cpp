@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <atomic>
 #include <nlohmann/json.hpp>
+#include <numeric>
 
 #include "base/bytes.h"
 #include "base/errors.h"
@@ -14,31 +15,24 @@
 #include "train/channels/grouping.h"
 #include "train/channels/proposer_trainer.h"
 #include "train/channels/refiner_trainer.h"
+#include "train/channels/schedule.h"
 #include "train/checkpoint.h"
+#include "train/deep/pretrained.h"
+#include "train/deep/proposer_trainer.h"
+#include "train/deep/refiner_trainer.h"
 #include "train/judge/advice.h"
 #include "train/judge/calibration.h"
-#include "train/judge/trial.h"
-#include "train/judge/verdict.h"
+#include "train/judge/measure.h"
 #include "train/options.h"
 
 namespace haarvest::channels {
 namespace {
 
 constexpr int kCheckpointVersion = 2;
-/// Of a branch's work, and of a time limit.
-constexpr double kProposerShare = 0.25;
+/// Of a time limit.
 constexpr double kLearningShare = 0.75;
-/// Under a time limit a step takes the effort that it has time for. This is the first guess at what
-/// a branch takes, and the least effort that still gives a detector.
-constexpr double kUsualBranchSeconds = 10;
-constexpr double kLeastEffort = 0.02;
-/// A model is refused gray pictures if it keeps less than this share of its mAP50 on them.
-constexpr double kBearsGray = 0.5;
-
 /// Until held-out pictures give a better one.
 constexpr float kUsualThreshold = 0.4F;
-/// Enough to tell whether the model bears gray.
-constexpr std::size_t kMostInGray = 80;
 
 constexpr const char* kShrunkNote = "shrunk";
 
@@ -66,20 +60,12 @@ bool shows_colour(const Picture& picture) {
          });
 }
 
-/// With true confidences, F1 is greatest from half of itself (Lipton and others, 2014). That is far
-/// steadier than the best threshold of a few held-out pictures.
-float default_threshold(const Evaluation& evaluation) {
-  constexpr double kLeast = 0.25;
-  return static_cast<float>(
-      std::round(100 * std::max(evaluation.f1(evaluation.at_best_f1()) / 2, kLeast)) / 100);
-}
-
-/// A run's steps are each branch's proposer, and then each branch's refiner. A step depends only
-/// on the seed and the steps before it, so the model so far is all that a checkpoint needs.
+/// A step depends only on the seed and the steps before it, so the model so far is all that a
+/// checkpoint needs.
 class Run {
  public:
   Run(Corpus& corpus, std::vector<Branch> branches, ModelInfo info, const TrainOptions& options,
-      ProgressMonitor& monitor)
+      bool deep, ProgressMonitor& monitor)
       : options_(options),
         monitor_(monitor),
         augmentation_(augmentation_of(options)),
@@ -87,7 +73,9 @@ class Run {
         branches_(std::move(branches)),
         info_(std::move(info)),
         flash_(options, branches_, info_.classes, corpus.bytes_in_hand()),
-        checkpoints_(options) {}
+        checkpoints_(options),
+        is_deep_(deep),
+        plan_(plan_steps(corpus, branches_, options, deep)) {}
 
   TrainResult train(const std::optional<SavedRun>& saved, std::size_t cache_bytes) {
     read_pictures(cache_bytes);
@@ -95,7 +83,7 @@ class Run {
     if (saved) resume(*saved);
     TrainResult result;
     try {
-      while (steps_ < 2 * branches_.size()) take_step();
+      while (steps_ < plan_.size()) take_step();
     } catch (const Interrupted& interrupted) {
       const bool has_model =
           steps_ >= (interrupted.reason == StopReason::kCancelled ? 1 : branches_.size());
@@ -104,22 +92,26 @@ class Run {
     }
     if (hurried_ && result.stop != StopReason::kCancelled) result.stop = StopReason::kTimeLimit;
     if (result.stop == StopReason::kTimeLimit) checkpoints_.flush();
-    const auto conclude = [&] {
+    const auto explain = [&] {
       result.explanation = result.stop == StopReason::kCancelled ? kUnfinished
                            : result.stop == StopReason::kTimeLimit
                                ? "the time limit was reached"
                                : "every class has all its trees";
-      result.cascade = model_so_far(result.explanation);
+      ModelInfo info = *result.cascade.value();
+      note(info.provenance, kStoppedNote, result.explanation);
+      result.cascade = Cascade(result.cascade->branches(), std::move(info));
     };
     try {
-      if (result.stop != StopReason::kCancelled) measure(result);
-      conclude();
-      if (result.stop != StopReason::kCancelled)
+      if (result.stop != StopReason::kCancelled) start_calibrations();
+      result.cascade = model_so_far();
+      if (result.stop != StopReason::kCancelled) {
+        measure(corpus_, monitor_, result);
         result.advice = advise(corpus_, options_, result, monitor_);
+      }
     } catch (const Interrupted& interrupted) {
       result.stop = interrupted.reason;
-      conclude();
     }
+    explain();
     result.stages = reports_;
     return result;
   }
@@ -150,8 +142,9 @@ class Run {
 
   void say_what_was_chosen() const {
     const std::size_t learnt = corpus_.side(false).size();
-    monitor_.note(fmt::format("Training {} channel features on {} in {}; {} held out.",
+    monitor_.note(fmt::format("Training {} channel features{} on {} in {}; {} held out.",
                               info_.uses_colour ? "colour" : "gray",
+                              is_deep_ ? " and deep channels" : "",
                               counted(corpus_.object_count(), "object"), counted(learnt, "picture"),
                               counted(corpus_.all().size() - learnt, "more is", "more are")));
     for (const Branch& branch : branches_) {
@@ -183,6 +176,7 @@ class Run {
                  {"features", "method", "one_class", "colour", "effort", "mirror",
                   "validation_share", "scene_negatives", "seed"});
     if (flash_.kilobytes() > 0) note_options(notes, describe(resolved), {"flash"});
+    if (is_deep_) note(notes, kDeepNote, true);
     note(notes, "rotation", augmentation_.rotation);
     note(notes, "light", augmentation_.light);
     note(notes, "samples", flash_.recipe(options_.effort, 1).score_head.samples);
@@ -195,18 +189,19 @@ class Run {
   }
 
   /// With the branches that have a proposer.
-  Cascade model_so_far(const std::string& stopped = kUnfinished) const {
+  Cascade model_so_far() const {
     std::vector<Branch> branches = branches_;
     branches.resize(std::min(steps_, branches.size()));
     ModelInfo info = info_;
     info.provenance = provenance();
-    info.provenance.insert(info.provenance.end(), info_.provenance.begin(), info_.provenance.end());
-    note(info.provenance, kStoppedNote, stopped);
+    note(info.provenance, kStoppedNote, kUnfinished);
     return {std::move(branches), std::move(info)};
   }
 
   void resume(const SavedRun& saved) {
     Provenance now = provenance();
+    if (!is_deep_ && !note_of(saved.model->provenance, kDeepNote).empty())
+      note(now, kDeepNote, false);
     // Earlier releases shrank large pictures in another way, which gave them another checksum.
     if (saved.model->picture_size == 0 && !note_of(now, kShrunkNote).empty())
       std::erase_if(now, [](const auto& entry) {
@@ -219,54 +214,78 @@ class Run {
     located(options_.checkpoint.string(), [&] {
       reports_ = read_reports(saved.header["reports"]);
       if (saved.model.integral() != nullptr || saved.model->classes != info_.classes ||
+          steps_ > plan_.size() ||
           saved.model.branches().size() != std::min(steps_, branches_.size())) {
         fail("belongs to a run with other classes; leave `resume` out to start afresh");
       }
     });
     std::ranges::copy(saved.model.branches(), branches_.begin());
-    monitor_.note(
-        fmt::format("Resuming after {} of {}.", steps_, counted(2 * branches_.size(), "step")));
+    monitor_.note(fmt::format("Resuming after {} of {}.", steps_, counted(plan_.size(), "step")));
   }
 
   double share_done(std::size_t steps) const {
-    const double rounds = static_cast<double>(steps) / static_cast<double>(branches_.size());
-    return rounds <= 1 ? rounds * kProposerShare
-                       : kProposerShare + (rounds - 1) * (1 - kProposerShare);
+    const auto cost_of = [&](std::size_t count) {
+      return std::accumulate(plan_.begin(), plan_.begin() + static_cast<std::ptrdiff_t>(count), 0.0,
+                             [](double sum, const Step& step) { return sum + step.cost; });
+    };
+    return cost_of(steps) / cost_of(plan_.size());
   }
 
-  void take_step() {
-    const Stopwatch stopwatch;
-    const bool proposing = steps_ < branches_.size();
-    Branch& branch = branches_[steps_ % branches_.size()];
-    const std::string name = name_of(branch.classes, info_.classes);
-    StepTimer timer(monitor_, name, share_done(steps_), share_done(steps_ + 1),
-                    kLearningShare * options_.time_limit_seconds);
-    const BranchData data(corpus_, branch, augmentation_, info_.uses_colour, monitor_);
+  void learn(const Step& step, double effort, StepTimer& timer) {
     const Random random = Random(options_.seed).fork(100 + steps_);
-    const double share = proposing ? kProposerShare : 1 - kProposerShare;
-    const double affordable =
-        std::max(timer.allowed_seconds() / (share * branch_seconds_), kLeastEffort);
-    const double effort = std::min(options_.effort, affordable);
-    const Recipe recipe = flash_.recipe(effort, branch.classes.size());
-    if (proposing) {
+    Branch& branch = branches_[step.branch];
+    if (step.is_deep()) {
+      std::vector<int> classes(corpus_.class_count());
+      std::iota(classes.begin(), classes.end(), 0);
+      const BranchData data(corpus_, classes, augmentation_, info_.uses_colour, monitor_);
+      const deep::DeepPlan plan =
+          deep::plan_heads(corpus_, effort, flash_.recipe(options_.effort, 1).sample_bytes);
+      DeepChannels heads = branch.deep
+                               ? *branch.deep->channels
+                               : DeepChannels{.backbone = deep::pretrained_backbone(plan.levels()),
+                                              .cascade_min_score = info_.min_score};
+      if (step.kind == Step::Kind::kDeepProposer) {
+        heads.proposer = train_proposer(data, heads.backbone, plan.proposer.value(), random, timer);
+      } else {
+        heads.refiner = train_refiner(data, branches_, heads, plan.refiner, random, timer);
+      }
+      const auto shared = std::make_shared<const DeepChannels>(std::move(heads));
+      for (Branch& each : branches_) each.deep = {shared};
+      return;
+    }
+    const BranchData data(corpus_, branch.classes, augmentation_, info_.uses_colour, monitor_);
+    const Recipe recipe = recipe_for(flash_, effort, branch.classes.size(), is_deep_);
+    if (step.kind == Step::Kind::kProposer) {
       train_proposer(data, recipe, random, timer, branch);
     } else {
       branch.refiners = {train_refiner(data, branch, recipe, random, timer)};
     }
+  }
+
+  void take_step() {
+    const Stopwatch stopwatch;
+    const Step& step = plan_[steps_];
+    const std::string name =
+        step.is_deep() ? "deep channels" : name_of(branches_[step.branch].classes, info_.classes);
+    StepTimer timer(monitor_, name, share_done(steps_), share_done(steps_ + 1),
+                    kLearningShare * options_.time_limit_seconds);
+    // Under a time limit a step takes the effort that it has time for.
+    const double effort = std::min(
+        options_.effort, std::max(timer.allowed_seconds() / (step.cost * slowness_), kLeastEffort));
+    learn(step, effort * step.effort, timer);
     ++steps_;
-    branch_seconds_ = stopwatch.seconds() / (share * effort);
+    slowness_ = stopwatch.seconds() / (step.cost * effort);
     hurried_ |= timer.hurried() || effort < options_.effort;
     if (!hurried_) full_steps_ = steps_;
 
     const Cascade model = model_so_far();
     const int before = reports_.empty() ? 0 : reports_.back().total_learners;
-    reports_.push_back(
-        {.number = static_cast<int>(steps_),
-         .learners = model.weak_count() - before,
-         .total_learners = model.weak_count(),
-         .seconds = stopwatch.seconds(),
-         .summary = fmt::format("Step {} of {}: the {} for {}", steps_, 2 * branches_.size(),
-                                proposing ? "proposer" : "refiner", name)});
+    reports_.push_back({.number = static_cast<int>(steps_),
+                        .learners = model.weak_count() - before,
+                        .total_learners = model.weak_count(),
+                        .seconds = stopwatch.seconds(),
+                        .summary = fmt::format("Step {} of {}: the {}{}", steps_, plan_.size(),
+                                               step.name(), step.is_deep() ? "" : " for " + name)});
     // What was hurried is done again on resuming, so that the model is that of an unbroken run.
     if (!hurried_ || steps_ == 1) {
       checkpoints_.offer([&] {
@@ -278,30 +297,12 @@ class Run {
     monitor_.report(reports_.back(), [&] { return Cascade(model); });
   }
 
-  void measure(TrainResult& result) {
-    monitor_.begin_finishing();
-    for (Branch& branch : branches_) branch.calibration = calibrate({}, 0);
-    if (corpus_.has_held_out()) {
-      const Cascade uncalibrated = model_so_far();
-      const Trial trial(corpus_, corpus_.side(true), uncalibrated, monitor_);
-      for (std::size_t i = 0; i < branches_.size(); ++i)
-        branches_[i].calibration = trial.calibration_of(uncalibrated, i);
-      if (const Evaluation rough = trial.evaluate(model_so_far()); !rough.objects.empty()) {
-        info_.min_score = default_threshold(rough);
-        const Evaluation& figures = result.held_out.emplace(trial.evaluate(model_so_far()));
-        result.quality = quality_of(figures);
-        note(info_.provenance, "held_out",
-             fmt::format("mAP50 {:.1f} and mAP50-95 {:.1f} on {}", 100 * figures.uncapped_map50(),
-                         100 * figures.uncapped_map50_95(), counted(figures.scenes, "picture")));
-      }
+  /// As they are with no held-out picture to go by.
+  void start_calibrations() {
+    for (Branch& branch : branches_) {
+      branch.calibration = calibrate({}, 0);
+      if (branch.deep) branch.deep->cascade_calibration = calibrate({}, 0);
     }
-    if (!info_.uses_colour) return;
-    const Cascade model = model_so_far();
-    const Evaluation gray =
-        Trial(corpus_, corpus_.side(true), model, monitor_, kMostInGray, true).evaluate(model);
-    info_.needs_colour = !gray.objects.empty() &&
-                         gray.uncapped_map50() <
-                             kBearsGray * (result.held_out ? result.held_out->uncapped_map50() : 1);
   }
 
   const TrainOptions& options_;
@@ -311,13 +312,15 @@ class Run {
   Corpus& corpus_;
   std::uint32_t checksum_ = 0;
   std::vector<Branch> branches_;
-  ModelInfo info_;  ///< Its provenance has only what was measured.
+  ModelInfo info_;
   const FlashBudget flash_;
   CheckpointWriter checkpoints_;
+  const bool is_deep_;
+  const std::vector<Step> plan_;
   std::size_t steps_ = 0;
   std::size_t full_steps_ = 0;  ///< Those before the first that was hurried.
   bool hurried_ = false;
-  double branch_seconds_ = kUsualBranchSeconds;  ///< At an effort of 1, going by the last step.
+  double slowness_ = 1;  ///< Of this machine against the steps' costs, going by the last step.
   std::vector<StageReport> reports_;
 };
 
@@ -336,11 +339,16 @@ TrainResult train_branches(const TrainingData& data, TrainOptions options,
       options.resume ? read_checkpoint(options.checkpoint, kCheckpointVersion) : std::nullopt;
   if (saved && options.flash_kilobytes == 0)
     restore_options(saved->model->provenance, describe(options).only({"flash"}));
+  const bool wants_deep = !options.features && options.flash_kilobytes == 0 &&
+                          (!saved || !note_of(saved->model->provenance, kDeepNote).empty());
+  const bool deep = wants_deep && deep::has_pretrained_weights();
+  if (wants_deep && !deep)
+    monitor.note("This build has no pretrained weights, so the model will have no deep channels.");
   const std::size_t cache_bytes =
       make_recipe(options.effort, {options.memory_megabytes, corpus.bytes_in_hand()}).cache_bytes;
   TrainResult result;
   corpus.within_memory(cache_bytes, [&](std::size_t taken) {
-    result = Run(corpus, branches, info, options, monitor).train(saved, cache_bytes - taken);
+    result = Run(corpus, branches, info, options, deep, monitor).train(saved, cache_bytes - taken);
   });
   return result;
 }

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
+#include "detect/opinions.h"
 #include "detect/search.h"
 #include "evaluate/matching.h"
-#include "train/judge/calibration.h"
 
 namespace haarvest {
 
@@ -20,7 +21,7 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
       const std::shared_ptr<const Picture> picture = corpus.load(index);
       PictureView view = *picture;
       if (in_gray) view.cb = view.cr = {};
-      found_[i] = {index, search.find(view, {DetectOptions(), view.whole_size()})};
+      found_[i] = {index, search.find(view, {{.min_score = 0}, view.whole_size()})};
     });
   } catch (const Interrupted& interrupted) {
     if (interrupted.reason != StopReason::kTimeLimit) throw;
@@ -28,7 +29,8 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
   }
 }
 
-Calibration Trial::calibration_of(const Cascade& model, std::size_t number) const {
+std::pair<std::vector<ScoredOutcome>, int> Trial::outcomes_of(const Cascade& model,
+                                                              std::size_t number) const {
   const Search search({model});
   const Branch& branch = model.branches()[number];
   int pictures = 0;
@@ -48,11 +50,29 @@ Calibration Trial::calibration_of(const Cascade& model, std::size_t number) cons
     const auto matches = BoxMatcher(candidates, objects, ignored).match(kMatch, kMatch);
     for (std::size_t i = 0; i < matches.size(); ++i) {
       const bool right = matches[i].outcome == Outcome::kFound;
-      if (right || (matches[i].outcome == Outcome::kFalse && corpus_[index].gives_negatives))
-        outcomes.push_back({proposals[i].score, right});
+      if (!right && (matches[i].outcome != Outcome::kFalse || !corpus_[index].gives_negatives))
+        continue;
+      outcomes.push_back({proposals[i].score, right});
+      if (branch.deep)
+        outcomes.back().testimony =
+            testimony_on(*branch.deep->channels, proposals[i], corpus_[index].size);
     }
   }
-  return calibrate(outcomes, pictures);
+  return {std::move(outcomes), pictures};
+}
+
+Cascade Trial::calibrated(const Cascade& model) const {
+  std::vector<Branch> branches = model.branches();
+  parallel_for(branches.size(), [&](std::size_t i) {
+    if (std::optional<DeepPart>& deep = branches[i].deep)
+      deep->beliefs = fit_beliefs(outcomes_of(model, i).first);
+  });
+  const Cascade believed(branches, *model);
+  parallel_for(branches.size(), [&](std::size_t i) {
+    const auto [outcomes, pictures] = outcomes_of(believed, i);
+    branches[i].calibration = calibrate(outcomes, pictures);
+  });
+  return {std::move(branches), *model};
 }
 
 Evaluation Trial::evaluate(const Cascade& model) const {

@@ -3,6 +3,7 @@
 #include "haarvest/evaluate.h"
 #include "model/branch.h"
 #include "train/corpus/corpus.h"
+#include "train/judge/calibration.h"
 
 namespace haarvest {
 
@@ -14,13 +15,18 @@ class Trial {
   Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, const Cascade& model,
         ProgressMonitor& monitor, std::size_t most = 1000, bool in_gray = false);
 
-  /// What makes the scores of the model's branch with this number true confidences.
-  Calibration calibration_of(const Cascade& model, std::size_t number) const;
+  /// The model with the calibrations that make its scores true confidences, and with beliefs to
+  /// suit if it has deep channels. It may lack some of the heads that were tried.
+  Cascade calibrated(const Cascade& model) const;
   /// The model may have another calibration or threshold by now. Scenes are numbered as the corpus
   /// has them.
   Evaluation evaluate(const Cascade& model) const;
 
  private:
+  /// Those of one branch's proposals, and the count of pictures with its objects.
+  std::pair<std::vector<ScoredOutcome>, int> outcomes_of(const Cascade& model,
+                                                         std::size_t number) const;
+
   const Corpus& corpus_;
   std::vector<std::pair<std::size_t, ProposalLists>> found_;
 };

@@ -1,0 +1,92 @@
+#include "deep/backbone.h"
+
+#include <cstring>
+
+namespace haarvest::deep {
+namespace {
+
+/// An inverted residual block.
+struct Block {
+  int expanded;
+  int side;
+  int stride;
+  int squeezed;  ///< 0 without squeeze and excitation.
+  int channels;
+  bool ends_level = false;
+};
+
+constexpr int kStemChannels = 16;
+constexpr int kReluBlocks = 3;
+constexpr std::array<Block, 11> kBlocks{{{16, 3, 2, 8, 16},
+                                         {72, 3, 2, 0, 24},
+                                         {88, 3, 1, 0, 24, true},
+                                         {96, 5, 2, 24, 40},
+                                         {240, 5, 1, 64, 40},
+                                         {240, 5, 1, 64, 40},
+                                         {120, 5, 1, 32, 48},
+                                         {144, 5, 1, 40, 48, true},
+                                         {288, 5, 2, 72, 96},
+                                         {576, 5, 1, 144, 96},
+                                         {576, 5, 1, 144, 96, true}}};
+
+}  // namespace
+
+Architecture backbone_architecture(int levels) {
+  Architecture net{{kStemRows * kStemRun}};
+  int map = net.pointwise(0, kStemChannels, Activation::kHardSwish);
+  for (int i = 0; std::ssize(net.outputs) < levels; ++i) {
+    const auto [expanded, side, stride, squeezed, channels, ends_level] = kBlocks.at(i);
+    const Activation activation = i < kReluBlocks ? Activation::kRelu : Activation::kHardSwish;
+    const int input = map;
+    if (i > 0) map = net.pointwise(map, expanded, activation);
+    map = net.depthwise(map, side, stride, activation);
+    if (squeezed > 0) {
+      const int means = net.add({Layer::Kind::kMean, map, map, expanded});
+      const int shares = net.pointwise(net.pointwise(means, squeezed, Activation::kRelu), expanded,
+                                       Activation::kHardSigmoid);
+      map = net.add({Layer::Kind::kProduct, map, shares, expanded});
+    }
+    map = net.pointwise(map, channels);
+    if (stride == 1 && channels == net.channels_of(input)) map = net.sum(map, input);
+    if (ends_level) net.outputs.push_back(map);
+  }
+  return net;
+}
+
+void gather_stem_input(const channels::CellPixels& pixels, Map& input) {
+  constexpr int kCorner = channels::CellPixels::kLumaMargin - 1;
+  const Size cells = pixels.cells();
+  const int length = 2 * cells.width + 2;
+  thread_local std::vector<std::int16_t> buffer;
+  buffer.resize(length);
+  std::int16_t* row = buffer.data();
+  input.reset(cells, kStemRows * kStemRun);
+  for (int y = 0; y < cells.height; ++y) {
+    for (int part = 0; part < kStemRows; ++part) {
+      if (part < 3) {
+        const std::uint8_t* luma = pixels.row(kLuma, 2 * y + kCorner + part) + kCorner;
+        for (int x = 0; x < length; ++x) row[x] = static_cast<std::int16_t>(luma[x] - 128);
+      } else {
+        const std::uint8_t* blue = pixels.row(kBlue, std::max(y + part - 4, 0));
+        const std::uint8_t* red = pixels.row(kRed, std::max(y + part - 4, 0));
+        for (int x = 0; x < cells.width; ++x) {
+          row[2 * x + 2] = static_cast<std::int16_t>(blue[x] - 128);
+          row[2 * x + 3] = static_cast<std::int16_t>(red[x] - 128);
+        }
+        std::copy_n(row + 2, 2, row);
+      }
+      std::int16_t* out = input.cell(std::size_t{1} * y * cells.width) + part * kStemRun;
+      for (int x = 0; x < cells.width; ++x, out += kStemRows * kStemRun)
+        std::memcpy(out, row + 2 * x, kStemRun * sizeof *row);
+    }
+  }
+}
+
+void compute_levels(const Network& backbone, const channels::CellPixels& pixels,
+                    std::span<Map> levels) {
+  thread_local Map input;
+  gather_stem_input(pixels, input);
+  backbone.run({&input, 1}, levels);
+}
+
+}  // namespace haarvest::deep

@@ -1,0 +1,33 @@
+#pragma once
+
+// The first blocks of MobileNetV3-Small (Howard and others, 2019), whose maps are deep channels.
+
+#include <array>
+
+#include "channels/cell_pixels.h"
+#include "deep/network.h"
+
+namespace haarvest::deep {
+
+/// The channels of its maps, which follow blocks 3, 8 and 11. Each is a level.
+inline constexpr std::array<int, 3> kLevelChannels{24, 48, 96};
+inline constexpr int kLevels = kLevelChannels.size();
+/// The pixels on a side of a level's cell. A cell of CellPixels has two.
+constexpr int stride_of(int level) { return 8 << level; }
+
+/// Its first layer reads, for each 2x2 pixels, three rows of four lumas that start a pixel above
+/// and to the left, and then two rows of the blue and red of two cells, which start a cell away.
+inline constexpr int kStemRows = 5;
+inline constexpr int kStemRun = 4;
+
+/// Up to so many levels.
+Architecture backbone_architecture(int levels);
+
+/// What the first layer reads: each pixel's level, less 128.
+void gather_stem_input(const channels::CellPixels& pixels, Map& input);
+
+/// Makes the first levels, as many as there is room for.
+void compute_levels(const Network& backbone, const channels::CellPixels& pixels,
+                    std::span<Map> levels);
+
+}  // namespace haarvest::deep

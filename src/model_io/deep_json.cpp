@@ -1,0 +1,92 @@
+#include "model_io/deep_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "base/base64.h"
+#include "base/errors.h"
+
+namespace haarvest {
+namespace {
+
+/// The backbone's terms ask that this goes wherever its weights do.
+constexpr const char* kBackboneCredit =
+    "mobilenetv3_small_100.lamb_in1k from timm, by Ross Wightman, under the Apache License 2.0; "
+    "learnt from ImageNet-1k, and here cut short and rounded to 8 bits";
+
+// These bound the time and memory that a picture takes.
+constexpr int kGreatestPictureSize = 1024;
+constexpr int kMostCutCells = 128;
+constexpr std::size_t kMostDeepCuts = 4;
+
+int integer_within(const JsonValue& json, int least, int most) {
+  const int value = json.integer();
+  if (value < least || value > most) json.reject(fmt::format("must be from {} to {}", least, most));
+  return value;
+}
+
+deep::Network read_network(const JsonValue& json, deep::Architecture architecture) {
+  const JsonValue weights = json["weights"];
+  const std::string text = weights.text();
+  try {
+    return {std::move(architecture), from_base64(text)};
+  } catch (const Error& error) {
+    weights.reject(error.what());
+  }
+}
+
+deep::DeepProposer read_proposer(const JsonValue& json, int classes, int levels) {
+  const std::vector<JsonValue> sizes = json["sizes"].items(2);
+  const int first_level = integer_within(json["first_level"], 0, levels - 1);
+  return {integer_within(json["picture_size"], 1, kGreatestPictureSize),
+          {1.0 * sizes[0].integer(), 1.0 * sizes[1].integer()},
+          read_network(json, deep::proposer_architecture(classes, first_level, levels))};
+}
+
+deep::DeepRefiner read_refiner(const JsonValue& json, int classes) {
+  const int cells = integer_within(json["cut_cells"], 2 * deep::kCutBlock, kMostCutCells);
+  if (cells % deep::kCutBlock != 0)
+    json["cut_cells"].reject(fmt::format("must be a multiple of {}", deep::kCutBlock));
+  std::vector<int> orientations;
+  for (const JsonValue& item : json["orientations"].items())
+    orientations.push_back(integer_within(item, 0, 1));
+  if (orientations.empty() || orientations.size() > kMostDeepCuts)
+    json["orientations"].reject(fmt::format("must have 1 to {} numbers", kMostDeepCuts));
+  return {cells, orientations, read_network(json, deep::refiner_architecture(classes, cells))};
+}
+
+}  // namespace
+
+Json to_json(const DeepChannels& channels) {
+  const auto& [backbone, proposer, refiner, cascade_min_score] = channels;
+  Json json{{"cascade_min_score", shortest(cascade_min_score)},
+            {"backbone",
+             {{"credit", kBackboneCredit},
+              {"levels", backbone.architecture().outputs.size()},
+              {"weights", to_base64(backbone.saved())}}}};
+  if (proposer) {
+    json["proposer"] = {
+        {"picture_size", proposer->picture_size},
+        {"sizes", {std::lround(proposer->sizes.least), std::lround(proposer->sizes.greatest)}},
+        {"first_level", proposer->first_level()},
+        {"weights", to_base64(proposer->head.saved())}};
+  }
+  if (refiner) {
+    json["refiner"] = {{"cut_cells", refiner->cut_cells},
+                       {"orientations", refiner->orientations},
+                       {"weights", to_base64(refiner->head.saved())}};
+  }
+  return json;
+}
+
+DeepChannels read_deep_channels(const JsonValue& json, int classes) {
+  const int levels =
+      integer_within(json["backbone"]["levels"], deep::kRefinerLevels, deep::kLevels);
+  DeepChannels channels{
+      .backbone = read_network(json["backbone"], deep::backbone_architecture(levels)),
+      .cascade_min_score = json["cascade_min_score"].single()};
+  if (json.has("proposer")) channels.proposer = read_proposer(json["proposer"], classes, levels);
+  if (json.has("refiner")) channels.refiner = read_refiner(json["refiner"], classes);
+  return channels;
+}
+
+}  // namespace haarvest

@@ -1,0 +1,173 @@
+#include "train/judge/measure.h"
+
+#include <fmt/ranges.h>
+
+#include "base/errors.h"
+#include "model/provenance.h"
+#include "train/deep/pretrained.h"
+#include "train/judge/trial.h"
+#include "train/judge/verdict.h"
+
+namespace haarvest {
+namespace {
+
+/// A model is refused gray pictures if it keeps less than this share of its mAP50 on them.
+constexpr double kBearsGray = 0.5;
+/// Enough to tell whether the model bears gray.
+constexpr std::size_t kMostInGray = 80;
+
+/// A part of the deep channels that a model may do without.
+struct Part {
+  const char* name;
+  /// What it usually adds, as shares of what the model lacks of a perfect mAP50 and mAP50-95.
+  double of_map50;
+  double of_map50_95;
+  /// False if there is none to take.
+  bool (*take_from)(DeepChannels&);
+};
+
+constexpr std::array<Part, 3> kParts{{{"the deep proposer", 0.1, 0,
+                                       [](DeepChannels& deep) {
+                                         if (!deep.proposer) return false;
+                                         deep.proposer.reset();
+                                         deep.backbone =
+                                             deep::pretrained_backbone(deep::kRefinerLevels);
+                                         return true;
+                                       }},
+                                      {"the deep refiner's second cut", 0, 0.013,
+                                       [](DeepChannels& deep) {
+                                         if (deep.refiner) deep.refiner->orientations.resize(1);
+                                         return deep.refiner.has_value();
+                                       }},
+                                      {"the deep refiner", 0, 0.06, [](DeepChannels& deep) {
+                                         return std::exchange(deep.refiner, {}).has_value();
+                                       }}}};
+
+/// Whether it adds enough to the mean of mAP50 and mAP50-95. On twenty pictures the measured gain
+/// errs by more than the true gain varies between sets, so it is drawn towards the usual one.
+bool earns_its_time(const Part& part, const Evaluation& with, const Evaluation& without) {
+  constexpr double kWorthwhile = 0.0025;
+  constexpr double kImaginedPictures = 100;
+  const auto pictures = static_cast<double>(with.scenes);
+  // Nor do a few pictures show that a model lacks nothing.
+  const auto lack = [&](double figure) { return (pictures * (1 - figure) + 1) / (pictures + 2); };
+  const double usual = part.of_map50 * lack(without.uncapped_map50()) +
+                       part.of_map50_95 * lack(without.uncapped_map50_95());
+  const double measured = (with.uncapped_map50() - without.uncapped_map50() +
+                           with.uncapped_map50_95() - without.uncapped_map50_95()) /
+                          2;
+  return std::lerp(usual, measured, pictures / (pictures + kImaginedPictures)) >= kWorthwhile;
+}
+
+std::string text_of(const Evaluation& figures) {
+  return fmt::format("mAP50 {:.1f} and mAP50-95 {:.1f}", 100 * figures.uncapped_map50(),
+                     100 * figures.uncapped_map50_95());
+}
+
+/// With true confidences, F1 is greatest from half of itself (Lipton and others, 2014). That is far
+/// steadier than the best threshold of a few held-out pictures.
+float default_threshold(const Evaluation& evaluation) {
+  constexpr double kLeast = 0.25;
+  return static_cast<float>(
+      std::round(100 * std::max(evaluation.f1(evaluation.at_best_f1()) / 2, kLeast)) / 100);
+}
+
+Cascade with_heads(const Cascade& model, DeepChannels deep) {
+  const auto shared = std::make_shared<const DeepChannels>(std::move(deep));
+  std::vector<Branch> branches = model.branches();
+  for (Branch& branch : branches) branch.deep.value().channels = shared;
+  return {std::move(branches), *model};
+}
+
+/// Calibrates the model, and sets its threshold. Without objects to judge by, there are no figures.
+std::optional<Evaluation> settle(const Trial& trial, Cascade& model) {
+  model = trial.calibrated(model);
+  const Evaluation rough = trial.evaluate(model);
+  if (rough.objects.empty()) return std::nullopt;
+  ModelInfo info = *model;
+  info.min_score = default_threshold(rough);
+  Evaluation figures = trial.evaluate(Cascade(model.branches(), info));
+  note(info.provenance, kHeldOutNote,
+       fmt::format("{} on {}", text_of(figures), counted(figures.scenes, "picture")));
+  model = Cascade(model.branches(), std::move(info));
+  return figures;
+}
+
+/// The deep model, holding what was settled for its trees alone.
+Cascade remembering(const Cascade& model, const Cascade& alone) {
+  DeepChannels deep = *deep_channels_of(model);
+  deep.cascade_min_score = alone->min_score;
+  std::vector<Branch> branches = with_heads(model, std::move(deep)).branches();
+  for (std::size_t i = 0; i < branches.size(); ++i)
+    branches[i].deep.value().cascade_calibration = alone.branches()[i].calibration.value();
+  ModelInfo info = *model;
+  note(info.provenance, kCascadeHeldOutNote, note_of(alone->provenance, kHeldOutNote));
+  return {std::move(branches), std::move(info)};
+}
+
+/// Takes out each part that does not earn its time. `lines` get what each gives.
+Cascade without_idle_parts(const Trial& trial, Cascade model, std::vector<std::string>& lines) {
+  Evaluation figures = trial.evaluate(model = trial.calibrated(model));
+  for (const Part& part : kParts) {
+    DeepChannels fewer = *deep_channels_of(model);
+    if (!part.take_from(fewer)) continue;
+    const Cascade lesser = with_heads(model, std::move(fewer));
+    Evaluation without = trial.evaluate(lesser);
+    const bool earns = earns_its_time(part, figures, without);
+    lines.push_back(fmt::format("- It {} {}, which there gives {:+.1f} and {:+.1f}.",
+                                earns ? "keeps" : "leaves out", part.name,
+                                100 * (figures.uncapped_map50() - without.uncapped_map50()),
+                                100 * (figures.uncapped_map50_95() - without.uncapped_map50_95())));
+    if (earns) continue;
+    model = lesser;
+    figures = std::move(without);
+  }
+  return model;
+}
+
+void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainResult& result) {
+  const auto trial_of = [&](const Cascade& model) {
+    return Trial(corpus, corpus.side(true), model, monitor);
+  };
+  Cascade& model = result.cascade.value();
+  Cascade alone = without_deep_channels(model);
+  std::optional<Evaluation> of_trees = settle(trial_of(alone), alone);
+  if (deep_channels_of(model) != nullptr && !of_trees) return;
+  std::vector<std::string> lines;
+  if (deep_channels_of(model) != nullptr) {
+    model = remembering(model, alone);
+    const Trial trial = trial_of(model);
+    const bool had_proposer = deep_channels_of(model)->proposer.has_value();
+    model = without_idle_parts(trial, model, lines);
+    const DeepChannels& kept = *deep_channels_of(model);
+    // Without the deep proposer, the refiner looks at other proposals.
+    if (kept.proposer || kept.refiner)
+      result.held_out = settle(had_proposer && !kept.proposer ? trial_of(model) : trial, model);
+    monitor.note(
+        fmt::format("On the held-out pictures the trees alone reach {}{}.\n{}", text_of(*of_trees),
+                    result.held_out ? ", and with deep channels " + text_of(*result.held_out) : "",
+                    fmt::join(lines, "\n")));
+  }
+  if (result.held_out) return;
+  model = alone;
+  result.held_out = std::move(of_trees);
+}
+
+}  // namespace
+
+void measure(const Corpus& corpus, ProgressMonitor& monitor, TrainResult& result) {
+  monitor.begin_finishing();
+  if (corpus.has_held_out()) measure_on_held_out(corpus, monitor, result);
+  if (result.held_out) result.quality = quality_of(*result.held_out);
+  const Cascade& model = result.cascade.value();
+  if (!model->uses_colour) return;
+  const Evaluation gray =
+      Trial(corpus, corpus.side(true), model, monitor, kMostInGray, true).evaluate(model);
+  ModelInfo info = *model;
+  info.needs_colour = !gray.objects.empty() &&
+                      gray.uncapped_map50() <
+                          kBearsGray * (result.held_out ? result.held_out->uncapped_map50() : 1);
+  result.cascade = Cascade(model.branches(), std::move(info));
+}
+
+}  // namespace haarvest
