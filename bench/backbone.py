@@ -17,7 +17,9 @@ from common import HAARVEST, arguments, output_of
 WIDTH, HEIGHT = 320, 256
 LUMA_MARGIN = 3
 MEAN_LAYER = 3
-GREATEST_ERROR = 0.2
+# Our first three layers are the original's stem, magnified, and are checked through the fourth.
+STEM_LAYERS = 3
+GREATEST_ERROR = 0.12
 
 
 def original_input(folder: Path) -> Any:
@@ -41,7 +43,7 @@ def original_input(folder: Path) -> Any:
 
 
 def original_maps(model: Any, picture: Any) -> list[tuple[str, Any]]:
-    """One for each of our layers but the means."""
+    """One for the stem, and one for each of our later layers but the means."""
     maps: list[tuple[str, Any]] = []
     hooks = [
         module.register_forward_hook(
@@ -72,8 +74,10 @@ def main() -> None:
             picture = min(source.iterdir())
             *lines, time = output_of([program, picture, WIDTH, HEIGHT, folder]).splitlines()
             shapes = [list(map(int, line.split())) for line in lines]
-            ours = [(i, shape) for i, (kind, *shape) in enumerate(shapes) if kind != MEAN_LAYER]
-            originals = original_maps(model, original_input(folder))
+            ours = [(i, shape) for i, (kind, *shape) in enumerate(shapes) if kind != MEAN_LAYER][
+                STEM_LAYERS:
+            ]
+            originals = original_maps(model, original_input(folder))[1:]
             for (i, (channels, *size)), (layer, wanted) in zip(ours, originals, strict=True):
                 unit = 32768 if layer.endswith("gate") else 256
                 found = np.fromfile(folder / f"layer{i}", np.int16).reshape(*size, channels) / unit

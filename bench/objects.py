@@ -17,7 +17,6 @@ from typing import Any
 import numpy as np
 from PIL import Image
 
-import haarvest
 from common import HAARVEST, Cost, Word, arguments, full_path, output_of, run
 
 SETS = {
@@ -117,6 +116,8 @@ class Bench:
 
     def milliseconds(self, name: str, tag: str) -> float:
         """For a decoded test picture, on one thread, at the model's threshold."""
+        import haarvest
+
         model = haarvest.load(self.model(name, tag))
         test = self.split(name, "test")
         times = []
@@ -128,7 +129,7 @@ class Bench:
         return 1000 * statistics.mean(times[1:])
 
     def parts(self) -> None:
-        """Needs the models of `accuracy` with seed 1."""
+        """Needs the models of `accuracy` with seed 1, and PYTHONPATH=build/package."""
 
         def edited(change: Callable[[Json], object]) -> Callable[[str], object]:
             def make(name: str) -> None:

@@ -30,6 +30,8 @@ Architecture every_kind(Size size, Random& random) {
   const int halved = net.depthwise(mixed, 3 + 2 * random.below(2), 2, activation());
   const int summed = net.sum(net.residual(mixed, 3 + 2 * random.below(2)), halved);
   const int width = net.channels_of(summed);
+  net.add({Layer::Kind::kProduct, summed, net.depthwise(summed, 1, 1, Activation::kHardSigmoid),
+           width});
   const int shares = net.pointwise(net.add({Layer::Kind::kMean, summed, summed, width}), width,
                                    Activation::kHardSigmoid);
   net.pointwise(net.add({Layer::Kind::kProduct, summed, shares, width}), kChannelBlock, {},

@@ -33,7 +33,11 @@ constexpr std::array<Block, 11> kBlocks{{{16, 3, 2, 8, 16},
 
 Architecture backbone_architecture(int levels) {
   Architecture net{{kStemRows * kStemRun}};
-  int map = net.pointwise(0, kStemChannels, Activation::kHardSwish);
+  // Most of the stem's channels are faint, and are kept magnified. So its hard swish is in two
+  // steps, of which the first undoes that.
+  int map = net.pointwise(0, kStemChannels);
+  map = net.add({Layer::Kind::kProduct, map, net.depthwise(map, 1, 1, Activation::kHardSigmoid),
+                 kStemChannels});
   for (int i = 0; std::ssize(net.outputs) < levels; ++i) {
     const auto [expanded, side, stride, squeezed, channels, ends_level] = kBlocks.at(i);
     const Activation activation = i < kReluBlocks ? Activation::kRelu : Activation::kHardSwish;

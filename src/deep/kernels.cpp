@@ -249,7 +249,7 @@ void run_layer(const Layer& layer, const Weights& weights, const Map& input, con
       return combine(input, other, other.size == input.size ? 0 : 1, result,
                      [](auto a, auto b) HWY_ATTR { return hn::SaturatedAdd(a, b); });
     case Layer::Kind::kProduct:
-      return combine(input, other, 31, result,
+      return combine(input, other, other.size == input.size ? 0 : 31, result,
                      [](auto a, auto b) HWY_ATTR { return hn::MulFixedPoint15(a, b); });
   }
 }

@@ -47,7 +47,7 @@ struct Layer {
     kDepthwise,  ///< Filters each channel by itself, with zeros round the map.
     kSum,        ///< Adds `other`, which is enlarged if it is coarser.
     kMean,       ///< Of each channel.
-    kProduct,    ///< Scales each channel by `other`, which is one cell of shares.
+    kProduct,    ///< Scales by the shares in `other`, which has its size or one cell.
   };
 
   Kind kind = Kind::kPointwise;

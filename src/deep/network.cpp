@@ -6,19 +6,30 @@
 #include "base/errors.h"
 #include "image/subpixels.h"
 
-// A saved layer is its shift, in a byte, and then for each channel its greatest weight in two
-// bytes, its bias in four, and each weight in one, as so many 127ths of the greatest.
+// docs/formats.md describes the saved form.
 
 namespace haarvest::deep {
 namespace {
 
 /// A sum may then be 16 times too large for a map before it wraps round.
 constexpr int kGreatestShift = 12;
-constexpr int kWeightSteps = 127;
 constexpr std::size_t kChannelHeader = 6;
 
+/// Small layers take little room, and rounding them costs the most.
+int weight_bytes(const Layer& layer) {
+  constexpr int kLarge = 8192;
+  return layer.kind == Layer::Kind::kPointwise && layer.fan_in * layer.channels > kLarge ? 1 : 2;
+}
+
+/// A weight is saved as so many parts of its channel's greatest.
+int weight_steps(const Layer& layer) { return weight_bytes(layer) == 1 ? INT8_MAX : INT16_MAX; }
+
+std::size_t channel_bytes(const Layer& layer) {
+  return kChannelHeader + std::size_t{1} * layer.fan_in * weight_bytes(layer);
+}
+
 std::size_t saved_bytes(const Layer& layer) {
-  return layer.fan_in > 0 ? 1 + layer.channels * (kChannelHeader + layer.fan_in) : 0;
+  return layer.fan_in > 0 ? 1 + layer.channels * channel_bytes(layer) : 0;
 }
 
 void append_layer(const Layer& layer, std::span<const float> parameters, std::string& saved) {
@@ -38,8 +49,8 @@ void append_layer(const Layer& layer, std::span<const float> parameters, std::st
     append(peak, INT16_MAX, 2);
     append(std::ldexp(parameters[channels * layer.fan_in + channel], shift) * kMapUnit, 1 << 30, 4);
     for (int i = 0; i < layer.fan_in; ++i)
-      append(std::ldexp(parameters[i * channels + channel], shift) / peak * kWeightSteps,
-             kWeightSteps, 1);
+      append(std::ldexp(parameters[i * channels + channel], shift) / peak * weight_steps(layer),
+             weight_steps(layer), weight_bytes(layer));
   }
 }
 
@@ -48,14 +59,18 @@ Weights read_layer(const Layer& layer, std::string_view saved) {
   if (weights.shift > kGreatestShift) fail("has a layer whose shift is {}", weights.shift);
   weights.values.resize(std::size_t{1} * (layer.fan_in + 1) / 2 * 2 * layer.channels);
   weights.biases.resize(layer.channels);
+  const std::size_t bytes = weight_bytes(layer);
   for (int channel = 0; channel < layer.channels; ++channel) {
-    const std::string_view own = saved.substr(1 + channel * (kChannelHeader + layer.fan_in));
+    const std::string_view own = saved.substr(1 + channel * channel_bytes(layer));
     const auto peak = static_cast<int>(little_endian(own.substr(0, 2)));
     weights.biases[Weights::bias_place_of(layer, channel)] =
         static_cast<std::int32_t>(little_endian(own.substr(2, 4)) + (1U << weights.shift) / 2);
     for (int i = 0; i < layer.fan_in; ++i) {
-      weights.values[Weights::place_of(layer, i, channel)] = static_cast<std::int16_t>(
-          rounded_quotient(static_cast<std::int8_t>(own[kChannelHeader + i]) * peak, kWeightSteps));
+      const std::uint64_t bits = little_endian(own.substr(kChannelHeader + i * bytes, bytes));
+      const std::int64_t parts =
+          bytes == 1 ? static_cast<std::int8_t>(bits) : static_cast<std::int16_t>(bits);
+      weights.values[Weights::place_of(layer, i, channel)] =
+          static_cast<std::int16_t>(rounded_quotient(parts * peak, weight_steps(layer)));
     }
   }
   return weights;

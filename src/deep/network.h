@@ -7,7 +7,7 @@
 
 namespace haarvest::deep {
 
-/// Rounds each channel's weights to 8 bits, and gives them as a model file holds them.
+/// Rounds the weights to 8 or 16 bits, and gives them as a model file holds them.
 /// `parameters` has each layer's in turn.
 std::string quantize(const Architecture& architecture, std::span<const float> parameters);
 

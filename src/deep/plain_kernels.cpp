@@ -42,10 +42,10 @@ int output_at(const Layer& layer, const Weights& weights, const Map& input, cons
     return static_cast<int>(sum / input.size.area());
   }
   const int own = value_at(input, x, y, channel);
-  const int scale = other.size == input.size ? 1 : 2;
-  return layer.kind == Layer::Kind::kSum
-             ? saturated(own + value_at(other, x / scale, y / scale, channel))
-             : part_of(own, other.cell(0)[channel]);
+  const int coarser = layer.kind == Layer::Kind::kSum ? 2 : INT32_MAX;
+  const int scale = other.size == input.size ? 1 : coarser;
+  const int partner = value_at(other, x / scale, y / scale, channel);
+  return layer.kind == Layer::Kind::kSum ? saturated(own + partner) : part_of(own, partner);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 /// The backbone's terms ask that this goes wherever its weights do.
 constexpr const char* kBackboneCredit =
     "mobilenetv3_small_100.lamb_in1k from timm, by Ross Wightman, under the Apache License 2.0; "
-    "learnt from ImageNet-1k, and here cut short and rounded to 8 bits";
+    "learnt from ImageNet-1k, and here cut short and rounded";
 
 // These bound the time and memory that a picture takes.
 constexpr int kGreatestPictureSize = 1024;

@@ -67,12 +67,29 @@ std::vector<float> stem_for_luma_and_chroma(const std::vector<float>& original) 
   return stem;
 }
 
+/// For each of the stem's channels, the power of two that leaves room for its greatest values.
+std::vector<float> stem_gains() {
+  constexpr float kSpreads = 16;
+  constexpr float kRoom = 1.0F * INT16_MAX / kMapUnit;
+  std::vector<float> gains = tensor("bn1.weight");
+  const std::vector<float> means = tensor("bn1.bias");
+  for (std::size_t c = 0; c < gains.size(); ++c)
+    gains[c] = std::ldexp(
+        1.0F, std::ilogb(kRoom / (1 + std::abs(means[c]) + kSpreads * std::abs(gains[c]))));
+  return gains;
+}
+
 }  // namespace
 
 bool has_pretrained_weights() { return !pretrained_tensor("conv_stem.weight").empty(); }
 
 Network pretrained_backbone(int levels) {
   std::vector<float> parameters = stem_for_luma_and_chroma(folded("conv_stem", "bn1"));
+  const std::vector<float> gains = stem_gains();
+  for (std::size_t i = 0; i < parameters.size(); ++i) parameters[i] *= gains[i % gains.size()];
+  for (const float gain : gains) parameters.push_back(1 / gain);
+  parameters.resize(parameters.size() + gains.size());
+  const std::size_t first_block = parameters.size();
   for (const std::string_view block :
        {"0.0", "1.0", "1.1", "2.0", "2.1", "2.2", "3.0", "3.1", "4.0", "4.1", "4.2"}) {
     const std::string prefix = fmt::format("blocks.{}.", block);
@@ -88,6 +105,9 @@ Network pretrained_backbone(int levels) {
       parameters.insert(parameters.end(), more.begin(), more.end());
     }
   }
+  constexpr std::size_t kFirstTaps = 9;
+  for (std::size_t i = 0; i < kFirstTaps * gains.size(); ++i)
+    parameters[first_block + i] /= gains[i % gains.size()];
   Architecture architecture = backbone_architecture(levels);
   std::string saved = quantize(architecture, parameters);
   return {std::move(architecture), std::move(saved)};
