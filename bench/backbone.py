@@ -23,7 +23,7 @@ GREATEST_ERROR = 0.12
 
 
 def original_input(folder: Path) -> Any:
-    """The sampled planes in red, green and blue, with the pixel above and left that the stem reads."""
+    """The sampled planes in red, green and blue, with a pixel more above and on the left."""
     margin = LUMA_MARGIN
     luma = np.fromfile(folder / "plane0", np.uint8).reshape(HEIGHT + 2 * margin, -1)
     luma = luma[margin - 1 : -margin, margin - 1 : -margin].astype(float)
