@@ -142,7 +142,7 @@ class Bench:
         def in_groups(change: Json) -> Callable[[str], object]:
             return edited(lambda model: [group.update(change) for group in model["groups"]])
 
-        variants = {
+        variants: dict[str, Callable[[str], object]] = {
             "all of it": in_groups({}),
             "the usual beliefs": in_groups({"beliefs": USUAL_BELIEFS}),
             "one deep cut": edited(lambda model: model["deep"]["refiner"].update(orientations=[0])),
