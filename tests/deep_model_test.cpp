@@ -71,6 +71,25 @@ TEST(DeepModel, AThresholdOnlyCutsTheListShort) {
   });
 }
 
+TEST(DeepModel, AGrayOneSeesNoColourBesideAModelThatDoes) {
+  Random random(5);
+  Cascade gray =
+      with_info(random_deep_model(random), [](ModelInfo& info) { info.uses_colour = false; });
+  gray =
+      with_branches(gray, [](Branch& branch) { cascade_of(branch).thresholds.back() = INT16_MAX; });
+  const Cascade colour = with_info(random_channel_model(random),
+                                   [](ModelInfo& info) { info.classes = {"x", "y", "z"}; });
+  const Picture picture = colour_noise({70, 50}, random);
+  const auto best_beside = [&](const Cascade& other) {
+    for (const Detection& found : Detector::of({gray, other}).detect(picture, {.min_score = 0})) {
+      if (found.model == 0) return found.score;
+    }
+    return 0.0;
+  };
+  const double wanted = Detector(gray).detect(picture, {.min_score = 0}).at(0).score;
+  EXPECT_EQ(best_beside(colour), wanted);
+}
+
 TEST(DeepModel, ExportsItsTreesWithTheirOwnCalibrationAndThreshold) {
   Random random(3);
   const Cascade model = random_deep_model(random);

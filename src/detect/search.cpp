@@ -152,7 +152,12 @@ ProposalLists Search::find(PictureView picture, const ScanRequest& request) cons
       const Cascade& model = models_[index];
       if (deep_channels_of(model) == nullptr || model.branches().front().mirrored != pass.mirrored)
         continue;
-      gather_opinions(model, *octaves, request.frame,
+      // A gray model's trees read no colour, but its backbone would.
+      std::optional<Octaves> gray;
+      const PictureView seen = pass.mirrored ? image : picture;
+      if (!model->uses_colour && seen.has_colour())
+        gray.emplace().reset({seen, {}, {}, seen.shrink});
+      gather_opinions(model, gray ? *gray : *octaves, request.frame,
                       request.options.min_score.value_or(model->min_score), lists_of(index, found));
     }
   }

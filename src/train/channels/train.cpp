@@ -29,8 +29,9 @@ namespace haarvest::channels {
 namespace {
 
 constexpr int kCheckpointVersion = 2;
-/// Of a time limit.
+/// Of a time limit. A model with deep channels is measured twice, and more slowly.
 constexpr double kLearningShare = 0.75;
+constexpr double kDeepLearningShare = 0.65;
 /// Until held-out pictures give a better one.
 constexpr float kUsualThreshold = 0.4F;
 
@@ -268,7 +269,7 @@ class Run {
     const std::string name =
         step.is_deep() ? "deep channels" : name_of(branches_[step.branch].classes, info_.classes);
     StepTimer timer(monitor_, name, share_done(steps_), share_done(steps_ + 1),
-                    kLearningShare * options_.time_limit_seconds);
+                    (is_deep_ ? kDeepLearningShare : kLearningShare) * options_.time_limit_seconds);
     // Under a time limit a step takes the effort that it has time for.
     const double effort = std::min(
         options_.effort, std::max(timer.allowed_seconds() / (step.cost * slowness_), kLeastEffort));

@@ -137,12 +137,15 @@ void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainRe
   if (deep_channels_of(model) != nullptr) {
     model = remembering(model, alone);
     const Trial trial = trial_of(model);
+    if (trial.is_empty()) return;
     const bool had_proposer = deep_channels_of(model)->proposer.has_value();
     model = without_idle_parts(trial, model, lines);
     const DeepChannels& kept = *deep_channels_of(model);
     // Without the deep proposer, the refiner looks at other proposals.
+    std::optional<Trial> again;
+    if (had_proposer && !kept.proposer && kept.refiner) again.emplace(trial_of(model));
     if (kept.proposer || kept.refiner)
-      result.held_out = settle(had_proposer && !kept.proposer ? trial_of(model) : trial, model);
+      result.held_out = settle(again && !again->is_empty() ? *again : trial, model);
     monitor.note(
         fmt::format("On the held-out pictures the trees alone reach {}{}.\n{}", text_of(*of_trees),
                     result.held_out ? ", and with deep channels " + text_of(*result.held_out) : "",

@@ -15,6 +15,8 @@ class Trial {
   Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, const Cascade& model,
         ProgressMonitor& monitor, std::size_t most = 1000, bool in_gray = false);
 
+  /// Whether time ran out before the first picture.
+  bool is_empty() const { return found_.empty(); }
   /// The model with the calibrations that make its scores true confidences, and with beliefs to
   /// suit if it has deep channels. It may lack some of the heads that were tried.
   Cascade calibrated(const Cascade& model) const;
