@@ -29,34 +29,7 @@ constexpr std::array<Block, 11> kBlocks{{{16, 3, 2, 8, 16},
                                          {576, 5, 1, 144, 96},
                                          {576, 5, 1, 144, 96, true}}};
 
-}  // namespace
-
-Architecture backbone_architecture(int levels) {
-  Architecture net{{kStemRows * kStemRun}};
-  // Most of the stem's channels are faint, and are kept magnified. So its hard swish is in two
-  // steps, of which the first undoes that.
-  int map = net.pointwise(0, kStemChannels);
-  map = net.add({Layer::Kind::kProduct, map, net.depthwise(map, 1, 1, Activation::kHardSigmoid),
-                 kStemChannels});
-  for (int i = 0; std::ssize(net.outputs) < levels; ++i) {
-    const auto [expanded, side, stride, squeezed, channels, ends_level] = kBlocks.at(i);
-    const Activation activation = i < kReluBlocks ? Activation::kRelu : Activation::kHardSwish;
-    const int input = map;
-    if (i > 0) map = net.pointwise(map, expanded, activation);
-    map = net.depthwise(map, side, stride, activation);
-    if (squeezed > 0) {
-      const int means = net.add({Layer::Kind::kMean, map, map, expanded});
-      const int shares = net.pointwise(net.pointwise(means, squeezed, Activation::kRelu), expanded,
-                                       Activation::kHardSigmoid);
-      map = net.add({Layer::Kind::kProduct, map, shares, expanded});
-    }
-    map = net.pointwise(map, channels);
-    if (stride == 1 && channels == net.channels_of(input)) map = net.sum(map, input);
-    if (ends_level) net.outputs.push_back(map);
-  }
-  return net;
-}
-
+/// What the first layer reads: each pixel's level, less 128.
 void gather_stem_input(const channels::CellPixels& pixels, Map& input) {
   constexpr int kCorner = channels::CellPixels::kLumaMargin - 1;
   const Size cells = pixels.cells();
@@ -84,6 +57,34 @@ void gather_stem_input(const channels::CellPixels& pixels, Map& input) {
         std::memcpy(out, row + 2 * x, kStemRun * sizeof *row);
     }
   }
+}
+
+}  // namespace
+
+Architecture backbone_architecture(int levels) {
+  Architecture net{{kStemRows * kStemRun}};
+  // Most of the stem's channels are faint, and are kept magnified. So its hard swish is in two
+  // steps, of which the first undoes that.
+  int map = net.pointwise(0, kStemChannels);
+  map = net.add({Layer::Kind::kProduct, map, net.depthwise(map, 1, 1, Activation::kHardSigmoid),
+                 kStemChannels});
+  for (int i = 0; std::ssize(net.outputs) < levels; ++i) {
+    const auto [expanded, side, stride, squeezed, channels, ends_level] = kBlocks.at(i);
+    const Activation activation = i < kReluBlocks ? Activation::kRelu : Activation::kHardSwish;
+    const int input = map;
+    if (i > 0) map = net.pointwise(map, expanded, activation);
+    map = net.depthwise(map, side, stride, activation);
+    if (squeezed > 0) {
+      const int means = net.add({Layer::Kind::kMean, map, map, expanded});
+      const int shares = net.pointwise(net.pointwise(means, squeezed, Activation::kRelu), expanded,
+                                       Activation::kHardSigmoid);
+      map = net.add({Layer::Kind::kProduct, map, shares, expanded});
+    }
+    map = net.pointwise(map, channels);
+    if (stride == 1 && channels == net.channels_of(input)) map = net.sum(map, input);
+    if (ends_level) net.outputs.push_back(map);
+  }
+  return net;
 }
 
 void compute_levels(const Network& backbone, const channels::CellPixels& pixels,

@@ -23,9 +23,6 @@ inline constexpr int kStemRun = 4;
 /// Up to so many levels.
 Architecture backbone_architecture(int levels);
 
-/// What the first layer reads: each pixel's level, less 128.
-void gather_stem_input(const channels::CellPixels& pixels, Map& input);
-
 /// Makes the first levels, as many as there is room for.
 void compute_levels(const Network& backbone, const channels::CellPixels& pixels,
                     std::span<Map> levels);

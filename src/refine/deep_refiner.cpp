@@ -4,7 +4,7 @@
 
 #include "base/reproducible_math.h"
 #include "image/subpixels.h"
-#include "image/warp.h"
+#include "refine/tree_heads.h"
 
 namespace haarvest::deep {
 namespace {
@@ -113,9 +113,7 @@ Proposal refined(const Network& backbone, const DeepRefiner& refiner, const Octa
         vote_on(votes, edge, voters.second[edge]) + kMoveScale * summary[edge] / kMapUnit;
     change[edge] = static_cast<int>(std::lround(std::clamp(move, -1.0, 1.0) * kChangeUnit));
   }
-  if (orientation == kMirror) change = {-change[2], change[1], -change[0], change[3]};
-  const Rect fitted = intersect(changed(box, change, kChangeUnit),
-                                to_subpixels({0, 0, picture.size().width, picture.size().height}));
+  const Rect fitted = channels::refitted(change, kChangeUnit, box, picture.size(), orientation);
   Proposal result{fitted.empty() ? box : fitted};
   std::vector<int> others(summary + kFirstClassOutput, summary + kFirstClassOutput + class_count);
   for (const int index : classes)

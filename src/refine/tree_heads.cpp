@@ -16,15 +16,18 @@ void validate(const TreeHeads& heads, int classes) {
   for (const int orientation : heads.orientations) check_range("an orientation", orientation, 0, 7);
 }
 
+Rect refitted(BoxChange change, int unit, const Rect& box, Size picture, unsigned orientation) {
+  if ((orientation & kTranspose) != 0) change = {change[1], change[0], change[3], change[2]};
+  if ((orientation & kMirror) != 0) change = {-change[2], change[1], -change[0], change[3]};
+  if ((orientation & kFlip) != 0) change = {change[0], -change[3], change[2], -change[1]};
+  return intersect(changed(box, change, unit), to_subpixels({0, 0, picture.width, picture.height}));
+}
+
 Rect refitted(const Trees& box_head, std::span<const std::int8_t> values, const Rect& box,
               Size picture, unsigned orientation) {
   BoxChange change{};
   add_outputs(box_head, values, std::span(change));
-  if ((orientation & kTranspose) != 0) change = {change[1], change[0], change[3], change[2]};
-  if ((orientation & kMirror) != 0) change = {-change[2], change[1], -change[0], change[3]};
-  if ((orientation & kFlip) != 0) change = {change[0], -change[3], change[2], -change[1]};
-  return intersect(changed(box, change, kCutBoxUnit),
-                   to_subpixels({0, 0, picture.width, picture.height}));
+  return refitted(change, kCutBoxUnit, box, picture, orientation);
 }
 
 bool refine(const TreeHeads& heads, const Octaves& picture, Proposal& proposal) {

@@ -2,6 +2,7 @@
 
 #include "channels/cut.h"
 #include "channels/trees.h"
+#include "image/subpixels.h"
 #include "propose/proposal.h"
 
 namespace haarvest::channels {
@@ -30,7 +31,10 @@ struct TreeHeads {
 /// Throws Error, naming the faulty part, unless the heads can run for so many classes.
 void validate(const TreeHeads& heads, int classes);
 
-/// The box after one pass of a box head, cut to the picture. It may then be empty.
+/// The box after a change that was read off a cut in this orientation, cut to the picture. It may
+/// then be empty.
+Rect refitted(BoxChange change, int unit, const Rect& box, Size picture, unsigned orientation);
+/// The same for one pass of a box head.
 Rect refitted(const Trees& box_head, std::span<const std::int8_t> values, const Rect& box,
               Size picture, unsigned orientation = 0);
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "image/subpixels.h"
+#include "train/channels/quantile.h"
 
 namespace haarvest::channels {
 namespace {
@@ -29,12 +30,6 @@ constexpr double kFinestCell = 2.3;
 /// Boxes that overlap by less than the first percentage are two objects, and from the second one.
 constexpr int kLeastSuppression = 40;
 constexpr int kMostSuppression = 55;
-
-double quantile(std::vector<double> values, double share) {
-  const auto at = values.begin() + std::lround(share * static_cast<double>(values.size() - 1));
-  std::nth_element(values.begin(), at, values.end());
-  return *at;
-}
 
 /// The boxes of some classes.
 struct Boxes {

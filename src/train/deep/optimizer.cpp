@@ -9,7 +9,7 @@
 namespace haarvest::deep {
 namespace {
 
-/// AdamW's rate, as a share of Muon's.
+/// Adam's rate, as a share of Muon's.
 constexpr float kAdamShare = 0.2F;
 constexpr float kDecay = 0.05F;
 constexpr float kMomentum = 0.9F;

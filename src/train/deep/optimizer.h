@@ -5,8 +5,8 @@
 
 namespace haarvest::deep {
 
-/// Muon (Jordan and others, 2024) for the hidden pointwise layers, which learns more than AdamW
-/// from a few hundred steps, and AdamW for the rest. It borrows the architecture.
+/// Muon (Jordan and others, 2024) for the hidden pointwise layers, which learns more than Adam
+/// from a few hundred steps, and Adam for the rest. It borrows the architecture.
 class Optimizer {
  public:
   Optimizer(const Architecture& architecture, float rate, Random random);

@@ -5,10 +5,13 @@
 
 #include "image/subpixels.h"
 #include "refine/deep_refiner.h"
+#include "train/channels/quantile.h"
 #include "train/deep/views.h"
 
 namespace haarvest::deep {
 namespace {
+
+using channels::quantile;
 
 /// Pictures are scaled so that the median object has the first size, but to no more than the
 /// second.
@@ -75,11 +78,6 @@ DeepPlan plan_heads(const Corpus& corpus, double effort, std::size_t sample_byte
     }
   }
   const auto objects = static_cast<double>(sizes.size());
-  const auto quantile = [&](std::vector<double>& values, double share) {
-    const auto at = values.begin() + std::lround(share * (objects - 1));
-    std::ranges::nth_element(values, at);
-    return *at;
-  };
 
   DeepPlan plan;
   const bool is_large =
