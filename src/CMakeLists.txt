@@ -35,6 +35,7 @@ add_library(haarvest_core OBJECT
   image/subpixels.cpp
   image/turned_box.cpp
   image/warp.cpp
+  image/warp_kernel.cpp
   model/cascade.cpp
   model/describe.cpp
   model_io/branches_json.cpp

@@ -62,16 +62,21 @@ TEST(Gray, EqualsThePlainFormulaOnEveryTarget) {
   });
 }
 
-TEST(Warp, FixedPointIsWithinTwoLevelsOfFloatingPoint) {
-  for_all_seeds(20, [](Random& random) {
-    const GrayImage source = noise({1 + random.below(60), 1 + random.below(60)}, random);
-    const Size size{70, 80};
-    const Homography map = about_middles(Homography::turn(random.within(4)), size, source.size());
-    const GrayImage expected = warp(source, map, size);
-    GrayImage result;
-    warp_affine(source, map, size, result);
-    EXPECT_TRUE(std::equal(result.row(0), result.row(0) + size.area(), expected.row(0),
-                           [](int a, int b) { return std::abs(a - b) <= 2; }));
+TEST(Warp, IsWithinTwoLevelsOfFloatingPointAndTheSameOnEveryTarget) {
+  for_all_seeds(200, [](Random& random) {
+    const GrayImage source = noise({1 + random.below(80), 1 + random.below(60)}, random);
+    const Size size{1 + random.below(70), 20};
+    // Nearly level lines have a way of their own, and so its limits are tried.
+    const double angle = random.within(random.chance(0.3) ? 4 : 0.3);
+    const Homography map = about_middles(
+        Homography::scale(random.within(6), random.within(3)).then(Homography::turn(angle)), size,
+        source.size());
+    const GrayImage result = warp(source, map, size);
+    for (int y = 0; y < size.height; ++y) {
+      for (int x = 0; x < size.width; ++x)
+        ASSERT_NEAR(result.row(y)[x], sample(source, map({x + 0.5, y + 0.5})), 2);
+    }
+    on_every_target([&] { EXPECT_EQ(warp(source, map, size), result); });
   });
 }
 

@@ -1,89 +1,15 @@
 #include "image/warp.h"
 
 #include <algorithm>
-#include <bit>
 #include <cmath>
-#include <cstring>
+#include <vector>
 
 #include "base/parallel.h"
 #include "image/pixel.h"
+#include "image/warp_kernel.h"
 
 namespace haarvest {
 namespace {
-
-constexpr int kPlaceBits = 24;
-constexpr int kLongestRun = 128;
-constexpr int kBatch = 8;
-
-/// In parts of a pixel that have so many bits, from the centre of the first.
-struct FixedPlace {
-  std::int64_t x = 0;
-  std::int64_t y = 0;
-};
-
-std::uint64_t pair_at(const std::uint8_t* pixels) {
-  static_assert(std::endian::native == std::endian::little);
-  std::uint16_t pair = 0;
-  std::memcpy(&pair, pixels, sizeof pair);
-  return pair;
-}
-
-/// Bilinear samples along a line. The pixels are gathered first, so that blending them vectorises.
-void sample_run(GrayView source, FixedPlace start, FixedPlace step, int count, std::uint8_t* out) {
-  using Pair = std::array<std::uint8_t, 2>;
-  std::array<Pair, kLongestRun> uppers;  // NOLINT: written next.
-  std::array<Pair, kLongestRun> lowers;  // NOLINT
-  const auto is_inside = [&](int i) {
-    const std::int64_t x = (start.x + i * step.x) >> kPlaceBits;
-    const std::int64_t y = (start.y + i * step.y) >> kPlaceBits;
-    return x >= 0 && y >= 0 && x + 1 < source.width && y + 1 < source.height;
-  };
-  const auto gather_at_edge = [&](int i) {
-    const auto held_pair = [](std::int64_t place, int side) {
-      const std::int64_t pixel = place >> kPlaceBits;
-      return std::pair{static_cast<int>(std::clamp<std::int64_t>(pixel, 0, side - 1)),
-                       static_cast<int>(std::clamp<std::int64_t>(pixel + 1, 0, side - 1))};
-    };
-    const auto [left, right] = held_pair(start.x + i * step.x, source.width);
-    const auto [top, bottom] = held_pair(start.y + i * step.y, source.height);
-    uppers[i] = {source.row(top)[left], source.row(top)[right]};
-    lowers[i] = {source.row(bottom)[left], source.row(bottom)[right]};
-  };
-  int begin = 0;
-  int end = count;
-  while (begin < end && !is_inside(begin)) gather_at_edge(begin++);
-  while (begin < end && !is_inside(end - 1)) gather_at_edge(--end);
-  FixedPlace at{start.x + begin * step.x, start.y + begin * step.y};
-  for (; begin + kBatch <= end; begin += kBatch) {
-    // Loads may have to wait for earlier stores, so there are few of those.
-    std::array<std::uint64_t, kBatch / 4> upper{};
-    std::array<std::uint64_t, kBatch / 4> lower{};
-    for (unsigned i = 0; i < kBatch; ++i, at.x += step.x, at.y += step.y) {
-      const std::uint8_t* pixel =
-          source.pixels + (at.y >> kPlaceBits) * source.stride + (at.x >> kPlaceBits);
-      upper[i / 4] |= pair_at(pixel) << (16 * (i % 4));
-      lower[i / 4] |= pair_at(pixel + source.stride) << (16 * (i % 4));
-    }
-    std::memcpy(&uppers[begin], upper.data(), sizeof upper);
-    std::memcpy(&lowers[begin], lower.data(), sizeof lower);
-  }
-  while (begin < end) gather_at_edge(begin++);
-  auto x = static_cast<std::uint32_t>(start.x);
-  auto y = static_cast<std::uint32_t>(start.y);
-  for (int i = 0; i < count; ++i) {
-    const auto across = static_cast<std::uint16_t>(x >> (kPlaceBits - 8) & 255U);
-    const auto down = static_cast<std::uint16_t>(y >> (kPlaceBits - 8) & 255U);
-    const auto blended = [&](const Pair& pair) {
-      return static_cast<std::uint16_t>(pair[0] * 256 + (pair[1] - pair[0]) * across);
-    };
-    const auto up = static_cast<std::uint16_t>(256 - down);
-    out[i] = static_cast<std::uint8_t>((std::uint32_t{blended(uppers[i])} * up +
-                                        std::uint32_t{blended(lowers[i])} * down + 32768) >>
-                                       16U);
-    x += static_cast<std::uint32_t>(step.x);
-    y += static_cast<std::uint32_t>(step.y);
-  }
-}
 
 /// Held within 0 .. last. NaN, from a point on the horizon, gives 0.
 float held(double coordinate, int last) {
@@ -162,22 +88,26 @@ GrayImage warp(GrayView source, const Homography& to_source, Size size) {
 }
 
 void warp_affine(GrayView source, const Homography& to_source, Size size, GrayImage& result) {
-  const auto fixed = [](double value) { return std::llround(value * (1 << kPlaceBits)); };
+  // The sum of two must not overflow.
+  const auto fixed = [](double pixels) {
+    constexpr double kFar = (1 << 30) - 1;
+    return static_cast<int>(std::clamp(256 * pixels + 0.5, -kFar, kFar) + kFar) -
+           static_cast<int>(kFar);
+  };
   const Point origin = to_source({0.5, 0.5});
   const Point right = to_source({1.5, 0.5});
   const Point below = to_source({0.5, 1.5});
-  const FixedPlace first{fixed(origin.x - 0.5), fixed(origin.y - 0.5)};
-  const FixedPlace across{fixed(right.x - origin.x), fixed(right.y - origin.y)};
-  const FixedPlace down{fixed(below.x - origin.x), fixed(below.y - origin.y)};
+  std::vector<std::int32_t> offsets(std::size_t{2} * size.width);
+  for (int x = 0; x < size.width; ++x) {
+    offsets[x] = fixed(x * (right.x - origin.x));
+    offsets[size.width + x] = fixed(x * (right.y - origin.y));
+  }
   result.reset(size);
   parallel_chunks(result.height(), 128, [&](std::size_t begin, std::size_t end) {
-    for (auto row = static_cast<int>(begin); row < static_cast<int>(end); ++row) {
-      for (int column = 0; column < size.width; column += kLongestRun) {
-        sample_run(source,
-                   {first.x + row * down.x + column * across.x,
-                    first.y + row * down.y + column * across.y},
-                   across, std::min(kLongestRun, size.width - column), result.row(row) + column);
-      }
+    for (auto y = static_cast<int>(begin); y < static_cast<int>(end); ++y) {
+      warp_row(source, fixed(origin.x - 0.5 + y * (below.x - origin.x)),
+               fixed(origin.y - 0.5 + y * (below.y - origin.y)),
+               {offsets.data(), offsets.data() + size.width, size.width}, result.row(y));
     }
   });
 }

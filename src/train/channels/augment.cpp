@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "image/subpixels.h"
 
@@ -64,18 +65,20 @@ Relighting::Relighting(double strength, Random& random)
 }
 
 void Relighting::apply(Plane plane, std::uint8_t* pixels, std::size_t count) const {
+  // In 16 bits throughout, so that it vectorises. A level is first in 64ths and then in 8ths.
+  using Short = std::int16_t;
   const bool luma = plane == kLuma;
-  const int gain = luma ? gain_ : saturation_;
-  const int bend = luma ? bend_ : 0;
-  const int offset = 128 + (luma ? lift_ : 128 * (256 - saturation_) + tint_[plane]);
-  std::array<std::uint8_t, 256> changed{};
-  for (int level = 0; level < 256; ++level) {
-    const int bent = 256 * level + bend * level * (255 - level) / 256;
-    changed[level] =
-        static_cast<std::uint8_t>(std::clamp((bent * gain / 256 + offset) >> 8, 0, 255));
+  const auto gain = static_cast<Short>(32 * std::min(luma ? gain_ : saturation_, 1023));
+  const auto bend = static_cast<Short>(luma ? 64 * bend_ : 0);
+  const auto offset =
+      static_cast<Short>(5 + (luma ? lift_ : 128 * (256 - saturation_) + tint_[plane]) / 32);
+  const auto high_half = [](Short a, Short b) { return static_cast<Short>(a * b >> 16); };
+  for (std::uint8_t& level : std::span(pixels, count)) {
+    const auto bow = static_cast<Short>(level * (255 - level));
+    const auto bent = static_cast<Short>(64 * level + high_half(bow, bend));
+    const auto lit = static_cast<Short>(high_half(bent, gain) + offset);
+    level = static_cast<std::uint8_t>(std::clamp<Short>(static_cast<Short>(lit >> 3), 0, 255));
   }
-  std::transform(pixels, pixels + count, pixels,
-                 [&](std::uint8_t level) { return changed[level]; });
 }
 
 Turn::Turn(Point centre, bool mirrored, double degrees, double stretch)
