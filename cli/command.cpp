@@ -222,7 +222,8 @@ Option Command::option(const std::string& names, std::optional<double>& target,
 }
 
 Option Command::flag(const std::string& names, bool& target, const std::string& help, bool value) {
-  return finish(app_->add_flag_callback(names, [&target, value] { target = value; }, help));
+  return finish(app_->add_flag_callback(
+      names, [&target, value] { target = value; }, help));
 }
 
 Option Command::flag(const std::string& names, const std::function<void()>& set,
@@ -263,7 +264,10 @@ void Command::declare(const OptionDescriptor& described) {
   switch (described.type) {
     case OptionType::kFlag:
       finish(app_->add_flag_callback(
-          name, [keep, on = !std::get<bool>(described.get())] { keep(on); }, help));
+          name, [keep, on = described.get() != OptionValue{true}] { keep(on); }, help));
+      if (described.is_optional)
+        finish(app_->add_flag_callback(
+            fmt::format("--no-{}", described.name), [keep] { keep(false); }, "It is not"));
       break;
     case OptionType::kInteger:
       finish(app_->add_option_function<std::int64_t>(name, keep, help)->type_name("N"));
@@ -276,10 +280,12 @@ void Command::declare(const OptionDescriptor& described) {
       break;
     case OptionType::kWord: words(name, allowed, keep, help); break;
     case OptionType::kWordList:
-      parsed(name, "LIST", [keep](const std::string& text) { keep(lower_case(text)); }, help);
+      parsed(
+          name, "LIST", [keep](const std::string& text) { keep(lower_case(text)); }, help);
       break;
     case OptionType::kSize:
-      parsed(name, "WxH", [=](const std::string& text) { keep(parse_size(name, text)); }, help);
+      parsed(
+          name, "WxH", [=](const std::string& text) { keep(parse_size(name, text)); }, help);
       break;
     case OptionType::kRegion:
       parsed(

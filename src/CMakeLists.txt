@@ -269,6 +269,7 @@ haarvest_library(haarvest haarvest
   train/channels/recipe.cpp
   train/channels/refiner_trainer.cpp
   train/channels/schedule.cpp
+  train/channels/symmetry.cpp
   train/channels/train.cpp
   train/channels/tree_trainer.cpp
   train/channels/window_miner.cpp

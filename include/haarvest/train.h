@@ -47,8 +47,10 @@ struct StageTargets {
 
 /// docs/options.md has the ranges, and what is taken for those that are unset.
 struct TrainOptions {
-  Size window;          ///< Empty: chosen from the boxes.
-  bool mirror = false;  ///< The object's mirror image is an object too.
+  Size window;  ///< Empty: chosen from the boxes.
+  /// The object's mirror image is an object too. Unset: only with channel features, and only if the
+  /// objects are seen to face both ways.
+  std::optional<bool> mirror;
   /// Where the model will be saved. For OpenCV's layouts, what is left open is chosen to suit them,
   /// and what they cannot hold is refused.
   ModelFormat format = ModelFormat::kJson;

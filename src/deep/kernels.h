@@ -49,17 +49,20 @@ inline constexpr int kRampSlope = 43690;
 template <typename Value>
 void pad(const Maps<Value>& maps, Size size, int margin, int gap, Maps<Value>& padded) {
   padded.reset({size.width + 2 * margin, size.height + 2 * margin}, maps.channels, maps.count);
-  std::fill_n(padded.values.begin(), padded.length(), Value());
-  const int run = gap == 1 ? maps.size.width : 1;
+  const std::size_t run = std::size_t{1} * (gap == 1 ? maps.size.width : 1) * maps.channels;
   const Value* from = maps.cell(0);
+  Value* done = padded.cell(0);
   for (int sample = 0; sample < maps.count; ++sample) {
     for (int y = 0; y < maps.size.height; ++y) {
       const std::size_t row = sample * padded.size.height + y * gap + margin;
-      for (int x = 0; x < maps.size.width; x += run, from += run * maps.channels)
-        std::copy_n(from, run * maps.channels,
-                    padded.cell(row * padded.size.width + x * gap + margin));
+      for (int x = 0; x < (gap == 1 ? 1 : maps.size.width); ++x, from += run) {
+        Value* to = padded.cell(row * padded.size.width + x * gap + margin);
+        std::fill(done, to, Value());
+        done = std::copy_n(from, run, to);
+      }
     }
   }
+  std::fill(done, padded.cell(padded.cells()), Value());
 }
 
 }  // namespace haarvest::deep

@@ -143,7 +143,7 @@ void OptionDescriptor::assign(const OptionValue& given) const {
 }
 
 std::string OptionDescriptor::default_text() const {
-  if (type == OptionType::kFlag) return {};
+  if (type == OptionType::kFlag && !is_optional) return {};
   return when_unset.empty() ? to_text(usual == OptionValue{} ? get() : usual)
                             : std::string(when_unset);
 }
@@ -174,6 +174,7 @@ template OptionDescriptor& OptionList::add(Text, Text, double&, Text);
 template OptionDescriptor& OptionList::add(Text, Text, Size&, Text);
 template OptionDescriptor& OptionList::add(Text, Text, Rect&, Text);
 template OptionDescriptor& OptionList::add(Text, Text, std::vector<double>&, Text);
+template OptionDescriptor& OptionList::add(Text, Text, std::optional<bool>&, Text);
 template OptionDescriptor& OptionList::add(Text, Text, std::optional<int>&, Text);
 template OptionDescriptor& OptionList::add(Text, Text, std::optional<double>&, Text);
 

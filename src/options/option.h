@@ -78,7 +78,7 @@ struct OptionDescriptor {
   OptionValue value() const;
   /// Checks the value, and sets the field. Throws OptionError.
   void assign(const OptionValue& given) const;
-  /// The value, or what happens without one, for help. Empty for a flag.
+  /// The value, or what happens without one, for help. Empty for a plain flag.
   std::string default_text() const;
 };
 
@@ -91,7 +91,7 @@ class OptionList {
   /// The heading for the options that follow.
   void group(std::string_view heading) { group_ = heading; }
 
-  /// For bool, int, std::uint64_t, double, Size, Rect, angles, and optional numbers.
+  /// For bool, int, std::uint64_t, double, Size, Rect, angles, and optional flags and numbers.
   template <typename Field>
   OptionDescriptor& add(std::string_view name, std::string_view field, Field& target,
                         std::string_view help);

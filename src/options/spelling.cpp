@@ -38,8 +38,11 @@ std::optional<std::string> spell_field(const OptionList& list, std::string_view 
     std::string name = spelt(option, front_end);
     const bool python = front_end == FrontEnd::kPython;
     if (value.empty()) return name;
-    if (option.type == OptionType::kFlag)
-      return python ? name + (value == "true" ? "=True" : "=False") : name;
+    if (option.type == OptionType::kFlag) {
+      const bool on = value == "true";
+      return python ? name + (on ? "=True" : "=False")
+                    : fmt::format("--{}{}", on ? "" : "no-", option.name);
+    }
     if (!python) return fmt::format("{} {}", name, value);
     return option.words.empty() ? fmt::format("{}={}", name, value)
                                 : fmt::format("{}='{}'", name, value);

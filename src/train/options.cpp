@@ -58,6 +58,8 @@ void add_cascade_options(OptionList& list, TrainOptions& o) {
 void add_sample_options(OptionList& list, TrainOptions& o) {
   list.group("Samples");
   list.add("mirror", "mirror", o.mirror, "The object's mirror image is an object too")
+      .automatic("with channel features, if the objects face both ways")
+      .usually(false)
       .common()
       .noted("mirror");
   const auto has_jitter = [&o] { return o.jitter != Jitter::none(); };

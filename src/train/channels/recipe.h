@@ -47,6 +47,8 @@ struct Recipe {
   HeadRecipe box_head;
   HeadRecipe class_head;
   HeadRecipe score_head;
+  /// The score head may take fewer phases, or more, going by its error on each one's new samples.
+  bool follows_error = false;
   std::size_t proposal_views = 0;
   std::size_t cache_bytes = 0;   ///< For decoded pictures.
   std::size_t sample_bytes = 0;  ///< For the samples of a phase.

@@ -44,6 +44,26 @@ double hardness_at(double log_odds) {
   return kLeast + 1 / (1 + std::exp(kHalfHard - log_odds));
 }
 
+/// The mean chance that the log odds give to the wrong answer.
+double mean_error(std::span<const Example> examples, std::span<const double> log_odds) {
+  double sum = 0;
+  for (std::size_t i = 0; i < examples.size(); ++i)
+    sum += 1 / (1 + std::exp(examples[i].object != nullptr ? log_odds[i] : -log_odds[i]));
+  return sum / static_cast<double>(examples.size());
+}
+
+/// Whether the score head takes another phase. `errors` has each one's, before it was learnt.
+bool calls_for_more(std::span<const double> errors, int usual_phases) {
+  constexpr double kSlight = 0.04;
+  constexpr double kHard = 0.15;
+  constexpr double kLeastGain = 0.003;  // In a phase. Unsure labels leave an error that stays.
+  const auto done = static_cast<int>(errors.size());
+  if (errors.back() < kSlight) return false;
+  if (done < usual_phases) return true;
+  return done > 3 && done < 2 * usual_phases && errors.back() > kHard &&
+         errors[done - 3] - errors.back() > 2 * kLeastGain;
+}
+
 class RefinerTrainer {
  public:
   RefinerTrainer(const BranchData& data, const Branch& branch, Random random, StepTimer& timer)
@@ -67,7 +87,7 @@ class RefinerTrainer {
     timer_.begin_part(several ? 0.65 : 0.55);
     collect_proposals(recipe.proposal_views);
     timer_.begin_part(1);
-    boost_score_head(recipe.score_head);
+    boost_score_head(recipe.score_head, recipe.follows_error);
     return heads_;
   }
 
@@ -184,11 +204,15 @@ class RefinerTrainer {
     return examples;
   }
 
-  void boost_score_head(const HeadRecipe& recipe) {
+  void boost_score_head(const HeadRecipe& recipe, bool follows_error) {
     const Random random = random_.fork(kScoreHead);
     TreeTrainer trainer(pool_, make_algorithm({Boosting::kLogit}, 0), recipe.settings, 1,
                         random.fork(0));
-    for (int phase = 1; phase <= recipe.phases && (phase == 1 || timer_.has_time()); ++phase) {
+    std::vector<double> errors;
+    const auto goes_on = [&](int phase) {
+      return follows_error ? calls_for_more(errors, recipe.phases) : phase <= recipe.phases;
+    };
+    for (int phase = 1; phase == 1 || (goes_on(phase) && timer_.has_time()); ++phase) {
       std::vector<Example> examples = draw_for_score(recipe.samples, random.fork(phase));
       cut_examples(data_, examples, kExactForScores, random.fork(phase).fork(3), timer_, table_);
       Problem problem;
@@ -196,6 +220,7 @@ class RefinerTrainer {
         problem.labels.push_back(example.object != nullptr ? 1 : -1);
       problem.priors.resize(examples.size(), 1);
       trainer.learn_from(table_, std::move(problem));
+      errors.push_back(mean_error(examples, trainer.scores()));
       trainer.add_trees(recipe.trees_in(phase), timer_);
       for (std::size_t i = 0; i < examples.size(); ++i) {
         if (examples[i].false_proposal >= 0)

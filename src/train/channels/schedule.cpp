@@ -18,6 +18,8 @@ constexpr double kShareBesideDeep = 0.75;
 constexpr double kBranchDiscount = 0.15;
 constexpr double kBoxShare = 0.3;
 constexpr double kClassShare = 0.7;
+/// A class head's trees times its classes. So many take a megabyte of the model's file.
+constexpr std::size_t kMostClassOutputs = 22000;
 
 /// A few objects are soon learnt, and many have more to teach. Turning makes each count as several.
 double effort_for(const Corpus& corpus, const Branch& branch, const TrainOptions& options) {
@@ -62,6 +64,24 @@ std::vector<Step> plan_steps(const Corpus& corpus, const std::vector<Branch>& br
   return steps;
 }
 
+Step following(Step step, const Evaluation& of_trees, const Corpus& corpus) {
+  constexpr double kUsualLack = 0.25;  // Of a perfect mAP50.
+  constexpr double kImaginedPictures = 5;
+  constexpr double kSteepness = 1.3;
+  // Boxes can always be tighter, so the refiner is spared little.
+  const double least = step.kind == Step::Kind::kDeepProposer ? 0.55 : 0.9;
+  // Longer training would only learn a few objects by heart.
+  const double most = std::min(1 + static_cast<double>(corpus.object_count()) / 800, 2.4);
+  if (of_trees.objects.empty()) return step;
+  const auto pictures = static_cast<double>(of_trees.scenes);
+  const double lack = std::lerp(kUsualLack, 1 - of_trees.uncapped_map50(),
+                                pictures / (pictures + kImaginedPictures));
+  const double factor = std::clamp(std::pow(lack / kUsualLack, kSteepness), least, most);
+  step.effort *= factor;
+  step.cost *= factor;
+  return step;
+}
+
 Recipe recipe_for(const FlashBudget& flash, double effort, std::size_t classes, bool deep) {
   const auto part = [&](double share) {
     return flash.recipe(std::max(effort * (deep ? share : 1), kLeastEffort), classes);
@@ -69,6 +89,12 @@ Recipe recipe_for(const FlashBudget& flash, double effort, std::size_t classes, 
   Recipe recipe = part(1);
   recipe.box_head = part(kBoxShare).box_head;
   recipe.class_head = part(kClassShare).class_head;
+  if (HeadRecipe& head = recipe.class_head; deep && head.phases > 0) {
+    const int each = head.trees / head.phases;
+    head.phases = std::clamp(static_cast<int>(kMostClassOutputs / classes / each), 1, head.phases);
+    head.trees = head.phases * each;
+  }
+  recipe.follows_error = flash.kilobytes() == 0;
   return recipe;
 }
 

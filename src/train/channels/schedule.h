@@ -1,5 +1,6 @@
 #pragma once
 
+#include "haarvest/evaluate.h"
 #include "model/branch.h"
 #include "train/channels/augment.h"
 #include "train/channels/flash_budget.h"
@@ -23,6 +24,9 @@ struct Step {
 /// Each branch's proposer, then each one's refiner, and then the heads on deep channels, if any.
 std::vector<Step> plan_steps(const Corpus& corpus, const std::vector<Branch>& branches,
                              const TrainOptions& options, bool deep);
+
+/// A deep step with the effort that suits what the trees left undone on held-out pictures.
+Step following(Step step, const Evaluation& of_trees, const Corpus& corpus);
 
 /// Beside deep channels, the trees' boxes and classes have little say, and get less of the effort.
 Recipe recipe_for(const FlashBudget& flash, double effort, std::size_t classes, bool deep);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <map>
 #include <nlohmann/json.hpp>
 #include <numeric>
 
@@ -16,6 +17,7 @@
 #include "train/channels/proposer_trainer.h"
 #include "train/channels/refiner_trainer.h"
 #include "train/channels/schedule.h"
+#include "train/channels/symmetry.h"
 #include "train/checkpoint.h"
 #include "train/deep/pretrained.h"
 #include "train/deep/proposer_trainer.h"
@@ -23,6 +25,7 @@
 #include "train/judge/advice.h"
 #include "train/judge/calibration.h"
 #include "train/judge/measure.h"
+#include "train/judge/trial.h"
 #include "train/options.h"
 
 namespace haarvest::channels {
@@ -38,7 +41,7 @@ constexpr float kUsualThreshold = 0.4F;
 constexpr const char* kShrunkNote = "shrunk";
 
 Augmentation augmentation_of(const TrainOptions& options) {
-  return {options.mirror, options.jitter.rotation, options.jitter.light};
+  return {options.mirror.value_or(false), options.jitter.rotation, options.jitter.light};
 }
 
 /// A tenth of the pictures with objects are smaller.
@@ -81,6 +84,7 @@ class Run {
   TrainResult train(const std::optional<SavedRun>& saved, std::size_t cache_bytes) {
     read_pictures(cache_bytes);
     say_what_was_chosen();
+    if (!options_.mirror) choose_mirroring(saved);
     if (saved) resume(*saved);
     TrainResult result;
     try {
@@ -107,7 +111,9 @@ class Run {
       result.cascade = model_so_far();
       if (result.stop != StopReason::kCancelled) {
         measure(corpus_, monitor_, result);
-        result.advice = advise(corpus_, options_, result, monitor_);
+        TrainOptions resolved = options_;
+        if (augmentation_.mirror) resolved.mirror = true;
+        result.advice = advise(corpus_, resolved, result, monitor_);
       }
     } catch (const Interrupted& interrupted) {
       result.stop = interrupted.reason;
@@ -167,8 +173,21 @@ class Run {
     }
   }
 
+  /// Objects at every angle would seem to face both ways, whatever they are.
+  void choose_mirroring(const std::optional<SavedRun>& saved) {
+    augmentation_.mirror =
+        saved ? note_of(saved->model->provenance, "mirror") == "true"
+              : !augmentation_.is_turning() && has_mirror_symmetry(corpus_, monitor_);
+    if (augmentation_.mirror) {
+      monitor_.note(
+          "The objects face both ways, so their mirror images count as objects too; "
+          "`mirror=false` prevents that.");
+    }
+  }
+
   Provenance provenance() const {
     TrainOptions resolved = options_;
+    resolved.mirror = augmentation_.mirror;
     resolved.features = FeatureType::kChannels;
     resolved.method = Method::kBootstrap;
     resolved.flash_kilobytes = flash_.kilobytes();
@@ -232,13 +251,18 @@ class Run {
     return cost_of(steps) / cost_of(plan_.size());
   }
 
+  const BranchData& data_of(const std::vector<int>& classes) {
+    return data_.try_emplace(classes, corpus_, classes, augmentation_, info_.uses_colour, monitor_)
+        .first->second;
+  }
+
   void learn(const Step& step, double effort, StepTimer& timer) {
     const Random random = Random(options_.seed).fork(100 + steps_);
     Branch& branch = branches_[step.branch];
     if (step.is_deep()) {
       std::vector<int> classes(corpus_.class_count());
       std::iota(classes.begin(), classes.end(), 0);
-      const BranchData data(corpus_, classes, augmentation_, info_.uses_colour, monitor_);
+      const BranchData& data = data_of(classes);
       const deep::DeepPlan plan =
           deep::plan_heads(corpus_, effort, flash_.recipe(options_.effort, 1).sample_bytes);
       DeepChannels heads = branch.deep
@@ -254,7 +278,7 @@ class Run {
       for (Branch& each : branches_) each.deep = {shared};
       return;
     }
-    const BranchData data(corpus_, branch.classes, augmentation_, info_.uses_colour, monitor_);
+    const BranchData& data = data_of(branch.classes);
     const Recipe recipe = recipe_for(flash_, effort, branch.classes.size(), is_deep_);
     if (step.kind == Step::Kind::kProposer) {
       train_proposer(data, recipe, random, timer, branch);
@@ -263,9 +287,21 @@ class Run {
     }
   }
 
+  /// Of the trees alone, on some of the held-out pictures.
+  const Evaluation& trees_figures() {
+    constexpr std::size_t kEnough = 32;
+    if (trees_figures_) return *trees_figures_;
+    const Cascade trees = without_deep_channels(model_so_far());
+    return trees_figures_.emplace(
+        corpus_.has_held_out()
+            ? Trial(corpus_, corpus_.side(true), trees, monitor_, kEnough).evaluate(trees)
+            : Evaluation());
+  }
+
   void take_step() {
     const Stopwatch stopwatch;
-    const Step& step = plan_[steps_];
+    const Step step = plan_[steps_].is_deep() ? following(plan_[steps_], trees_figures(), corpus_)
+                                              : plan_[steps_];
     const std::string name =
         step.is_deep() ? "deep channels" : name_of(branches_[step.branch].classes, info_.classes);
     StepTimer timer(monitor_, name, share_done(steps_), share_done(steps_ + 1),
@@ -309,7 +345,7 @@ class Run {
   const TrainOptions& options_;
   ProgressMonitor& monitor_;
 
-  const Augmentation augmentation_;
+  Augmentation augmentation_;
   Corpus& corpus_;
   std::uint32_t checksum_ = 0;
   std::vector<Branch> branches_;
@@ -318,6 +354,8 @@ class Run {
   CheckpointWriter checkpoints_;
   const bool is_deep_;
   const std::vector<Step> plan_;
+  std::map<std::vector<int>, BranchData> data_;  ///< By classes. Tracing outlines takes time.
+  std::optional<Evaluation> trees_figures_;
   std::size_t steps_ = 0;
   std::size_t full_steps_ = 0;  ///< Those before the first that was hurried.
   bool hurried_ = false;

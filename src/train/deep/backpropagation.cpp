@@ -47,7 +47,8 @@ void Parameters::transpose(const Layer& layer, std::size_t number) {
 Backpropagation::Backpropagation(const Architecture& architecture)
     : architecture_(architecture),
       maps_(architecture.map_count()),
-      gradients_(architecture.map_count()) {}
+      gradients_(architecture.map_count()),
+      padded_inputs_(architecture.layers.size()) {}
 
 void Backpropagation::forward(const Parameters& parameters) {
   for (std::size_t i = 0; i < architecture_.layers.size(); ++i) {
@@ -69,8 +70,8 @@ void Backpropagation::forward(const Parameters& parameters) {
     } else if (layer.kind == Layer::Kind::kDepthwise) {
       // It keeps no bias, since the next layer's does as well.
       std::fill_n(out, result.length(), 0.0F);
-      pad(input, input.size, layer.side / 2, 1, padded_);
-      add_filtered(padded_, weights, layer.side, layer.stride, result);
+      pad(input, input.size, layer.side / 2, 1, padded_inputs_[i]);
+      add_filtered(padded_inputs_[i], weights, layer.side, layer.stride, result);
     } else {
       std::copy_n(weights + std::ptrdiff_t{layer.fan_in} * layer.channels, layer.channels, out);
       for (std::size_t done = layer.channels; done < result.length(); done *= 2)
@@ -100,8 +101,7 @@ void Backpropagation::backward(const Parameters& parameters, std::span<float> su
         add_run(from + at, count, other.cell(0) + partner);
       });
     } else if (layer.kind == Layer::Kind::kDepthwise) {
-      pad(input, input.size, layer.side / 2, 1, padded_);
-      add_filter_gradient(padded_, gradient, layer.side, layer.stride, own_sums);
+      add_filter_gradient(padded_inputs_[i], gradient, layer.side, layer.stride, own_sums);
       pad(gradient, input.size, layer.side / 2, layer.stride, padded_);
       add_filtered(padded_, transposed, layer.side, 1, earlier);
     } else {

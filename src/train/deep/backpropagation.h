@@ -35,6 +35,7 @@ class Backpropagation {
   const Architecture& architecture_;
   std::vector<FloatMaps> maps_;
   std::vector<FloatMaps> gradients_;
+  std::vector<FloatMaps> padded_inputs_;  ///< Of the depthwise layers.
   FloatMaps padded_;
 };
 

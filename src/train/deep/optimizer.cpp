@@ -25,15 +25,23 @@ void orthogonalize(std::vector<float>& tall, int rows, int columns) {
   constexpr float kLinear = 3.4445F;
   constexpr float kCubic = -4.775F;
   constexpr float kQuintic = 2.0315F;
+  const auto product = [&](const std::vector<float>& left, const std::vector<float>& square) {
+    std::vector<float> result(left.size());
+    add_product({left.data(), columns}, square.data(), static_cast<int>(left.size()) / columns,
+                columns, columns, result.data());
+    return result;
+  };
+  // A very tall matrix is multiplied only once, by the product of all the factors.
+  const bool defers = rows > 2 * columns;
   const std::size_t area = std::size_t{1} * columns * columns;
   std::vector<float> gram;
-  std::vector<float> factor;
-  std::vector<float> next;
+  std::vector<float> deferred;
   for (int iteration = 0; iteration < kIterations; ++iteration) {
-    gram.assign(area, 0);
-    add_product({tall.data(), 1, columns}, tall.data(), columns, rows, columns, gram.data());
-    factor.assign(area, 0);
-    add_product({gram.data(), columns}, gram.data(), columns, columns, columns, factor.data());
+    if (iteration == 0 || !defers) {
+      gram.assign(area, 0);
+      add_product({tall.data(), 1, columns}, tall.data(), columns, rows, columns, gram.data());
+    }
+    std::vector<float> factor = product(gram, gram);
     // The trace of the square bounds the greatest value closely, which saves an iteration.
     double trace = 1e-30;
     for (std::size_t i = 0; i < area; i += columns + 1) trace += factor[i];
@@ -42,10 +50,14 @@ void orthogonalize(std::vector<float>& tall, int rows, int columns) {
     for (std::size_t i = 0; i < area; ++i)
       factor[i] = scale * (kCubic * square * gram[i] + kQuintic * square * (square * factor[i]));
     for (std::size_t i = 0; i < area; i += columns + 1) factor[i] += scale * kLinear;
-    next.assign(tall.size(), 0);
-    add_product({tall.data(), columns}, factor.data(), rows, columns, columns, next.data());
-    tall.swap(next);
+    if (!defers) {
+      tall = product(tall, factor);
+      continue;
+    }
+    deferred = iteration == 0 ? factor : product(deferred, factor);
+    if (iteration + 1 < kIterations) gram = product(product(factor, gram), factor);
   }
+  if (defers) tall = product(tall, deferred);
 }
 
 }  // namespace

@@ -33,11 +33,11 @@ constexpr double kFillsLargeCut = 80;
 constexpr double kFewInPicture = 4;
 
 // At an effort of 1. More passes over fewer samples teach less in the same time.
-constexpr double kViews = 800;
-constexpr int kViewPasses = 5;
+constexpr double kViews = 1050;
+constexpr int kViewPasses = 3;
 constexpr double kCuts = 11000;
 constexpr int kCutPasses = 4;
-constexpr double kMiningViews = 150;
+constexpr double kMiningViews = 110;
 constexpr double kLeastViews = 8;
 
 /// The bytes of a sample with so many pixels.

@@ -20,7 +20,7 @@ constexpr DescentSettings kCutDescent{.rate = 0.022F, .parts = 8, .part_size = 8
 constexpr double kTrueProposals = 0.1;
 constexpr double kFalseProposals = 0.35;
 constexpr double kMisses = 0.1;
-constexpr double kBoxSpread = 0.11;
+constexpr double kBoxSpread = 0.135;
 constexpr int kFalsePerView = 30;
 /// A proposal is drawn at most about so often in a phase, and is moved a little each time.
 constexpr std::size_t kMostDraws = 8;

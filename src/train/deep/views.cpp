@@ -10,9 +10,9 @@
 namespace haarvest::deep {
 namespace {
 
-constexpr double kFocusedShare = 0.5;
+constexpr double kFocusedShare = 0.75;
 constexpr double kZoom = 1.5;
-constexpr double kStretch = 1.15;
+constexpr double kStretch = 1.1;
 /// A view leaves out up to this share of each side, so that objects move against the cells.
 constexpr double kTrim = 0.2;
 /// With less of its area in the view, an object is neither one nor background.

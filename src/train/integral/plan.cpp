@@ -123,7 +123,7 @@ CascadePlan plan_cascade(const Corpus& corpus, const TrainPlan& plan, ProgressMo
           .miss_rate = *o.miss_rate,
           .miss_rate_was_given = plan.given.miss_rate.has_value(),
           .target_false_alarm_rate = o.target_false_alarm_rate,
-          .mirror = o.mirror,
+          .mirror = o.mirror.value_or(false),
           .jitter = o.jitter,
           .validation_share = o.validation_share,
           .scene_negatives = o.scene_negatives,

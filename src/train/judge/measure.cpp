@@ -14,7 +14,7 @@ namespace {
 /// A model is refused gray pictures if it keeps less than this share of its mAP50 on them.
 constexpr double kBearsGray = 0.5;
 /// Enough to tell whether the model bears gray.
-constexpr std::size_t kMostInGray = 80;
+constexpr std::size_t kMostInGray = 24;
 
 /// A part of the deep channels that a model may do without.
 struct Part {
