@@ -6,6 +6,7 @@ dlib's trainer beside ours.
 """
 
 import json
+import re
 import statistics
 import sys
 import time
@@ -147,11 +148,16 @@ class Bench:
             "the usual beliefs": in_groups({"beliefs": USUAL_BELIEFS}),
             "one deep cut": edited(lambda model: model["deep"]["refiner"].update(orientations=[0])),
             "no deep proposer": edited(lambda model: model["deep"].pop("proposer", None)),
-            "no deep refiner": edited(lambda model: model["deep"].pop("refiner")),
+            "no deep refiner": edited(lambda model: model["deep"].pop("refiner", None)),
+            "one tree cut": in_groups({"orientations": [0]}),
             "no tree refiner": in_groups({"orientations": []}),
             "the trees alone": edited(lambda model: model.pop("deep")),
             "channel features": lambda name: self.train(name, "part", "--features=channels"),
         }
+        logs = "".join(self.model(name).with_suffix(".log").read_text() for name in self.args.sets)
+        for step in ("proposer", "refiner", "deep proposer", "deep refiner"):
+            seconds = sum(map(float, re.findall(rf"(?m): the {step} .*?([\d.]+) s\)$", logs)))
+            print(f"training the {step}: {seconds / len(self.args.sets):.1f} s a set")
         for title, make in variants.items():
             scores, times = [], []
             for name in self.args.sets:

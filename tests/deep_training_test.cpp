@@ -34,6 +34,7 @@ TEST_F(DeepTraining, TightensTheTreesBoxesAndSaysWhatItChose) {
   const std::vector<Scene> scenes = street_scenes(40, 900);
   const Evaluation both = evaluate(Detector(model), scenes, {});
   const Cascade trees = without_deep_channels(model);
+  EXPECT_EQ(result.quality, Quality::kUsable);
   EXPECT_GT(both.map50(), 0.97);
   EXPECT_GT(both.map50_95(), evaluate(Detector(trees), scenes, {}).map50_95() + 0.02);
   EXPECT_GT(both.f1(both.at_score(model->min_score)), 0.93);
@@ -104,6 +105,51 @@ TEST(DeepPlan, FollowsTheSizesAndCountOfTheObjects) {
   };
   EXPECT_GT(with_boxes(30, 100, efforts).first, 3 * with_boxes(30, 1, efforts).first);
   EXPECT_GT(with_boxes(30, 100, efforts).second, 2 * with_boxes(30, 1, efforts).second);
+}
+
+TEST(DeepPlan, SpendsMoreWhereTheTreesFallShortAndThereIsMoreToLearn) {
+  const TrainCallbacks callbacks;
+  ProgressMonitor monitor(callbacks, 0);
+  const std::vector<Scene> scenes = street_scenes(20, 1);
+  const auto figures = [&](bool finds_all) {
+    std::vector<SceneDetections> found;
+    for (std::size_t i = 0; i < scenes.size(); ++i) {
+      found.push_back({i, {160, 120}});
+      for (const Rect& box : scenes[i].objects({160, 120}))
+        if (finds_all) found.back().detections.push_back({.box = box, .score = 1});
+    }
+    return score_detections(scenes, found, {.one_class = true});
+  };
+  const auto effort = [&](int objects, const Evaluation& of_trees) {
+    TrainingData data{.positives = street_scenes(10, 1)};
+    for (Scene& scene : data.positives) scene.annotations.assign(objects, {5, 5, 30, 30});
+    return following(channels::Step{channels::Step::Kind::kDeepProposer}, of_trees,
+                     Corpus(data, {}, monitor))
+        .effort;
+  };
+  EXPECT_LT(effort(100, figures(true)), 0.7);
+  EXPECT_GT(effort(100, figures(false)), 2);
+  EXPECT_LT(effort(2, figures(false)), 1.1);
+  EXPECT_EQ(effort(100, {}), 1);
+}
+
+TEST(Stopping, TheScoreHeadEndsEarlyOnceItKnowsTheObjects) {
+  TrainingData data;
+  for (int i = 0; i < 10; ++i) {
+    GrayImage picture(Size{160, 120});
+    const Rect box{10 + 8 * i, 10 + 5 * i, 40, 40};
+    for (int y = box.y; y < box.bottom(); ++y) std::fill_n(picture.row(y) + box.x, box.width, 200);
+    data.positives.push_back(Scene::of(std::move(picture), {box}));
+  }
+  constexpr double kEffort = 2;
+  const TrainOptions options{.features = FeatureType::kChannels, .effort = kEffort};
+  const Branch branch = train(data, options).cascade.value().branches().front();
+  const TrainCallbacks callbacks;
+  ProgressMonitor monitor(callbacks, 0);
+  const double effort =
+      kEffort * channels::plan_steps(Corpus(data, {}, monitor), {branch}, options, false)[1].effort;
+  EXPECT_LT(branch.first_refiner().score_head.size(),
+            channels::make_recipe(effort, {options.memory_megabytes}).score_head.trees);
 }
 
 TEST(Beliefs, FallForAWitnessThatKnowsNothing) {
