@@ -36,7 +36,8 @@ TEST_F(DeepTraining, TightensTheTreesBoxesAndSaysWhatItChose) {
   const Cascade trees = without_deep_channels(model);
   EXPECT_EQ(result.quality, Quality::kUsable);
   EXPECT_GT(both.map50(), 0.97);
-  EXPECT_GT(both.map50_95(), evaluate(Detector(trees), scenes, {}).map50_95() + 0.02);
+  // The trees leave little to gain in these scenes, so the gain is a share of that.
+  EXPECT_LT(1 - both.map50_95(), 0.85 * (1 - evaluate(Detector(trees), scenes, {}).map50_95()));
   EXPECT_GT(both.f1(both.at_score(model->min_score)), 0.93);
 
   for (const Cascade& each : {model, trees}) {

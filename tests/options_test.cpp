@@ -19,7 +19,7 @@ using Options = WithProgram;
 /// A valid value that is not the option's own.
 OptionValue another_value(const OptionDescriptor& option) {
   switch (option.type) {
-    case OptionType::kFlag: return !std::get<bool>(option.get());
+    case OptionType::kFlag: return option.get() != OptionValue{true};
     case OptionType::kInteger: return static_cast<std::int64_t>(option.low + 1);
     case OptionType::kSeed: return std::uint64_t{77};
     case OptionType::kNumber: return option.low + (option.high - option.low) / 7;
