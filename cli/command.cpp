@@ -222,8 +222,7 @@ Option Command::option(const std::string& names, std::optional<double>& target,
 }
 
 Option Command::flag(const std::string& names, bool& target, const std::string& help, bool value) {
-  return finish(app_->add_flag_callback(
-      names, [&target, value] { target = value; }, help));
+  return finish(app_->add_flag_callback(names, [&target, value] { target = value; }, help));
 }
 
 Option Command::flag(const std::string& names, const std::function<void()>& set,
@@ -280,12 +279,10 @@ void Command::declare(const OptionDescriptor& described) {
       break;
     case OptionType::kWord: words(name, allowed, keep, help); break;
     case OptionType::kWordList:
-      parsed(
-          name, "LIST", [keep](const std::string& text) { keep(lower_case(text)); }, help);
+      parsed(name, "LIST", [keep](const std::string& text) { keep(lower_case(text)); }, help);
       break;
     case OptionType::kSize:
-      parsed(
-          name, "WxH", [=](const std::string& text) { keep(parse_size(name, text)); }, help);
+      parsed(name, "WxH", [=](const std::string& text) { keep(parse_size(name, text)); }, help);
       break;
     case OptionType::kRegion:
       parsed(

@@ -36,12 +36,10 @@ TEST(MirrorSymmetry, HoldsOnlyIfEveryClassFacesBothWays) {
   EXPECT_TRUE(is_symmetric(flags([](int i) { return std::pair{"flag", i % 2 == 0}; })));
   EXPECT_FALSE(is_symmetric(flags([](int) { return std::pair{"flag", true}; })));
   EXPECT_FALSE(is_symmetric(flags([](int i) { return std::pair{"flag", i % 6 == 0}; })));
-  EXPECT_FALSE(is_symmetric(flags([](int i) {
-    return std::pair{i % 2 == 0 ? "left" : "right", i % 2 == 0};
-  })));
-  EXPECT_FALSE(is_symmetric(flags([](int i) {
-    return std::pair{i < 8 ? "left" : "any", i < 8 || i % 2 == 0};
-  })));
+  EXPECT_FALSE(is_symmetric(
+      flags([](int i) { return std::pair{i % 2 == 0 ? "left" : "right", i % 2 == 0}; })));
+  EXPECT_FALSE(is_symmetric(
+      flags([](int i) { return std::pair{i < 8 ? "left" : "any", i < 8 || i % 2 == 0}; })));
 }
 
 TEST(MirrorSymmetry, DecidesWhatIsLeftOpenAndSaysSo) {

@@ -143,11 +143,9 @@ void warp_row(GrayView source, int x, int y, const WarpOffsets& offsets, std::ui
   } else if (source.width >= kPatch.width && source.height >= kPatch.height &&
              std::abs(offsets.across[3]) < 256 * (kPatch.width - 2) &&
              std::abs(offsets.down[3]) < 256 * (kPatch.height - 2)) {
-    blend_pairs(
-        source, x, y, offsets, [](auto... at) HWY_ATTR { return shuffled(at...); }, out);
+    blend_pairs(source, x, y, offsets, [](auto... at) HWY_ATTR { return shuffled(at...); }, out);
   } else {
-    blend_pairs(
-        source, x, y, offsets, [](auto... at) HWY_ATTR { return gathered(at...); }, out);
+    blend_pairs(source, x, y, offsets, [](auto... at) HWY_ATTR { return gathered(at...); }, out);
   }
 }
 
