@@ -1,4 +1,4 @@
-// Looks up a vector of indices in a table of 16 bytes. Compiled once for each Highway target.
+// Loads tables of 16 bytes, and looks up indices in them. Compiled once for each Highway target.
 
 #if defined(HAARVEST_BASE_BYTE_TABLE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HAARVEST_BASE_BYTE_TABLE_INL_H
@@ -9,8 +9,27 @@
 
 #include <hwy/highway.h>
 
+#include <cstdint>
+
 HWY_BEFORE_NAMESPACE();
 namespace haarvest::HWY_NAMESPACE {
+
+#if HWY_TARGET != HWY_SCALAR
+/// A table of 16 bytes for each four of `starts`, from where the first of the four says.
+template <typename Tag, typename Lane>
+HWY_INLINE hwy::HWY_NAMESPACE::Vec<Tag> load_tables(Tag d, const Lane* values,
+                                                    const std::int32_t* starts) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  constexpr std::size_t kTables = hn::MaxLanes(Tag()) * sizeof(Lane) / 16;
+  if constexpr (kTables == 1) {
+    return hn::LoadU(d, values + starts[0]);
+  } else {
+    const hn::Half<Tag> half;
+    return hn::Combine(d, load_tables(half, values, starts + 2 * kTables),
+                       load_tables(half, values, starts));
+  }
+}
+#endif
 
 /// Highway's TableLookupBytes, which in version 1.0 takes WebAssembly's bytes one by one.
 template <typename Table, typename Indices>

@@ -62,18 +62,6 @@ using SumTag = hn::ScalableTag<std::int32_t>;
 using PairTag = hn::Repartition<std::int16_t, SumTag>;
 constexpr int kColumns = static_cast<int>(hn::MaxLanes(SumTag()));
 
-/// For each four columns, the eight source pixels from the first one's.
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> load_sources(Tag d, const std::int16_t* blended, const std::int32_t* left) {
-  if constexpr (hn::MaxLanes(d) == 8) {
-    return hn::LoadU(d, blended + left[0]);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(d, load_sources(half, blended, left + hn::MaxLanes(half) / 2),
-                       load_sources(half, blended, left));
-  }
-}
-
 /// `pairs_at(x)` gives both source pixels of each column from x on.
 template <typename PairsAt>
 HWY_INLINE void weigh_pairs(const Resampler::Columns& columns, const PairsAt& pairs_at,
@@ -107,7 +95,7 @@ void resample_columns(const Resampler::Columns& columns, const std::int16_t* ble
   };
   const auto shuffled = [&](std::ptrdiff_t x) HWY_ATTR {
     const auto bytes = hn::LoadU(hn::RebindToUnsigned<SumTag>(), shuffle + x);
-    return look_up_bytes(load_sources(PairTag(), blended, left + x), hn::BitCast(PairTag(), bytes));
+    return look_up_bytes(load_tables(PairTag(), blended, left + x), hn::BitCast(PairTag(), bytes));
   };
   if (columns.shuffle.empty()) {
     weigh_pairs(columns, gathered, out);

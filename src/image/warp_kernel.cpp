@@ -55,18 +55,6 @@ struct Pairs {
   Places lower;
 };
 
-template <typename Tag>
-HWY_INLINE hn::Vec<Tag> load_patch_rows(Tag d, const std::uint8_t* row,
-                                        const std::int32_t* starts) {
-  if constexpr (hn::MaxLanes(d) == kPatch.width) {
-    return hn::LoadU(d, row + starts[0]);
-  } else {
-    const hn::Half<Tag> half;
-    return hn::Combine(d, load_patch_rows(half, row, starts + 4),
-                       load_patch_rows(half, row, starts));
-  }
-}
-
 HWY_INLINE Pairs shuffled(GrayView source, Places left, Places top) {
   const PlaceTag d;
   const auto corner = [&](Places at, int most) HWY_ATTR {
@@ -81,7 +69,7 @@ HWY_INLINE Pairs shuffled(GrayView source, Places left, Places top) {
   const Places bytes = column + hn::ShiftLeft<16>(column + hn::Set(d, 1));
   const auto row = [&](int y) HWY_ATTR {
     const hn::Repartition<std::uint8_t, PlaceTag> d8;
-    return hn::BitCast(d, look_up_bytes(load_patch_rows(d8, source.row(y), starts.data()),
+    return hn::BitCast(d, look_up_bytes(load_tables(d8, source.row(y), starts.data()),
                                         hn::BitCast(d8, bytes))) &
            hn::Set(d, 0x00FF00FF);
   };

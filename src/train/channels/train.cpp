@@ -68,18 +68,18 @@ bool shows_colour(const Picture& picture) {
 /// checkpoint needs.
 class Run {
  public:
-  Run(Corpus& corpus, std::vector<Branch> branches, ModelInfo info, const TrainOptions& options,
-      bool deep, ProgressMonitor& monitor)
-      : options_(options),
+  Run(Corpus& corpus, std::vector<Branch> branches, ModelInfo info, TrainOptions options, bool deep,
+      ProgressMonitor& monitor)
+      : options_(std::move(options)),
         monitor_(monitor),
-        augmentation_(augmentation_of(options)),
+        augmentation_(augmentation_of(options_)),
         corpus_(corpus),
         branches_(std::move(branches)),
         info_(std::move(info)),
-        flash_(options, branches_, info_.classes, corpus.bytes_in_hand()),
-        checkpoints_(options),
+        flash_(options_, branches_, info_.classes, corpus.bytes_in_hand()),
+        checkpoints_(options_),
         is_deep_(deep),
-        plan_(plan_steps(corpus, branches_, options, deep)) {}
+        plan_(plan_steps(corpus, branches_, options_, deep)) {}
 
   TrainResult train(const std::optional<SavedRun>& saved, std::size_t cache_bytes) {
     read_pictures(cache_bytes);
@@ -111,9 +111,7 @@ class Run {
       result.cascade = model_so_far();
       if (result.stop != StopReason::kCancelled) {
         measure(corpus_, monitor_, result);
-        TrainOptions resolved = options_;
-        if (augmentation_.mirror) resolved.mirror = true;
-        result.advice = advise(corpus_, resolved, result, monitor_);
+        result.advice = advise(corpus_, options_, result, monitor_);
       }
     } catch (const Interrupted& interrupted) {
       result.stop = interrupted.reason;
@@ -179,6 +177,7 @@ class Run {
         saved ? note_of(saved->model->provenance, "mirror") == "true"
               : !augmentation_.is_turning() && has_mirror_symmetry(corpus_, monitor_);
     if (augmentation_.mirror) {
+      options_.mirror = true;
       monitor_.note(
           "The objects face both ways, so their mirror images count as objects too; "
           "`mirror=false` prevents that.");
@@ -187,7 +186,6 @@ class Run {
 
   Provenance provenance() const {
     TrainOptions resolved = options_;
-    resolved.mirror = augmentation_.mirror;
     resolved.features = FeatureType::kChannels;
     resolved.method = Method::kBootstrap;
     resolved.flash_kilobytes = flash_.kilobytes();
@@ -342,7 +340,7 @@ class Run {
     }
   }
 
-  const TrainOptions& options_;
+  TrainOptions options_;  ///< With `mirror` set, if the run chooses it.
   ProgressMonitor& monitor_;
 
   Augmentation augmentation_;
