@@ -1,8 +1,9 @@
-"""Scores and times the built-in face model beside frontalface_alt2 and YuNet.
+"""Scores and times the built-in face models beside frontalface_alt2 and YuNet.
 
 mit-cmu   recall at given counts of false detections
 wider     average precision on the WIDER FACE validation pictures that the folder holds
 fairface  recall by race, age and sex on FairFace's validation part, also darkened
+album     what `redact face` leaves showing in WIDER's family photographs, and hides needlessly
 time      milliseconds a picture on the first two sets; the detectors take turns
 
 ELSEWHERE is a folder with yunet.onnx and fairface/, as models/README.md describes them, and with
@@ -13,6 +14,8 @@ It needs our Python module, and cv2 5 for YuNet.
 
 import argparse
 import csv
+import json
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -26,7 +29,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 import haarvest
-from common import arguments, full_path, percents, read_info, recall
+from common import HAARVEST, Word, arguments, full_path, output_of, percents, read_info, recall
 
 Picture = NDArray[np.uint8]
 Rows = NDArray[np.float64]
@@ -40,6 +43,8 @@ LEAST_OVERLAP = 0.4
 # A FairFace crop is shrunk to CROP pixels and given a margin. All are aligned alike.
 CROP, MARGIN = 64, 16
 CROP_FACE = np.array([[MARGIN - 0.02 * CROP, MARGIN - 0.06 * CROP, 1.04 * CROP, 1.04 * CROP]])
+# The share of a model's threshold at which `redact` hides a region of a picture.
+REDACT_SHARE = 0.1
 # A spreadsheet has taken two of the age groups for dates in some copies of the labels.
 AGES = {"03-Sep": "3-9", "Oct-19": "10-19"}
 
@@ -54,11 +59,12 @@ def rows(values: object, width: int = 5) -> Rows:
 
 
 class Ours:
-    def __init__(self, model: str) -> None:
+    def __init__(self, model: str, share: float = 1) -> None:
         self.model = haarvest.load(model)
+        self.least = share * self.model.min_score
 
     def find(self, picture: Picture, threads: int, every: bool) -> Rows:
-        least = 0 if every else None
+        least = 0 if every else self.least
         found = self.model.detect(picture, channels="bgr", threads=threads, min_score=least)
         return rows([(*face.box, face.score) for face in found])
 
@@ -151,6 +157,16 @@ def average_precision(outcomes: list[tuple[float, bool]], faces: int) -> float:
     return 100 * float(precision @ np.diff(right, prepend=0)) / faces
 
 
+def painted(size: tuple[int, int], boxes: Rows, margin: float) -> NDArray[np.bool_]:
+    """The pixels of the boxes, each with this share of its width and height added on every side."""
+    mask = np.zeros(size, bool)
+    for box in boxes:
+        start, end = box[:2] - margin * box[2:], box[:2] + (1 + margin) * box[2:]
+        left, top, right, bottom = np.rint([*start, *end]).clip(0).astype(int)
+        mask[top:bottom, left:right] = True
+    return mask
+
+
 def darkened(picture: Picture, rng: np.random.Generator) -> Picture:
     """Four stops less light, at a gamma of 2.2, with a sensor's noise."""
     noise = rng.normal(0, 2, (*picture.shape[:2], 1))
@@ -161,13 +177,15 @@ class Bench:
     def __init__(self, args: argparse.Namespace) -> None:
         self.args = args
 
-    def finders(self, square: bool = False) -> dict[str, Finder]:
+    def finders(self, square: bool = False, more: tuple[str, ...] = ()) -> dict[str, Finder]:
         makers: dict[str, Callable[[], Finder]] = {
             "face": lambda: Ours(self.args.model),
+            "face-any-pose": lambda: Ours(self.args.any_pose_model),
+            "as in redact": lambda: Ours(self.args.any_pose_model, REDACT_SHARE),
             "frontalface_alt2": Stock,
             "YuNet": lambda: YuNet(self.args.elsewhere / "yunet.onnx", square),
         }
-        return {name: makers[name]() for name in self.args.detectors}
+        return {name: makers[name]() for name in (*self.args.detectors, *more)}
 
     def mit_cmu(self) -> None:
         truth, file = self.args.shared / MIT_CMU, self.args.work / "faces.csv"
@@ -195,7 +213,7 @@ class Bench:
 
     def fairface(self) -> None:
         folder, rng = self.args.elsewhere / "fairface", np.random.default_rng(1)
-        finders = self.finders(square=True)
+        finders = self.finders(square=True, more=("as in redact",))
         groups: defaultdict[tuple[str, str], list[list[bool]]] = defaultdict(list)
         for row in csv.DictReader((folder / "fairface_label_val.csv").read_text().splitlines()):
             crop = cv2.resize(read(folder / row["file"]), (CROP, CROP), None, 0, 0, cv2.INTER_AREA)
@@ -213,6 +231,32 @@ class Bench:
         for (kind, group), results in sorted(groups.items()):
             shares = 100 * np.mean(results, axis=0).reshape(-1, 2)
             print(f"  {kind} {group} ({len(results)}):", ", ".join(map(percents, shares)))
+
+    def album(self) -> None:
+        folder = self.args.work / "album"
+        shutil.rmtree(folder, ignore_errors=True)
+        (folder / "photos").mkdir(parents=True)
+        scenes = {
+            scene.path.name: scene
+            for scene in wider_scenes(self.args.elsewhere / "wider")
+            if "Family" in scene.path.name or "Couple" in scene.path.name
+        }
+        for scene in scenes.values():
+            shutil.copy(scene.path, folder / "photos")
+        files: list[Word] = ["-o", folder / "hidden", "--save-labels", folder / "regions.json"]
+        output_of([HAARVEST, "redact", self.args.any_pose_model, folder / "photos", *files])
+        saved = json.loads((folder / "regions.json").read_text())
+        showing = blotted = 0
+        for image in saved["images"]:
+            scene, size = scenes[Path(image["file_name"]).name], (image["height"], image["width"])
+            own = [box["bbox"] for box in saved["annotations"] if box["image_id"] == image["id"]]
+            hidden = painted(size, rows(own, 4), 0)
+            middles = (painted(size, face[None], -0.2) for face in scene.faces)
+            showing += sum(hidden[middle].mean() <= 0.7 for middle in middles)
+            near_faces = painted(size, np.vstack([scene.faces, scene.ignored]), 0.5)
+            blotted += (hidden & ~near_faces).mean() > 0.005
+        faces = sum(len(scene.faces) for scene in scenes.values())
+        print(f"Album: {showing} of {faces} faces show; {blotted} of {len(scenes)} are blotted")
 
     def time(self) -> None:
         sets = {
@@ -238,11 +282,12 @@ class Bench:
 def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("elsewhere", type=full_path)
-    parts = ["mit-cmu", "wider", "fairface", "time"]
+    parts = ["mit-cmu", "wider", "fairface", "album", "time"]
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    detectors = ["face", "frontalface_alt2", "YuNet"]
+    detectors = ["face", "face-any-pose", "frontalface_alt2", "YuNet"]
     parser.add_argument("--detectors", nargs="+", choices=detectors, default=detectors)
     parser.add_argument("--model", default="face", help="a model to take the place of face")
+    parser.add_argument("--any-pose-model", default="face-any-pose", help="likewise")
     bench = Bench(parser.parse_args())
     for part in bench.args.parts:
         getattr(bench, part.replace("-", "_"))()

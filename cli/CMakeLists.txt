@@ -18,7 +18,7 @@ add_library(haarvest_commands OBJECT
   models.cpp
   output.cpp
   predict.cpp
-  redact.cpp
+  redact.cpp redact_regions.cpp
   run_files.cpp
   sample_files.cpp
   samples.cpp

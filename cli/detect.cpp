@@ -83,7 +83,7 @@ class DetectAction final : public Action {
                      layout_);
     run_all(jobs);
     printer_->finish();
-    failed_ |= !labels_.write(*legend_);
+    failed_ |= !labels_.write(*legend_, "Correct them before you train on them.");
     if (layout_.format == Format::kTable) say_summary();
     return failed_ ? kFailed : kDone;
   }

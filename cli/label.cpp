@@ -8,7 +8,9 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "console.h"
+#include "dataset/folders.h"
 #include "label/server.h"
+#include "saved_labels.h"
 #include "subcommands.h"
 #include "train/options.h"
 
@@ -31,10 +33,23 @@ bool open_in_browser(std::string address) {
   return started;
 }
 
+fs::path common_folder(const std::vector<Scene>& scenes) {
+  fs::path folder = Folders().absolute(scenes.front().file).parent_path();
+  for (const Scene& scene : scenes) {
+    const fs::path file = Folders().absolute(scene.file);
+    while (*file.lexically_relative(folder).begin() == "..") folder = folder.parent_path();
+  }
+  return fs::proximate(folder);
+}
+
 class LabelAction final : public Action {
  public:
   void declare(Command& command) override {
-    command.option("folder", folder_, "The pictures; their labels are kept there too").required();
+    command
+        .option(
+            "folder", folder_,
+            "The pictures, whose labels are kept there too; or what --save-labels wrote for them")
+        .required();
     command.option(
         "-o,--output", output_,
         "The final model; a name that is taken gets a number [FOLDER/haarvest-model.json]");
@@ -48,7 +63,11 @@ class LabelAction final : public Action {
     require_range("--port", port_, 0, 65535);
     require_option(format_for(output_) == ModelFormat::kJson,
                    "the model must be NAME.json; `train` makes cascades for OpenCV");
-    label::Store store(folder_);
+    const std::vector<Scene> proposals = fs::is_regular_file(folder_) && !is_picture_name(folder_)
+                                             ? read_regions(folder_)
+                                             : std::vector<Scene>();
+    if (!proposals.empty()) folder_ = common_folder(proposals);
+    label::Store store(folder_, proposals);
     if (output_.empty()) output_ = folder_ / "haarvest-model.json";
     require_writable(output_);
     options_.method = Method::kBootstrap;

@@ -1,7 +1,6 @@
 #include "haarvest/redact.h"
 
 #include <algorithm>
-#include <map>
 
 #include "base/errors.h"
 #include "base/files.h"
@@ -9,8 +8,12 @@
 #include "base/text.h"
 #include "console.h"
 #include "dataset/folders.h"
+#include "image/box_index.h"
 #include "input_files.h"
+#include "model_io/built_in.h"
 #include "output.h"
+#include "redact_regions.h"
+#include "saved_labels.h"
 #include "shared_options.h"
 #include "subcommands.h"
 #include "video.h"
@@ -20,13 +23,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Redaction {
-  InputFile input;
-  fs::path output;
-  std::optional<std::vector<Rect>> regions;  ///< Of a picture, once it has been searched.
-  std::string problem;
-  UnchangedFile unchanged{input.source};
-};
+/// The best that we have for faces is not the model for chips.
+Cascade load_for_hiding(const fs::path& name) {
+  return load_finished_model(name == "face" && is_model_name(name) ? "face-any-pose" : name);
+}
 
 /// A GIF file of one frame is a picture, and keeps its format.
 InputFile with_true_kind(InputFile input) {
@@ -39,68 +39,16 @@ InputFile with_true_kind(InputFile input) {
   return input;
 }
 
-/// The pictures whose names differ only in their numbers, in counting order.
-std::vector<std::vector<Redaction*>> numbered_series(std::span<Redaction> pictures) {
-  std::map<fs::path, std::vector<Redaction*>> by_pattern;
-  for (Redaction& job : pictures) {
-    std::string name = job.input.source.filename().string();
-    std::erase_if(name, [](char c) { return c >= '0' && c <= '9'; });
-    by_pattern[job.input.source.parent_path() / name].push_back(&job);
-  }
-  std::vector<std::vector<Redaction*>> all;
-  for (auto& [pattern, series] : by_pattern) {
-    std::ranges::sort(series, {},
-                      [](const Redaction* job) { return counting_order(job->input.shown); });
-    all.push_back(std::move(series));
-  }
-  return all;
-}
-
-/// Judged by a few pairs of neighbours.
-bool looks_like_frames(const std::vector<Redaction*>& series) {
-  constexpr std::size_t kPairs = 8;
-  if (series.size() <= kPairs) return false;
-  std::size_t alike = 0;
-  for (std::size_t pair = 0; pair < kPairs; ++pair) {
-    const std::size_t at = pair * (series.size() - 1) / kPairs;
-    try {
-      if (could_be_neighbours(read_picture(series[at]->input.source),
-                              read_picture(series[at + 1]->input.source)))
-        ++alike;
-    } catch (const Error&) {
-      continue;  // It is named when its turn comes.
-    }
-  }
-  return 2 * alike > kPairs;
-}
-
-void search_as_frames(const std::vector<Redaction*>& series, Redactor redactor) {
-  say(fmt::format("Taking {} to {} as the frames of a video.", series.front()->input.shown,
-                  series.back()->input.shown));
-  std::vector<Redaction*> searched;
-  for (Redaction* job : series) {
-    show_progress(static_cast<double>(searched.size()) / static_cast<double>(series.size()),
-                  "searching");
-    try {
-      const Picture picture = read_picture(job->input.source);
-      located(job->input.shown, [&] { redactor.add_frame(picture); });
-      searched.push_back(job);
-    } catch (const Error& error) {
-      job->problem = error.what();
-    }
-  }
-  const std::vector<std::vector<Rect>> regions = redactor.regions_by_frame();
-  for (std::size_t i = 0; i < searched.size(); ++i) searched[i]->regions = regions[i];
-}
-
 class RedactAction final : public Action {
  public:
   void declare(Command& command) override {
     constexpr Names<HidingStyle, 3> kStyles{{{"blur", HidingStyle::kBlur},
                                              {"blocks", HidingStyle::kBlocks},
                                              {"fill", HidingStyle::kFill}}};
-    models_.declare_first(command);
-    command.option("input", input_, "A picture, a video, or a folder of them").required();
+    command.option(
+        "MODEL", models_.first,
+        "A model file or name, where `face` stands for `face-any-pose`; not needed with --regions");
+    command.option("input", input_, "A picture, a video, or a folder of them");
     command.option("-o,--output", output_, "The copy to write; for a folder, another folder")
         .required();
     command.choice("--style", style_, kStyles, "How to hide [blur]");
@@ -109,12 +57,20 @@ class RedactAction final : public Action {
     command.choice(
         "--frames", frames_, Names<bool, 2>{{{"yes", true}, {"no", false}}},
         "Whether a folder's numbered pictures are a video's frames [told from their looks]");
+    labels_.declare(command);
+    command.option("--regions", regions_,
+                   "Hide the boxes of this label file, and search for nothing; they get no margin "
+                   "unless --margin is given");
     models_.declare_others(command);
     declare_search(command, options_.detect);
     declare_region(command, options_.detect);
   }
 
-  Status run(const Command& /*command*/) override {
+  Status run(const Command& command) override {
+    if (!regions_.empty() && input_.empty()) std::swap(models_.first, input_);
+    require_option(
+        !input_.empty(),
+        "name a model and then the input, as in: haarvest redact face photos/ -o hidden/");
     require_option(!is_stream(input_),
                    "redact reads its input twice; record the stream to a file first");
     std::error_code ignored;
@@ -123,20 +79,21 @@ class RedactAction final : public Action {
     std::vector<std::string> left_out;
     std::vector<Redaction> jobs =
         fs::is_directory(input_) ? jobs_in_folder(left_out) : single_job();
-    const Detector detector = models_.load(load_finished_model);
-    const Redactor for_pictures(detector, options_);
-    check_files(jobs);
-
-    const auto videos = std::stable_partition(
-        jobs.begin(), jobs.end(), [](const Redaction& job) { return !job.input.video; });
-    const std::span<Redaction> pictures(jobs.begin(), videos);
-    for (const std::vector<Redaction*>& series : numbered_series(pictures)) {
-      if (frames_ ? *frames_ : looks_like_frames(series))
-        search_as_frames(series, Redactor(detector, options_));
-    }
-    redact_pictures(pictures, for_pictures);
-    for (Redaction& job : std::span(videos, jobs.end())) {
-      if (!interrupted()) redact_video(job, detector);
+    const bool has_videos =
+        std::ranges::any_of(jobs, [](const Redaction& job) { return job.input.video; });
+    labels_.check(has_videos);
+    bool failed = false;
+    if (regions_.empty()) {
+      failed = !search_and_hide(jobs);
+    } else {
+      require_option(!has_videos,
+                     "--regions takes pictures; save a video's frames as pictures first");
+      require_option(!labels_.wanted(),
+                     "--regions searches for nothing, so leave out --save-labels");
+      require_range("the margin", options_.margin, 0, 10);
+      check_files(jobs);
+      take_regions(regions_, command.given("--margin") ? options_.margin : 0, jobs);
+      redact_pictures(jobs, nullptr);
     }
     if (!left_out.empty()) {
       say(fmt::format("Not copied: {}, such as {}.",
@@ -144,12 +101,39 @@ class RedactAction final : public Action {
                               "files that are no pictures or videos"),
                       left_out.front()));
     }
-    const bool failed =
-        std::ranges::any_of(jobs, [](const Redaction& job) { return !job.problem.empty(); });
+    failed |= std::ranges::any_of(jobs, [](const Redaction& job) { return !job.problem.empty(); });
     return failed ? kFailed : kDone;
   }
 
  private:
+  /// False if the labels lack a picture.
+  bool search_and_hide(std::vector<Redaction>& jobs) {
+    const Detector detector = models_.load(load_for_hiding);
+    const Redactor for_pictures(detector, options_);
+    check_files(jobs);
+    const auto videos = std::stable_partition(
+        jobs.begin(), jobs.end(), [](const Redaction& job) { return !job.input.video; });
+    const std::span<Redaction> pictures(jobs.begin(), videos);
+    follow_numbered(pictures, frames_, detector, options_);
+    redact_pictures(pictures, &for_pictures);
+    for (Redaction& job : std::span(videos, jobs.end())) {
+      if (!interrupted()) redact_video(job, detector);
+    }
+    return !labels_.wanted() || save_regions(pictures, Legend(detector, models_.names()));
+  }
+
+  bool save_regions(std::span<const Redaction> jobs, const Legend& legend) {
+    for (const Redaction& job : jobs) {
+      std::vector<Detection> regions = job.found.regions;
+      for (const Rect& box : job.followed) regions.push_back({box});
+      if (job.problem.empty()) labels_.add(job.input.source, regions, legend);
+    }
+    return labels_.write(legend,
+                         fmt::format("To correct them, and hide exactly those:\n  haarvest label "
+                                     "{0}\n  haarvest redact --regions {0} {1} -o {2}",
+                                     labels_.output().string(), input_.string(), output_.string()));
+  }
+
   std::vector<Redaction> single_job() const {
     const InputFile input = with_true_kind(InputFile::of(input_));
     if (input.video) video_tools();
@@ -199,15 +183,14 @@ class RedactAction final : public Action {
     return name;
   }
 
-  void redact_picture(Redaction& job, const Redactor& redactor) const {
+  void redact_picture(Redaction& job, const Redactor* redactor) const {
     if (!job.problem.empty()) return;
     try {
-      if (!job.regions) {
-        const Picture picture = read_picture(job.input.source);
-        job.regions = located(job.input.shown, [&] { return redactor.regions_in(picture); });
-      }
+      if (redactor != nullptr) search_alone(job, *redactor);
+      std::vector<Rect> regions = boxes_of(job.found.regions);
+      regions.insert(regions.end(), job.followed.begin(), job.followed.end());
       const std::string copy =
-          hidden_copy(job.input.source, *job.regions, style_, lower_extension(job.output));
+          hidden_copy(job.input.source, regions, style_, lower_extension(job.output));
       job.unchanged.require_same();
       write_file(job.output, copy);
     } catch (const Error& error) {
@@ -215,7 +198,7 @@ class RedactAction final : public Action {
     }
   }
 
-  void redact_pictures(std::span<Redaction> jobs, const Redactor& redactor) const {
+  void redact_pictures(std::span<Redaction> jobs, const Redactor* redactor) const {
     constexpr std::size_t kBatch = 16;
     for (std::size_t first = 0; first < jobs.size(); first += kBatch) {
       show_progress(static_cast<double>(first) / static_cast<double>(jobs.size()), "hiding");
@@ -229,10 +212,10 @@ class RedactAction final : public Action {
     for (const Redaction& job : jobs) {
       say_error(job.problem);
       if (!job.problem.empty()) continue;
-      if (job.regions.value().empty()) say(job.input.shown + ": nothing was found to hide");
       ++written;
-      regions += job.regions.value().size();
+      regions += job.found.regions.size() + job.followed.size();
     }
+    if (redactor != nullptr) say_doubts(jobs);
     if (written == 0) return;
     say(fmt::format("Hid {} in {}. Look through {} before you share it.",
                     counted(regions, "region"), counted(written, "picture"), output_.string()));
@@ -262,6 +245,8 @@ class RedactAction final : public Action {
   ModelArguments models_;
   fs::path input_;
   fs::path output_;
+  fs::path regions_;
+  SavedLabels labels_;
   HidingStyle style_ = HidingStyle::kBlur;
   std::optional<bool> frames_;
   RedactOptions options_;
@@ -273,7 +258,8 @@ Subcommand redact_command() {
   return {"redact", "Hide objects in pictures and videos",
           "  haarvest redact face street.mp4 -o street-hidden.mp4\n"
           "  haarvest redact face photos/ --model plates.json --style blocks -o hidden/\n"
-          "  haarvest redact face party.jpg --angles=-45:45:15 --style fill -o party-hidden.jpg",
+          "  haarvest redact face photos/ --save-labels regions.json -o hidden/\n"
+          "  haarvest redact --regions regions.json photos/ -o hidden/",
           std::make_unique<RedactAction>()};
 }
 

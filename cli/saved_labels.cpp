@@ -47,7 +47,7 @@ void SavedLabels::add(const fs::path& picture, std::span<const Detection> found,
   }
 }
 
-bool SavedLabels::write(const Legend& legend) {
+bool SavedLabels::write(const Legend& legend, const std::string& advice) {
   const std::size_t gone = std::erase_if(set_.scenes, [](const Scene& scene) {
     try {
       return read_picture_header(scene.file).size.empty();
@@ -61,9 +61,16 @@ bool SavedLabels::write(const Legend& legend) {
   for (const std::string& note :
        write_annotations({&set_, 1}, format, output_, read_picture_header, png_copy_of))
     say(note);
-  say(fmt::format("Wrote model-labelled boxes for {} to {}. Correct them before you train on them.",
-                  counted(set_.scenes.size(), "picture"), output_.string()));
+  say(fmt::format("Wrote model-labelled boxes for {} to {}. {}",
+                  counted(set_.scenes.size(), "picture"), output_.string(), advice));
   return gone == 0;
+}
+
+std::vector<Scene> read_regions(const fs::path& source) {
+  SceneSet set = read_annotations(
+      source, {.split = "all", .read_header = read_picture_header, .takes_unfinished = true});
+  say(set.notes.front());
+  return std::move(set).checked();
 }
 
 }  // namespace haarvest::cli

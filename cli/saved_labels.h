@@ -25,13 +25,17 @@ class SavedLabels {
   void check(bool videos) const;
   void add(const std::filesystem::path& picture, std::span<const Detection> found,
            const Legend& legend);
-  /// False if a picture has gone since it was searched, and so is left out.
-  bool write(const Legend& legend);
+  /// Ends by saying `advice`. False if a picture has gone since it was searched, and so is left
+  /// out.
+  bool write(const Legend& legend, const std::string& advice);
 
  private:
   std::filesystem::path output_;
   std::optional<AnnotationFormat> format_;
   SceneSet set_;
 };
+
+/// Every picture of a set, with its boxes as they now are, whether or not they were reviewed.
+std::vector<Scene> read_regions(const std::filesystem::path& source);
 
 }  // namespace haarvest::cli

@@ -49,7 +49,8 @@ void declare_region(Command& command, DetectOptions& options) {
 }
 
 void ModelArguments::declare_first(Command& command) {
-  command.option("MODEL", first, "A model file, `face`, or a stock cascade's name").required();
+  command.option("MODEL", first, "A model file, `face`, `face-any-pose`, or a stock cascade's name")
+      .required();
 }
 
 void ModelArguments::declare_others(Command& command) {

@@ -6,7 +6,6 @@ those to cover in the backgrounds. It needs NumPy and cv2 5.
 
 import argparse
 import csv
-import string
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import islice
@@ -14,21 +13,19 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
-Picture = NDArray[np.uint8]
-Numbers = NDArray[np.float64]
+from sources import Labeller, Numbers, Picture, gray, pictures_in, read, restyled, shrunk, text_page
 
 # A face's box has SIDE pixels, in the middle of a crop of CANVAS. That is over half of the crop, so
 # the trainer takes no negatives from it.
 SIDE, CANVAS = 40, 56
-LEAST_CONFIDENCE = 0.8
-MOST_YAW = 0.24
-LEAST_EYE_DISTANCE = 0.7
-# Groups that a model finds less often give several crops of each face.
-COPIES = {"Black": 4, "White": 2, "60-69": 2, "more than 70": 2}
-# The shares of the pictures that are restyled.
-OVEREXPOSED, PRINTED, DRAWN = 0.1, 0.08, 0.05
+LEAST_CONFIDENCE = 0.75
+# The most yaw, and the least distance between the eyes as a share of theirs from the mouth.
+FRONTAL, THREE_QUARTER = (0.22, 0.72), (0.33, 0.58)
+# Groups that a model finds less often give several crops of each face, and faces that turn further.
+COPIES = {"Black": 10, "White": 2, "Middle Eastern": 2, "60-69": 2, "more than 70": 2}
+# The share of the crops that are set against bright surroundings.
+BACKLIT = 0.08
 # Where YuNet's eyes and mouth lie in a box of the convention, measured on validation faces.
 CENTROID, EYES_APART, MOUTH_UNDER = (0.482, 0.458), 0.37, 0.382
 
@@ -80,8 +77,8 @@ class Face:
         middle = (self.left_eye + self.right_eye + 2 * self.mouth) / 4
         return abs(float(self.nose[0] - middle[0])) / self.down()
 
-    def is_frontal_enough(self) -> bool:
-        return self.yaw() <= MOST_YAW and self.across() >= LEAST_EYE_DISTANCE * self.down()
+    def is_within(self, most_yaw: float, least_eye_distance: float) -> bool:
+        return self.yaw() <= most_yaw and self.across() >= least_eye_distance * self.down()
 
     def to_canvas(self) -> Numbers:
         """The affine map that puts the face's box in the middle of the canvas.
@@ -95,50 +92,10 @@ class Face:
         return np.array([[scale, 0, x], [0, scale, y]])
 
 
-class Labeller:
-    def __init__(self, file: Path) -> None:
-        self.network = cv2.FaceDetectorYN.create(str(file), "", (96, 96), 0.3)
-
-    def find(self, picture: Picture) -> Numbers:
-        """A row for each face: its box, five landmarks and a confidence."""
-        self.network.setInputSize((picture.shape[1], picture.shape[0]))
-        rows = self.network.detect(picture)[1]
-        return np.array([] if rows is None else rows, np.float64).reshape(-1, 15)
-
-    def label(self, crop: Picture, size: int) -> Face | None:
-        """The face in the middle of a portrait, if YuNet is sure of it at this size."""
-        margin = 16
-        small = shrunk(crop, size)
-        rows = self.find(cv2.copyMakeBorder(small, *[margin] * 4, cv2.BORDER_CONSTANT))
-        if len(rows) == 0:
-            return None
-        off_centre = np.linalg.norm(rows[:, :2] + rows[:, 2:4] / 2 - size / 2 - margin, axis=1)
-        row = rows[off_centre.argmin()]
-        sure = row[14] >= LEAST_CONFIDENCE
-        return Face.of((row - margin) * max(crop.shape) / size) if sure else None
-
-
-def read(path: Path) -> Picture:
-    picture = cv2.imread(str(path))
-    if picture is None:
-        raise SystemExit(f"{path}: cannot be read as a picture")
-    return np.asarray(picture)
-
-
-def pictures_in(folder: Path) -> list[Path]:
-    paths = sorted(p for p in folder.rglob("*") if p.suffix.lower() in (".jpg", ".png"))
-    if not paths:
-        raise SystemExit(f"{folder}: holds no pictures; README.md says what belongs there")
-    return paths
-
-
-def gray(picture: Picture) -> Picture:
-    return np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY))
-
-
-def shrunk(picture: Picture, longest: int) -> Picture:
-    scale = min(longest / max(picture.shape), 1)
-    return np.asarray(cv2.resize(picture, None, None, scale, scale, cv2.INTER_AREA))
+def label(labeller: Labeller, crop: Picture, size: int) -> Face | None:
+    """The face in the middle of a portrait, if YuNet is sure of it at this size."""
+    row = labeller.middle_face(crop, size)
+    return Face.of(row) if row is not None and row[14] >= LEAST_CONFIDENCE else None
 
 
 def aligned(picture: Picture, face: Face) -> tuple[Numbers, Numbers]:
@@ -166,21 +123,14 @@ def with_surroundings(canvas: Numbers, mask: Numbers, portrait: Numbers) -> Numb
     return np.where(inside, canvas, lent)
 
 
-def restyled(picture: Picture | Numbers, rng: np.random.Generator) -> Picture:
-    """Now and then as if overexposed, printed hard or drawn, which few of the sources are."""
-    tones = picture.astype(float).clip(0, 255)
-    top, left = np.array(tones.shape) // 4
-    middle = tones[top:-top, left:-left]
-    style = rng.random()
-    if style < OVEREXPOSED:
-        tones *= 255 / max(np.percentile(middle, rng.uniform(35, 85)), 1)
-    elif style < OVEREXPOSED + PRINTED:
-        black, white = np.percentile(middle, [rng.uniform(3, 25), rng.uniform(45, 85)])
-        tones = (tones - black) * 255 / max(white - black, 1)
-    elif style < OVEREXPOSED + PRINTED + DRAWN:
-        lines = (tones + 8) / (cv2.GaussianBlur(tones, None, rng.uniform(1.5, 4)) + 8)
-        tones = 255 * lines ** rng.uniform(1.5, 3)
-    return tones.round().clip(0, 255).astype(np.uint8)
+def backlit(canvas: Numbers, rng: np.random.Generator) -> Numbers:
+    """A dark head against a bright sky or wall, which then makes most of the window's contrast."""
+    y, x = (np.indices(canvas.shape) - CANVAS / 2) / SIDE
+    distance = np.hypot((x - rng.normal(0, 0.04)) / rng.uniform(0.44, 0.56), (y + 0.08) / 0.72)
+    neck = (abs(x) < rng.uniform(0.25, 0.6)) & (y > 0.3)
+    head = cv2.GaussianBlur(((distance < 1) | neck).astype(float), None, rng.uniform(0.6, 1.5))
+    dark = canvas * min(rng.uniform(45, 100) / canvas[distance < 0.6].mean(), 1)
+    return np.asarray(head * dark + (1 - head) * (rng.uniform(110, 220) + 0.3 * canvas))
 
 
 def covered(picture: Picture, labeller: Labeller) -> Picture:
@@ -209,18 +159,6 @@ def face_parts(crops: list[Path], rng: np.random.Generator) -> Iterator[Picture]
         corner = [rng.integers(len(crop) - side), rng.choice([0, len(crop) - side])]
         x, y = rng.permutation(corner)
         yield shrunk(crop[y : y + side, x : x + side], 64)
-
-
-def text_page(rng: np.random.Generator) -> Picture:
-    paper, ink = rng.permutation([rng.integers(150, 256), rng.integers(0, 90)]).tolist()
-    page, y = np.full((300, 400), paper, np.uint8), 0
-    letters = list(string.ascii_letters + string.digits + 2 * string.punctuation + 16 * " ")
-    while y < len(page):
-        size, font = 0.3 * 4 ** rng.random() ** 2, int(rng.integers(8))
-        y += round(size * rng.uniform(22, 36))
-        line = "".join(rng.choice(letters, 90))
-        cv2.putText(page, line, (0, y), font, size, ink, int(rng.integers(1, 3)), cv2.LINE_AA)
-    return page
 
 
 def backgrounds(downloads: Path, labeller: Labeller) -> Iterator[tuple[str, Iterable[Picture]]]:
@@ -256,7 +194,7 @@ def write_faces(downloads: Path, labeller: Labeller, output: Path) -> None:
     margin, lenders = (CANVAS - SIDE) / 2, []
     for path in pictures_in(downloads / "congress-photos/img/200x250"):
         portrait = read(path)
-        if face := labeller.label(portrait, 128):
+        if face := label(labeller, portrait, 128):
             move = face.to_canvas()
             x, y = (margin - move[:, 2]) / move[0, 0]
             write(gray(portrait), x, y, SIDE / move[0, 0])
@@ -265,11 +203,13 @@ def write_faces(downloads: Path, labeller: Labeller, output: Path) -> None:
     table = downloads / "fairface/fairface_label_train.csv"
     for row in csv.DictReader(table.read_text().splitlines()):
         crop = read(table.parent / row["file"])
-        if (face := labeller.label(crop, 64)) and face.is_frontal_enough():
+        pose = THREE_QUARTER if row["race"] in COPIES else FRONTAL
+        if (face := label(labeller, crop, 64)) and face.is_within(*pose):
             canvas, mask = aligned(crop, face)
             copies = COPIES.get(row["race"], 1) * COPIES.get(row["age"], 1)
             for lender in rng.choice(len(lenders), copies):
                 whole = with_surroundings(canvas, mask, lenders[lender])
+                whole = backlit(whole, rng) if rng.random() < BACKLIT else whole
                 write(restyled(whole, rng), margin, margin, SIDE)
     (output / "faces.txt").write_text("".join(lines))
 

@@ -50,6 +50,7 @@ add_library(haarvest_core OBJECT
   propose/channels/scan.cpp
   propose/channels/scan_kernel.cpp
   propose/deep/proposer.cpp
+  propose/deep/pyramid.cpp
   propose/integral/cascade.cpp
   propose/integral/coarse_to_fine.cpp
   propose/integral/describe.cpp
@@ -113,6 +114,7 @@ macro(read_built_in variable path)
   file(READ ${PROJECT_SOURCE_DIR}/${path} ${variable})
 endmacro()
 read_built_in(FACE_JSON models/face.json)
+read_built_in(FACE_ANY_POSE_JSON models/face-any-pose.json)
 file(GLOB_RECURSE runtime_paths CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR}/export_c/runtime
   export_c/runtime/*.c export_c/runtime/*.h)
 foreach(path IN LISTS runtime_paths)

@@ -213,7 +213,7 @@ TEST_F(RedactedCopy, OfAPictureKeepsItsFormatAtAboutItsSize) {
       put("in/a" + format,
           encode_layers({colour}, format, std::nullopt, {.bytes = 15000, .is_lossless = false}));
   }
-  for (int run = 0; run < 2; ++run) ok("redact face in -o out --min-score 10000");
+  for (int run = 0; run < 2; ++run) ok("redact face in -o out --min-score 1");
   for (const fs::path& original : pictures_in(folder_ / "in")) {
     const fs::path copy = folder_ / "out" / original.filename();
     EXPECT_EQ(kind_of_picture(copy), OutputKind::kRedacted) << copy;

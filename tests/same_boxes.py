@@ -42,6 +42,8 @@ def models(program, scenes):
         options = ["--effort=0.1", "--validation=0", "--mirror"]
         output_of(program, "train", f"{scenes}/colour/train", *options, "-o", trained)
         yield "deep channels", {**json.loads(trained.read_text()), "min_score": 0}
+    any_pose = json.loads((Path(__file__).parents[1] / "models/face-any-pose.json").read_text())
+    yield "deep pyramid", {**any_pose, "min_score": 0}
     for name, stages in STAGES.items():
         with tempfile.TemporaryDirectory() as folder:
             output_of(program, "export", name, "-o", f"{folder}/model.json")

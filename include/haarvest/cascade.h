@@ -126,8 +126,8 @@ Cascade mirrored(const Cascade& cascade);
 enum class ModelFormat { kJson, kOpenCv, kOpenCvOld };
 
 /// Loads model JSON or OpenCV XML of either layout, gzipped or not. A bare name that is no file is
-/// the built-in "face", or one of OpenCV's stock cascades, with or without "haarcascade_" and
-/// ".xml".
+/// the built-in "face" or "face-any-pose", or one of OpenCV's stock cascades, with or without
+/// "haarcascade_" and ".xml".
 Cascade load_cascade(const std::filesystem::path& name);
 
 /// The same from text in memory. `name` stands for it in errors.

@@ -92,6 +92,8 @@ struct AnnotationOptions {
   /// With it, boxes are fitted to pictures that were turned or resized since they were labelled.
   /// Without it, such a picture fails to load.
   HeaderReader read_header;
+  /// Also take the pictures that wait in the labelling page, with the boxes that they have so far.
+  bool takes_unfinished = false;
 };
 
 struct SceneSet {

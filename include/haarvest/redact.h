@@ -22,6 +22,14 @@ struct RedactOptions {
   double margin = 0.3;   ///< Added on each side, as a share of the box's width or height.
 };
 
+/// What is to be hidden in a picture, and how far that can be trusted.
+struct PictureRegions {
+  std::vector<Detection> regions;  ///< Upright and with their margins, so they may overhang.
+  bool has_sure = false;           ///< One of them passed its model's own threshold.
+  /// The count of candidates near the lowered threshold, on either side; the nearer count more.
+  double doubt = 0;
+};
+
 /// Works out what is to be hidden in pictures, or in the frames of one video.
 class Redactor {
  public:
@@ -33,6 +41,8 @@ class Redactor {
 
   /// The regions of a picture that stands alone. They may overhang it. Any thread may call this.
   std::vector<Rect> regions_in(PictureView picture) const;
+  /// The same, with what is known of them.
+  PictureRegions examine(PictureView picture) const;
 
   /// Takes a video's next frame, which it does not keep.
   void add_frame(PictureView frame);

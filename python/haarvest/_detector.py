@@ -249,7 +249,8 @@ class Model(Detector):
 def load(source: Path | bytes) -> Model:
     """A model from a JSON or XML file, from such a file's bytes, or by its name.
 
-    The names are "face", and those of OpenCV's stock cascades, such as "frontalface_alt2".
+    The names are "face", "face-any-pose", and those of OpenCV's stock cascades, such as
+    "frontalface_alt2".
     """
     if isinstance(source, bytes):
         return Model(_core.parse_cascade(source))

@@ -20,6 +20,12 @@ void CellPixels::make_neutral() {
   for (const Plane plane : {kBlue, kRed}) std::fill_n(row(plane, 0), cells_.area(), 128);
 }
 
+void CellPixels::mirror() {
+  for (const Plane plane : {kLuma, kBlue, kRed}) {
+    for (int y = 0; y < size(plane).height; ++y) std::reverse(row(plane, y), row(plane, y + 1));
+  }
+}
+
 void CellPixels::reorient(unsigned orientation) {
   for (const Plane plane : {kLuma, kBlue, kRed}) {
     const int side = size(plane).width;

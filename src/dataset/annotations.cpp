@@ -49,11 +49,11 @@ std::vector<Listing> without_repeats(std::vector<Listing> listings) {
   return merged;
 }
 
-/// Of those that are finished. A note counts those that wait in the labelling page.
-void add_scenes(std::vector<Listing> listings, SceneSet& set) {
+/// A note counts those that are left out because they wait in the labelling page.
+void add_scenes(std::vector<Listing> listings, bool takes_unfinished, SceneSet& set) {
   std::vector<std::string> waiting;
   for (Listing& listing : listings) {
-    if (!listing.unfinished) {
+    if (!listing.unfinished || takes_unfinished) {
       set.scenes.push_back({listing.file, nullptr, std::move(listing.boxes), listing.origin,
                             listing.stated_size, listing.model_labelled});
     } else if (listing.sheet != nullptr || listing.model_labelled) {
@@ -186,7 +186,7 @@ class SetReader {
     }
     set.split = some_of(names, " + ");
     std::vector<std::string> formats;
-    add_scenes(list(splits, left_out, needs_classes, set, formats), set);
+    add_scenes(list(splits, left_out, needs_classes, set, formats), options_.takes_unfinished, set);
     if (needs_classes) note_lone_classes(set);
     std::vector<fs::path> pictures;
     pictures.reserve(set.scenes.size());
@@ -396,7 +396,7 @@ SceneSet read_backgrounds(const fs::path& source) {
             {std::move(entry), found->file, finder.folders().absolute(found->file).string()});
       }
     }
-    add_scenes(without_repeats(std::move(listings)), set);
+    add_scenes(without_repeats(std::move(listings)), false, set);
   }
   if (set.scenes.empty() && set.problems.empty()) {
     fail("{}: {} no pictures{}", source.string(), is_folder ? "holds" : "lists",

@@ -61,20 +61,22 @@ void gather_stem_input(const channels::CellPixels& pixels, Map& input) {
 
 }  // namespace
 
-Architecture backbone_architecture(int levels) {
+Architecture backbone_architecture(int levels, bool tuned) {
   Architecture net{{kStemRows * kStemRun}};
-  // Most of the stem's channels are faint, and are kept magnified. So its hard swish is in two
-  // steps, of which the first undoes that.
-  int map = net.pointwise(0, kStemChannels);
-  map = net.add({Layer::Kind::kProduct, map, net.depthwise(map, 1, 1, Activation::kHardSigmoid),
-                 kStemChannels});
+  int map = net.pointwise(0, kStemChannels, tuned ? Activation::kRelu : Activation::kNone);
+  if (!tuned) {
+    // Most of the stem's channels are faint, and are kept magnified. So its hard swish is in two
+    // steps, of which the first undoes that.
+    map = net.add({Layer::Kind::kProduct, map, net.depthwise(map, 1, 1, Activation::kHardSigmoid),
+                   kStemChannels});
+  }
   for (int i = 0; std::ssize(net.outputs) < levels; ++i) {
     const auto [expanded, side, stride, squeezed, channels, ends_level] = kBlocks.at(i);
     const Activation activation = i < kReluBlocks ? Activation::kRelu : Activation::kHardSwish;
     const int input = map;
     if (i > 0) map = net.pointwise(map, expanded, activation);
     map = net.depthwise(map, side, stride, activation);
-    if (squeezed > 0) {
+    if (squeezed > 0 && !tuned) {
       const int means = net.add({Layer::Kind::kMean, map, map, expanded});
       const int shares = net.pointwise(net.pointwise(means, squeezed, Activation::kRelu), expanded,
                                        Activation::kHardSigmoid);

@@ -20,8 +20,9 @@ constexpr int stride_of(int level) { return 8 << level; }
 inline constexpr int kStemRows = 5;
 inline constexpr int kStemRun = 4;
 
-/// Up to so many levels.
-Architecture backbone_architecture(int levels);
+/// Up to so many levels. A `tuned` backbone has learnt to do without squeezing and excitation, so
+/// that a cell depends only on what lies near it, and has a ReLU in its stem.
+Architecture backbone_architecture(int levels, bool tuned = false);
 
 /// Makes the first levels, as many as there is room for.
 void compute_levels(const Network& backbone, const channels::CellPixels& pixels,

@@ -49,6 +49,10 @@ Picture mirror_image(PictureView picture) {
 
 /// Drops the proposals that a refiner rejects.
 void refine(const Branch& branch, const Octaves& picture, std::vector<Proposal>& proposals) {
+  if (const auto* pyramid = std::get_if<deep::DeepPyramid>(&branch.proposer)) {
+    proposals = merge(std::move(proposals), branch.suppression);
+    look_again(*pyramid, picture, proposals);
+  }
   for (const channels::TreeHeads& refiner : branch.refiners) {
     parallel_chunks(proposals.size(), 2, [&](std::size_t begin, std::size_t end) {
       for (Proposal& proposal : std::span(proposals).subspan(begin, end - begin)) {
@@ -173,8 +177,9 @@ ProposalLists Search::merge(ProposalLists found, Size frame) const {
     weigh_sizes(models_[model], frame, lists_of(model, found));
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const Branch& branch = *members_[i].branch;
-    if (branch.calibration && !branch.deep)
-      found[i] = haarvest::merge(std::move(found[i]), branch.suppression);
+    if (!branch.calibration || branch.deep) continue;
+    // A pyramid's were merged before their second look.
+    found[i] = (branch.sizes ? haarvest::merge : suppress)(std::move(found[i]), branch.suppression);
   }
   return found;
 }
@@ -192,7 +197,7 @@ std::vector<Detection> Search::report(const ProposalLists& merged, Size picture,
           reorient(detection.box, picture, branch->mirrored ? kMirror : 0);
       detection.model = model;
       // Windows that are reported as they are have met both limits in the scan.
-      if (!branch->sizes ||
+      if (!branch->calibration ||
           (is_within_limits(box, request.options) && (!request.admits || request.admits(box))))
         detections.push_back(detection);
     }
@@ -260,8 +265,8 @@ CropScore Search::score_crop(PictureView crop) const {
   std::vector<Detection> found;
   for (const Branch& branch : model.branches()) {
     // As if its window had only just passed.
-    std::vector<Proposal> whole{
-        {to_subpixels(crop.bounds()), 1.0 * branch.channel_cascade().thresholds.back()}};
+    const int score = branch.sizes ? branch.channel_cascade().thresholds.back() : 0;
+    std::vector<Proposal> whole{{to_subpixels(crop.bounds()), 1.0 * score}};
     refine(branch, octaves, whole);
     if (branch.deep) whole = opinion_of_crop(model, branch, octaves, std::move(whole));
     if (!whole.empty()) add_detections(model, branch, whole.front(), found);

@@ -62,7 +62,7 @@ int log_picture_size(const Cascade& model) {
 }
 
 void weigh_sizes(const Cascade& model, Size frame, std::span<std::vector<Proposal>> found) {
-  if (!model.gives_confidences()) return;
+  if (!model.branches().front().sizes) return;
   const int zoom = zoom_of(model, frame, found);
   for (std::size_t i = 0; i < found.size(); ++i) {
     const auto [least, greatest] = log_sizes(model.branches()[i]);

@@ -66,16 +66,20 @@ void validate_sizes(const DetectOptions& options, const Cascade& model) {
   const Size most = options.max_size;
   require_option(most.empty() || within(least, most), "`max_size` {} is under `min_size` {}",
                  to_text(most), to_text(least));
-  require_option(least.empty() || size_of(least) >= std::min(kLeastSize, sizes_of(model).least),
+  const double known = pyramid_of(model) != nullptr ? kLeastSize : sizes_of(model).least;
+  require_option(least.empty() || size_of(least) >= std::min(kLeastSize, known),
                  "`min_size` {} is too small; nothing is found under {} pixels", to_text(least),
                  kLeastSize);
 }
 
 SizeRange sizes_to_search(const ModelSizes& model, const Branch& branch, Size frame,
                           const DetectOptions& options) {
-  if (!branch.sizes) return {0, HUGE_VAL};
+  if (!branch.calibration) return {0, HUGE_VAL};
+  const double greatest =
+      options.max_size.empty() ? HUGE_VAL : size_of(options.max_size) * kFitting;
+  if (!branch.sizes) return {size_of(options.min_size), greatest};
   return {std::max(least_size(model, branch, frame, options), size_of(options.min_size) / kFitting),
-          options.max_size.empty() ? HUGE_VAL : size_of(options.max_size) * kFitting};
+          greatest};
 }
 
 int most_descents(const ModelSizes& model, Size frame, const DetectOptions& options) {
@@ -121,6 +125,8 @@ double least_searched(const Cascade& model, std::optional<int> class_index, Size
                       const DetectOptions& options) {
   if (const IntegralCascade* cascade = model.integral())
     return size_of(cascade->window) * first_scale(cascade->window, options);
+  if (pyramid_of(model) != nullptr)
+    return deep::kPyramidLeastSize / deep::finest_scale(size_of(options.min_size));
   double least = HUGE_VAL;
   for (const Branch& branch : model.branches()) {
     if (!class_index || std::count(branch.classes.begin(), branch.classes.end(), *class_index) > 0)
@@ -141,6 +147,10 @@ int harmless_shrink(const ModelSizes& model, Size frame, const DetectOptions& op
   for (const Branch& branch : model.branches) {
     if (const auto* cascade = std::get_if<IntegralCascade>(&branch.proposer)) {
       most = std::min(most, first_scale(cascade->window, options) / 2);
+      continue;
+    }
+    if (!branch.sizes) {
+      most = std::min(most, 0.5 / deep::finest_scale(size_of(options.min_size)));
       continue;
     }
     const double least = std::ldexp(sizes_to_search(model, branch, frame, options).least,

@@ -217,6 +217,8 @@ std::string shared_constants(const Cascade& model) {
 }  // namespace
 
 CRuntime channel_runtime(const Cascade& model, CExport& result) {
+  if (pyramid_of(model) != nullptr)
+    fail("is a network, which the C detector cannot run; for a chip, export `face`");
   if (model.branches().front().mirrored)
     fail("the C detector cannot run a mirrored channel model; mirror the frame instead");
   if (model->classes.size() > kMostClasses)

@@ -62,13 +62,20 @@ Sheet sheet_of(const Listing& listing, Size size, const std::vector<std::string>
 
 }  // namespace
 
-Store::Store(const fs::path& folder)
+Store::Store(const fs::path& folder, std::span<const Scene> proposals)
     : folder_(existing_folder(folder)),
       home_(Folders().absolute(folder)),
       lock_(labels_file()),
       watch_(folder_),
       writer_(folder_) {
   if (pictures_in(folder_, &notes_).empty()) fail("{}: holds no pictures", folder_.string());
+  for (const Scene& scene : proposals) {
+    Listing& listing = proposals_.emplace_back();
+    listing.key = Folders().absolute(scene.file).string();
+    listing.model_labelled = true;
+    listing.boxes = scene.annotations;
+    for (Annotation& box : listing.boxes) box.confidence = box.confidence.value_or(0);
+  }
   add_new(load(), notes_);
 }
 
@@ -109,6 +116,7 @@ std::vector<std::string> Store::load() {
     if (std::ranges::count(own.labels.classes, name) == 0) records += class_record(name);
   }
   std::vector<const Listing*> by_place(shown_.sheets.size());
+  listings.insert(listings.begin(), proposals_.begin(), proposals_.end());
   for (const Listing& listing : listings) {
     const auto place =
         places_.find(fs::path(listing.key).lexically_relative(home_).generic_string());

@@ -24,7 +24,8 @@ struct Shown {
 /// number of threads may use one store, and a second store of the same folder is refused.
 class Store {
  public:
-  explicit Store(const std::filesystem::path& folder);
+  /// `proposals` are shown on the pictures for which the folder has no labels.
+  explicit Store(const std::filesystem::path& folder, std::span<const Scene> proposals = {});
 
   const std::filesystem::path& folder() const { return folder_; }
   std::filesystem::path labels_file() const { return folder_ / kStoreFile; }
@@ -67,6 +68,7 @@ class Store {
 
   const std::filesystem::path folder_;
   const std::filesystem::path home_;  ///< The same, absolute.
+  std::vector<Listing> proposals_;
   FileLock lock_;
   std::vector<std::string> notes_;
   mutable std::mutex mutex_;

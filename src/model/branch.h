@@ -43,8 +43,8 @@ struct Branch {
   Proposer proposer;
   std::vector<channels::TreeHeads> refiners;  ///< Each proposal passes them in turn.
   std::vector<int> classes{0};
-  /// Of its objects in the training pictures, with a margin. Unset for a Haar or LBP cascade, which
-  /// reports its windows as they are, at the sizes that the options give.
+  /// Of its objects in the training pictures, with a margin. Unset for a Haar or LBP cascade and a
+  /// deep pyramid, which search all the sizes that the options allow.
   std::optional<SizeRange> sizes;
   /// A box is dropped if a better one overlaps it by this percentage (intersection over union).
   int suppression = 45;
@@ -67,7 +67,8 @@ struct Branch {
 /// features" and the options that would do.
 const IntegralCascade& require_integral(const Cascade& model, std::string_view refusal);
 
-/// Null if it has none.
+/// Each is null if it has none.
+const deep::DeepPyramid* pyramid_of(const Cascade& model);
 const DeepChannels* deep_channels_of(const Cascade& model);
 
 /// The model as it runs with its trees alone, with their own calibration, threshold and figures.

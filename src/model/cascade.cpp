@@ -116,6 +116,10 @@ Cascade mirrored(const Cascade& cascade) {
   return {std::move(branches), *cascade};
 }
 
+const deep::DeepPyramid* pyramid_of(const Cascade& model) {
+  return std::get_if<deep::DeepPyramid>(&model.branches().front().proposer);
+}
+
 const DeepChannels* deep_channels_of(const Cascade& model) {
   const std::optional<DeepPart>& part = model.branches().front().deep;
   return part ? part->channels.get() : nullptr;

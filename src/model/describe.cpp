@@ -47,6 +47,11 @@ void require_finished(const Cascade& model) {
 
 ModelSummary summary_of(const Cascade& model) {
   if (model.integral() != nullptr) return summary_of(*model.integral());
+  if (pyramid_of(model) != nullptr) {
+    return {{{"Features", "tuned deep channels, on a pyramid of the picture"},
+             {"Gray pictures", "are taken"},
+             {"Sizes", fmt::format("from {} pixels", deep::kPyramidLeastSize)}}};
+  }
   ModelSummary summary{
       {{"Features",
         model->uses_colour ? "colour and gradient channels" : "gray and gradient channels"},
@@ -84,6 +89,7 @@ ModelSummary summary_of(const Cascade& model) {
 
 Size drawing_window(const Cascade& model) {
   if (model.integral() != nullptr) return model.integral()->window;
+  if (pyramid_of(model) != nullptr) fail("the model is a network, and has no features to draw");
   const Size cells = model.branches().front().channel_cascade().window();
   return {2 * cells.width, 2 * cells.height};
 }
@@ -92,6 +98,7 @@ std::vector<FeatureShelf> feature_drawing(const Cascade& model, int per_row) {
   constexpr int kRows = 3;
   if (model.integral() != nullptr) return draw_stages(*model.integral(), per_row);
   std::vector<FeatureShelf> shelves;
+  const Size window = drawing_window(model);
   for (const Branch& branch : model.branches()) {
     const int trees = branch.channel_cascade().sequence.size();
     const int count = std::min(trees, kRows * per_row);
@@ -99,7 +106,7 @@ std::vector<FeatureShelf> feature_drawing(const Cascade& model, int per_row) {
         {fmt::format("{}: the first {} of {}. White is brightness, blue and red are colour, green "
                      "is contrast and yellow is an edge",
                      name_of(branch.classes, model->classes), count, counted(trees, "tree")),
-         draw_tests(branch.channel_cascade(), count, drawing_window(model))});
+         draw_tests(branch.channel_cascade(), count, window)});
   }
   return shelves;
 }

@@ -58,17 +58,22 @@ Cascade parse_cascade(std::string_view text, const std::string& name) {
   });
 }
 
-Cascade load_cascade(const fs::path& name) {
+bool is_model_name(const fs::path& name) {
   std::error_code ignored;
+  return !name.has_parent_path() && (!fs::exists(name, ignored) || fs::is_directory(name, ignored));
+}
+
+Cascade load_cascade(const fs::path& name) {
   fs::path file = name;
-  if (!name.has_parent_path() && (!fs::exists(name, ignored) || fs::is_directory(name, ignored))) {
-    if (name == "face") return parse_cascade(built_in_face_json(), "face");
+  if (is_model_name(name)) {
+    if (const std::string_view text = built_in_model(name.string()); !text.empty())
+      return parse_cascade(text, name.string());
     auto stock = find_stock_cascade(name.string());
     if (!stock) stock = find_stock_cascade(other_spelling(name.string()));
     if (!stock) {
       fail(
-          "{}: no such model file, built-in model (face) or stock cascade; the stock cascades "
-          "come with the opencv-data package",
+          "{}: no such model file, built-in model (face, face-any-pose) or stock cascade; the "
+          "stock cascades come with the opencv-data package",
           name.string());
     }
     file = *stock;

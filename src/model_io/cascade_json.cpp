@@ -7,6 +7,7 @@
 #include "base/json.h"
 #include "model/describe.h"
 #include "model_io/branches_json.h"
+#include "model_io/deep_json.h"
 
 namespace haarvest {
 namespace {
@@ -31,26 +32,29 @@ Cascade parse_cascade_json(std::string_view text) {
   }
   for (const auto& [name, value] : root["training"].members())
     info.provenance.emplace_back(name, value.text());
-  return type == FeatureType::kChannels ? read_branches(root, std::move(info))
-                                        : Cascade(read_stages(root, *type), std::move(info));
+  if (type != FeatureType::kChannels) return Cascade(read_stages(root, *type), std::move(info));
+  return root.has("pyramid") ? read_pyramid(root, std::move(info))
+                             : read_branches(root, std::move(info));
 }
 
 std::string format_cascade_json(const Cascade& model) {
   const IntegralCascade* stages = model.integral();
-  const Size window = drawing_window(model);
-  Json root{{"format", kFormat},
-            {"version", stages != nullptr                    ? 1
-                        : deep_channels_of(model) == nullptr ? 2
-                                                             : 3},
-            {"window", {window.width, window.height}},
-            {"feature_type", name_in(kFamilyNames, model.feature_type())}};
+  const bool is_pyramid = pyramid_of(model) != nullptr;
+  const bool is_deep = is_pyramid || deep_channels_of(model) != nullptr;
+  Json root{{"format", kFormat}, {"version", stages != nullptr ? 1 : is_deep ? 3 : 2}};
+  if (!is_pyramid) root["window"] = {drawing_window(model).width, drawing_window(model).height};
+  root["feature_type"] = name_in(kFamilyNames, model.feature_type());
   if (stages != nullptr) write_settings(*stages, root);
   root["min_score"] = shortest(model->min_score);
   if (model.gives_confidences()) root["score_scale"] = "confidence";
   if (!model->classes.empty()) root["classes"] = model->classes;
   root["training"] = Json::object();
   for (const auto& [name, value] : model->provenance) root["training"][name] = value;
-  stages != nullptr ? write_stages(*stages, root) : write_branches(model, root);
+  if (stages != nullptr) {
+    write_stages(*stages, root);
+  } else {
+    is_pyramid ? write_pyramid(model, root) : write_branches(model, root);
+  }
   return format_json(root);
 }
 

@@ -89,4 +89,32 @@ DeepChannels read_deep_channels(const JsonValue& json, int classes) {
   return channels;
 }
 
+void write_pyramid(const Cascade& model, Json& root) {
+  const Branch& branch = model.branches().front();
+  const auto& [backbone, head] = *pyramid_of(model);
+  const Calibration calibration = branch.calibration.value();
+  root["mirrored"] = branch.mirrored;
+  root["pyramid"] = {{"suppression", branch.suppression},
+                     {"calibration", {calibration.slope, calibration.offset}},
+                     {"backbone", {{"weights", to_base64(backbone.saved())}}},
+                     {"head", {{"weights", to_base64(head.saved())}}}};
+}
+
+Cascade read_pyramid(const JsonValue& root, ModelInfo info) {
+  using deep::kPyramidLevels;
+  if (info.classes.size() > 1) root["classes"].reject("must have one name, as a pyramid tells one");
+  const JsonValue json = root["pyramid"];
+  const std::vector<JsonValue> calibration = json["calibration"].items(2);
+  info.uses_colour = true;
+  return {
+      {{.proposer =
+            deep::DeepPyramid{
+                read_network(json["backbone"], deep::backbone_architecture(kPyramidLevels, true)),
+                read_network(json["head"], deep::proposer_architecture(1, 0, kPyramidLevels))},
+        .suppression = json["suppression"].integer(),
+        .calibration = Calibration{calibration[0].integer(), calibration[1].integer()},
+        .mirrored = root["mirrored"].flag()}},
+      std::move(info)};
+}
+
 }  // namespace haarvest

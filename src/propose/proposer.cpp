@@ -22,17 +22,22 @@ ProposalLists ProposerSet::run(const Octaves& picture, std::span<const SizeRange
                                const ScanRequest& request) const {
   std::vector<channels::LevelRange> ranges;
   ProposalLists integral;
+  ProposalLists of_pyramids;
   bool scans_integral = false;
   for (std::size_t i = 0; i < proposers_.size(); ++i) {
     if (const auto* cascade = std::get_if<channels::ChannelCascade>(proposers_[i])) {
       ranges.push_back(levels_of(*cascade, sizes[i]));
+    } else if (const auto* pyramid = std::get_if<deep::DeepPyramid>(proposers_[i])) {
+      of_pyramids.push_back(sizes[i].empty() ? std::vector<Proposal>()
+                                             : propose(*pyramid, picture, sizes[i]));
     } else {
       integral.emplace_back();
       scans_integral |= !sizes[i].empty();
     }
   }
   if (scans_integral) integral = integral_.run(picture, request);
-  std::array by_kind{std::move(integral), propose(picture, ranges, request.counts)};
+  std::array by_kind{std::move(integral), propose(picture, ranges, request.counts),
+                     std::move(of_pyramids)};
   std::array<std::size_t, by_kind.size()> taken{};
   ProposalLists all;
   for (const Proposer* proposer : proposers_)

@@ -3,13 +3,14 @@
 #include <variant>
 
 #include "propose/channels/cascade.h"
+#include "propose/deep/pyramid.h"
 #include "propose/integral/cascade.h"
 #include "propose/integral/scan.h"
 
 namespace haarvest {
 
 /// What searches a whole picture. Each kind has `weak_count`, `validate` and `stricter`.
-using Proposer = std::variant<IntegralCascade, channels::ChannelCascade>;
+using Proposer = std::variant<IntegralCascade, channels::ChannelCascade, deep::DeepPyramid>;
 
 /// Proposers made ready to run in one pass, in which those of a kind share their pyramid. It is
 /// immutable, and borrows them.
@@ -17,7 +18,7 @@ class ProposerSet {
  public:
   explicit ProposerSet(std::vector<const Proposer*> proposers);
 
-  /// Each one's proposals, best first. Each has a range of sizes. Haar and LBP cascades take
+  /// Each one's proposals. Each has a range of sizes. Haar and LBP cascades take
   /// theirs from the options instead, but do not run if their ranges are empty.
   ProposalLists run(const Octaves& picture, std::span<const SizeRange> sizes,
                     const ScanRequest& request) const;

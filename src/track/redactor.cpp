@@ -7,6 +7,7 @@
 #include "base/errors.h"
 #include "haarvest/redact.h"
 #include "haarvest/track.h"
+#include "image/box_index.h"
 #include "image/resize.h"
 #include "model/describe.h"
 #include "track/dissolve.h"
@@ -16,9 +17,11 @@ namespace haarvest {
 namespace {
 
 /// Shares of a model's threshold. A false box costs a smudge, and a missed one a secret. A picture
-/// gets one look, where a video gets many: `face` then has a false box in about one of three.
+/// gets one look, where a video gets many.
 constexpr float kShareInPictures = 0.1F;
 constexpr float kShareInVideos = 0.3F;
+/// A candidate casts doubt from this share of the lowered threshold, and up to its inverse.
+constexpr double kLeastNearness = 0.3;
 /// Frames for which an object is followed each way from a detection: the least, what each detection
 /// over the model's own threshold adds, and the most.
 constexpr int kLeastFollowed = 4;
@@ -28,6 +31,13 @@ constexpr int kMostFollowed = 150;
 constexpr int kLeastPatience = 20;
 /// Frames for which a region stays, each way, after its object could be followed no further.
 constexpr int kHeld = 4;
+/// An object with so many sure detections is awaited for so many frames, within so many of its
+/// sizes.
+constexpr int kLeastSightsToAwait = 5;
+constexpr int kMostAway = 300;
+constexpr double kReturnMargin = 1.5;
+/// Boxes that overlap so much are on one object.
+constexpr double kSameObject = 0.3;
 /// Earlier frames are kept at no more than this many pixels.
 constexpr std::int64_t kMostKeptPixels = std::int64_t{960} * 540;
 
@@ -59,16 +69,19 @@ Pose scaled(const Pose& pose, double scale) {
 /// Where an object was, by frame.
 using Boxes = std::map<int, Rect>;
 
-/// It need not have moved evenly while it was lost.
+/// Adds the frames between two boxes. The object need not have moved evenly between them.
+void fill_gap(const Boxes::value_type& from, const Boxes::value_type& to, Boxes& boxes) {
+  const int gap = to.first - from.first;
+  const auto at = [&](int step) {
+    return between(from.second, to.second, std::clamp(1.0 * step / gap, 0.0, 1.0));
+  };
+  for (int step = 1; step < gap; ++step)
+    boxes[from.first + step] = enclosing(at(step - kHeld), at(step + kHeld));
+}
+
 void fill_gaps(Boxes& boxes) {
-  for (auto from = boxes.begin(), to = std::next(from); to != boxes.end(); from = to++) {
-    const int gap = to->first - from->first;
-    const auto at = [&](int step) {
-      return between(from->second, to->second, std::clamp(1.0 * step / gap, 0.0, 1.0));
-    };
-    for (int step = 1; step < gap; ++step)
-      boxes[from->first + step] = enclosing(at(step - kHeld), at(step + kHeld));
-  }
+  for (auto from = boxes.begin(), to = std::next(from); to != boxes.end(); from = to++)
+    fill_gap(*from, *to, boxes);
 }
 
 /// Covers the object whether it stopped or went on as it was going. The boxes have no gaps.
@@ -111,27 +124,75 @@ struct Path {
   }
 };
 
+/// The detections over the model's own threshold, by frame.
+using Sights = std::multimap<int, Rect>;
+
+/// The points of a head that turns away slide off it, and it may come back as another object. So
+/// the way is covered from each last sight of an object to the next sight of any near that place.
+std::vector<Boxes> ways_while_away(const Sights& sights) {
+  const auto in_frames = [&](int first, int last) {
+    return std::pair{sights.lower_bound(first), sights.upper_bound(last)};
+  };
+  std::vector<Boxes> ways;
+  for (const auto& last : sights) {
+    const auto is_near = [&](const auto& sight) {
+      const std::int64_t area = sight.second.area();
+      return 2 * intersect(with_margin(last.second, kReturnMargin), sight.second).area() > area &&
+             4 * area > last.second.area();
+    };
+    const auto is_return = [&](const auto& sight) {
+      const auto is_that_neighbour = [&](const auto& other) {
+        return overlap(other.second, last.second) < kSameObject &&
+               overlap(other.second, sight.second) > overlap(last.second, sight.second);
+      };
+      if (!is_near(sight)) return false;
+      const auto [first, end] = in_frames(last.first - kHeld, last.first);
+      return std::none_of(first, end, is_that_neighbour);
+    };
+    const auto [later, latest] = in_frames(last.first + 1, last.first + kMostAway);
+    const auto next = std::find_if(later, latest, is_return);
+    if (next == latest || next->first == last.first + 1) continue;
+    const auto [earliest, end] = in_frames(last.first - kLeastPatience, last.first);
+    if (std::count_if(earliest, end, is_near) >= kLeastSightsToAwait)
+      fill_gap(last, *next, ways.emplace_back());
+  }
+  return ways;
+}
+
 }  // namespace
 
 class Redactor::State {
  public:
   State(const Detector& detector, RedactOptions options)
       : options_(std::move(options)),
-        for_pictures_(lenient(detector, kShareInPictures)),
-        for_videos_(lenient(detector, kShareInVideos)),
-        tracker_(for_videos_, {.detect = options_.detect,
-                               .interval = 1,
-                               .patience = kMostFollowed,
-                               .confirmations = 1,
-                               .least_patience = kLeastPatience}) {
+        detector_(lenient(detector, kShareInVideos)),
+        tracker_(detector_, {.detect = options_.detect,
+                             .interval = 1,
+                             .patience = kMostFollowed,
+                             .confirmations = 1,
+                             .least_patience = kLeastPatience}) {
     require_range("the margin", options_.margin, 0, 10);
   }
 
-  std::vector<Rect> regions_in(PictureView picture) const {
-    std::vector<Rect> regions;
-    for (const Detection& found : for_pictures_.detect(picture, options_.detect))
-      regions.push_back(with_margin(bounds_of(found), options_.margin));
-    return regions;
+  PictureRegions examine(PictureView picture) const {
+    const std::vector<Cascade>& models = detector_.cascades();
+    const auto usual = [&](int model) { return models[model]->min_score / kShareInVideos; };
+    DetectOptions every = options_.detect;
+    every.min_score = 0;
+    PictureRegions result;
+    for (Detection found : detector_.detect(picture, every)) {
+      const double least =
+          options_.detect.min_score.value_or(kShareInPictures * usual(found.model));
+      const bool is_sure = found.score >= usual(found.model);
+      const double nearness = std::min(found.score, least) / std::max(found.score, least);
+      if (!is_sure && nearness >= kLeastNearness) result.doubt += nearness;
+      if (found.score < least) continue;
+      result.has_sure |= is_sure;
+      found.box = with_margin(bounds_of(found), options_.margin);
+      found.angle = 0;
+      result.regions.push_back(found);
+    }
+    return result;
   }
 
   void add_frame(PictureView frame) {
@@ -141,19 +202,23 @@ class Redactor::State {
       Path& path = paths_[object.id];
       if (!path.boxes.contains(frames_ - 1)) follow_back(object.detection, path);
       path.boxes[frames_] = bounds_of(object.detection);
-      const float lowered = for_videos_.cascades()[object.detection.model]->min_score;
+      const float lowered = detector_.cascades()[object.detection.model]->min_score;
       const double score = object.detection.score;
       if (!object.detected || score < options_.detect.min_score.value_or(lowered)) continue;
       path.detected.insert(frames_);
-      if (score >= lowered / kShareInVideos) ++path.sure_detections;
+      if (score < lowered / kShareInVideos) continue;
+      ++path.sure_detections;
+      sights_.emplace(frames_, path.boxes[frames_]);
     }
     ++frames_;
   }
 
   std::vector<std::vector<Rect>> regions_by_frame() const {
     std::vector<std::vector<Rect>> regions(frames_);
-    for (const auto& [id, path] : paths_) {
-      for (const auto& [frame, box] : path.covered()) {
+    std::vector<Boxes> ways = ways_while_away(sights_);
+    for (const auto& [id, path] : paths_) ways.push_back(path.covered());
+    for (const Boxes& way : ways) {
+      for (const auto& [frame, box] : way) {
         if (frame >= 0 && frame < frames_)
           regions[frame].push_back(with_margin(box, options_.margin));
       }
@@ -186,14 +251,14 @@ class Redactor::State {
   }
 
   RedactOptions options_;
-  Detector for_pictures_;
-  Detector for_videos_;
+  Detector detector_;  ///< With the thresholds for videos.
   Tracker tracker_;
   int frames_ = 0;
   Size size_;
   std::deque<GrayImage> recent_;  ///< The newest first.
   double kept_scale_ = 1;
   std::map<int, Path> paths_;
+  Sights sights_;
 };
 
 bool could_be_neighbours(GrayView first, GrayView second) {
@@ -210,8 +275,9 @@ Redactor& Redactor::operator=(Redactor&&) noexcept = default;
 Redactor::~Redactor() = default;
 
 std::vector<Rect> Redactor::regions_in(PictureView picture) const {
-  return state_->regions_in(picture);
+  return boxes_of(examine(picture).regions);
 }
+PictureRegions Redactor::examine(PictureView picture) const { return state_->examine(picture); }
 void Redactor::add_frame(PictureView frame) { state_->add_frame(frame); }
 std::vector<std::vector<Rect>> Redactor::regions_by_frame() const {
   return state_->regions_by_frame();

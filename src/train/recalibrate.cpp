@@ -115,6 +115,7 @@ class Calibrator {
                    : std::pair(1, -t.evaluation.at_score(0).found);
     };
     Trial best = original;
+    if (pyramid_of(cascade_) != nullptr) return best;  // It has only its threshold.
     for (const double strictness : kStricterSteps) {
       Trial stricter = trial(strictness);
       if (!point_with_recall(stricter.evaluation)) break;
@@ -147,6 +148,8 @@ Recalibration recalibrate(const Cascade& cascade, const std::vector<Scene>& scen
                           const ProgressCallback& progress) {
   require_option(options.recall || options.weak_per_window,
                  "say what is wanted: `recall`, `weak_per_window` or both");
+  require_option(!options.weak_per_window || pyramid_of(cascade) == nullptr,
+                 "this model has no weak classifiers to spare; give `recall` alone");
   RecalibrateOptions checked = options;
   describe(checked).check();
   return Calibrator(cascade, scenes, read, options, progress).run();

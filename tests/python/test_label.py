@@ -7,6 +7,7 @@ import subprocess
 from urllib.parse import urlsplit
 
 import pytest
+from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
 from support import BIN, ROOT, output_of
@@ -232,3 +233,25 @@ def test_saved_proposals_are_taken_up_and_left_unharmed(folder, tmp_path, start,
         [int(cell) for cell in row.split(",")[1:5]] for row in rows
     )
     assert all(path.read_bytes() == content for path, content in before.items())
+
+
+@pytest.mark.parametrize("name", ["regions.json", "photos/regions.json"])
+def test_redact_hides_what_was_reviewed_and_the_saved_regions_of_the_rest(start, tmp_path, name):
+    photos, regions, out = tmp_path / "photos", tmp_path / name, tmp_path / "out"
+    photos.mkdir()
+    for number in range(2):
+        Image.new("L", (80, 60), 100 + number).save(photos / f"{number}.png")
+    redact = [BIN / "haarvest", "redact", "--style=fill", "-o", out]
+    output_of(*redact, "face", photos, "--save-labels", regions)
+    coco = json.loads(regions.read_text())
+    box = {"category_id": coco["categories"][0]["id"], "bbox": [5, 5, 10, 10], "score": 0.5}
+    coco["annotations"] = [{**box, "id": i["id"], "image_id": i["id"]} for i in coco["images"]]
+    regions.write_text(json.dumps(coco))
+
+    server = start(regions)
+    sheet = server.ask("sheet/0")
+    [proposal] = sheet["boxes"]
+    assert proposal.pop("model_labelled") == 0.5
+    server.ask("sheet/0", {**sheet, "status": "done", "boxes": [{**proposal, "width": 30}]})
+    output_of(*redact, photos, "--regions", regions)
+    assert [Image.open(out / f"{n}.png").convert("L").histogram()[0] for n in (0, 1)] == [300, 100]

@@ -202,7 +202,9 @@ def test_a_dropped_picture_gets_the_command_lines_boxes(open_page, scene):
 
 
 @needs_module
-@pytest.mark.parametrize("model", ["face", "frontalface_alt2", "lbpcascade_frontalface"])
+@pytest.mark.parametrize(
+    "model", ["face", "face-any-pose", "frontalface_alt2", "lbpcascade_frontalface"]
+)
 def test_a_chosen_picture_is_turned_upright_for_any_model(open_page, photo, tmp_path, model):
     turned, exif = tmp_path / "turned.png", Image.Exif()
     exif[0x0112] = 6

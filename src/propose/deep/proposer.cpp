@@ -10,24 +10,23 @@ namespace {
 static_assert(kMapUnit == channels::kLogOddsUnit);
 constexpr int kFaintest = -3 * kMapUnit;
 
-/// In subpixels of the picture, which the map covers.
-Rect box_of(const Map& map, std::size_t cell, Size picture) {
-  const auto edges = [&](int axis, std::size_t place, int cells, int pixels) {
+}  // namespace
+
+Rect box_of(const Map& map, std::size_t cell, Size extent) {
+  const auto edges = [&](int axis, std::size_t place, int cells, int length) {
     const double centre =
         static_cast<double>(place) + 0.5 + kShiftCells * map.cell(cell)[axis] / kMapUnit;
     const double log_side = std::min(1.0 * map.cell(cell)[axis + 2] / kMapUnit, kGreatestLogSide);
     const double half = kUsualBoxCells / 2 * reproducible_exp(log_side);
     const auto subpixels = [&](double at) {
-      return static_cast<int>(std::lround(std::clamp(at / cells, 0.0, 1.0) * pixels * kSubpixels));
+      return static_cast<int>(std::lround(std::clamp(at / cells, 0.0, 1.0) * length));
     };
     return std::pair{subpixels(centre - half), subpixels(centre + half)};
   };
-  const auto [left, right] = edges(0, cell % map.size.width, map.size.width, picture.width);
-  const auto [top, bottom] = edges(1, cell / map.size.width, map.size.height, picture.height);
+  const auto [left, right] = edges(0, cell % map.size.width, map.size.width, extent.width);
+  const auto [top, bottom] = edges(1, cell / map.size.width, map.size.height, extent.height);
   return {left, top, right - left, bottom - top};
 }
-
-}  // namespace
 
 Architecture proposer_architecture(int classes, int first_level, int levels) {
   constexpr int kWidth = 48;
@@ -73,7 +72,8 @@ ProposalLists propose(const Network& backbone, const DeepProposer& proposer, con
         int best = INT16_MIN;
         for (const int index : groups[i]) best = std::max<int>(best, log_odds[index]);
         if (best < kFaintest) continue;
-        Proposal proposal{box_of(map, cell, size), 1.0 * best};
+        Proposal proposal{box_of(map, cell, {size.width * kSubpixels, size.height * kSubpixels}),
+                          1.0 * best};
         for (const int index : groups[i]) proposal.class_scores.push_back(log_odds[index]);
         if (!proposal.box.empty()) lists[i].push_back(std::move(proposal));
       }

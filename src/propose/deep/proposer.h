@@ -15,6 +15,9 @@ inline constexpr double kGreatestLogSide = 4;
 /// Its input's sides are multiples of this, so that every level's cells are whole.
 inline constexpr int kInputBlock = stride_of(kLevels - 1);
 
+/// A cell's box, within the subpixels that its map covers.
+Rect box_of(const Map& map, std::size_t cell, Size extent);
+
 /// Sums the levels from `levels - 1` down to `first_level`, with an output for each, finest first.
 Architecture proposer_architecture(int classes, int first_level, int levels);
 
