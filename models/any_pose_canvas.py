@@ -204,7 +204,7 @@ class Painter:
         return tinted(pixels, gains, self.random.gauss(0, 25 * spread))
 
     def in_skin(self, pixels: Picture) -> Picture:
-        """Any shape in the colour of skin, since there are few real hands and arms to learn from."""
+        """Any shape in the colour of skin, since there are few real hands to learn from."""
         crop, tones = self.crop(), gray(pixels)
         skin = np.array(cv2.mean(middle_of(crop.pixels, crop.faces[0]))[:3])
         gains = (skin / (tones.mean() + 10)).clip(max=2)

@@ -10,11 +10,11 @@ import sys
 from pathlib import Path
 
 # The least threshold after the first learner, and by how much less each later one may be.
-FIRST_FLOOR, FLOOR_FALL = -0.26, 0.025
+FIRST_FLOOR, FLOOR_FALL = -0.45, 0.05
 # Training's own choice is higher, since its backgrounds hold parts of faces.
-MIN_SCORE = 50
+MIN_SCORE = 70
 # With more, the coarse search loses more faces; with fewer, it saves little time.
-COARSE_STAGES = 120
+COARSE_STAGES = 160
 
 
 def main() -> None:

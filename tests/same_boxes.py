@@ -19,7 +19,7 @@ STAGES = {
     "frontalface_alt2": 8,
     "upperbody": 12,
     "lbpcascade_frontalface": 10,
-    "face": 130,  # A few more than its coarse stages.
+    "face": 170,  # A few more than its coarse stages.
 }
 
 
