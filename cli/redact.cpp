@@ -68,9 +68,8 @@ class RedactAction final : public Action {
 
   Status run(const Command& command) override {
     if (!regions_.empty() && input_.empty()) std::swap(models_.first, input_);
-    require_option(
-        !input_.empty(),
-        "name a model and then the input, as in: haarvest redact face photos/ -o hidden/");
+    require_option(!input_.empty(),
+                   "name a model and then the input, or the input alone with --regions");
     require_option(!is_stream(input_),
                    "redact reads its input twice; record the stream to a file first");
     std::error_code ignored;
@@ -92,6 +91,7 @@ class RedactAction final : public Action {
                      "--regions searches for nothing, so leave out --save-labels");
       require_range("the margin", options_.margin, 0, 10);
       check_files(jobs);
+      if (!models_.first.empty()) say("With --regions, the model is not run.");
       take_regions(regions_, command.given("--margin") ? options_.margin : 0, jobs);
       redact_pictures(jobs, nullptr);
     }

@@ -41,8 +41,9 @@ AVERAGED_STEPS = 500
 # Fainter labels are seldom faces, and are what the model must learn to refuse.
 LEAST_DOUBT = 0.3
 MINED_PIXELS, MOST_MISTAKES = 80e6, 8000
-# The first turns log odds into a confidence, and was fitted on the validation pictures.
-CALIBRATION, SUPPRESSION, MIN_SCORE = (768, 0), 35, 0.5
+# The first turns log odds into a confidence. It was fitted on the validation pictures, and made a
+# little more modest, since they are much like the training ones.
+CALIBRATION, SUPPRESSION, MIN_SCORE = (1100, -450), 35, 0.5
 CREDIT = {
     "backbone": "tuned from mobilenetv3_small_100.lamb_in1k from timm, by Ross Wightman, under the "
     "Apache License 2.0, which learnt from ImageNet-1k",
