@@ -43,8 +43,10 @@ LEAST_OVERLAP = 0.4
 # A FairFace crop is shrunk to CROP pixels and given a margin. All are aligned alike.
 CROP, MARGIN = 64, 16
 CROP_FACE = np.array([[MARGIN - 0.02 * CROP, MARGIN - 0.06 * CROP, 1.04 * CROP, 1.04 * CROP]])
-# The share of a model's threshold at which `redact` hides a region of a picture.
-REDACT_SHARE = 0.1
+# The share of face-any-pose's threshold from which `redact` hides a region.
+REDACT_SHARE = 0.3
+# What is hidden within this share of a face's width or height from it is not needless.
+NEAR_FACE = 0.75
 # A spreadsheet has taken two of the age groups for dates in some copies of the labels.
 AGES = {"03-Sep": "3-9", "Oct-19": "10-19"}
 
@@ -181,7 +183,7 @@ class Bench:
         makers: dict[str, Callable[[], Finder]] = {
             "face": lambda: Ours(self.args.model),
             "face-any-pose": lambda: Ours(self.args.any_pose_model),
-            "as in redact": lambda: Ours(self.args.any_pose_model, REDACT_SHARE),
+            "at redact's threshold": lambda: Ours(self.args.any_pose_model, REDACT_SHARE),
             "frontalface_alt2": Stock,
             "YuNet": lambda: YuNet(self.args.elsewhere / "yunet.onnx", square),
         }
@@ -213,7 +215,7 @@ class Bench:
 
     def fairface(self) -> None:
         folder, rng = self.args.elsewhere / "fairface", np.random.default_rng(1)
-        finders = self.finders(square=True, more=("as in redact",))
+        finders = self.finders(square=True, more=("at redact's threshold",))
         groups: defaultdict[tuple[str, str], list[list[bool]]] = defaultdict(list)
         for row in csv.DictReader((folder / "fairface_label_val.csv").read_text().splitlines()):
             crop = cv2.resize(read(folder / row["file"]), (CROP, CROP), None, 0, 0, cv2.INTER_AREA)
@@ -244,7 +246,7 @@ class Bench:
         for scene in scenes.values():
             shutil.copy(scene.path, folder / "photos")
         files: list[Word] = ["-o", folder / "hidden", "--save-labels", folder / "regions.json"]
-        output_of([HAARVEST, "redact", self.args.any_pose_model, folder / "photos", *files])
+        output_of([HAARVEST, "redact", "face", folder / "photos", *files])
         saved = json.loads((folder / "regions.json").read_text())
         showing = blotted = 0
         for image in saved["images"]:
@@ -253,7 +255,7 @@ class Bench:
             hidden = painted(size, rows(own, 4), 0)
             middles = (painted(size, face[None], -0.2) for face in scene.faces)
             showing += sum(hidden[middle].mean() <= 0.7 for middle in middles)
-            near_faces = painted(size, np.vstack([scene.faces, scene.ignored]), 0.5)
+            near_faces = painted(size, np.vstack([scene.faces, scene.ignored]), NEAR_FACE)
             blotted += (hidden & ~near_faces).mean() > 0.005
         faces = sum(len(scene.faces) for scene in scenes.values())
         print(f"Album: {showing} of {faces} faces show; {blotted} of {len(scenes)} are blotted")

@@ -23,9 +23,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// The best that we have for faces is not the model for chips.
+bool names_face(const fs::path& model) { return model == "face" && is_model_name(model); }
+
 Cascade load_for_hiding(const fs::path& name) {
-  return load_finished_model(name == "face" && is_model_name(name) ? "face-any-pose" : name);
+  return load_finished_model(names_face(name) ? "face-any-pose" : name);
+}
+
+/// The cascade finds some dark and drawn faces that the network misses. At this threshold it has a
+/// false box in one picture of thirty.
+Detector strict_face() {
+  constexpr float kThreshold = 100;
+  return Detector(Cascade(load_cascade("face").branches(), {.min_score = kThreshold}));
 }
 
 /// A GIF file of one frame is a picture, and keeps its format.
@@ -109,6 +117,7 @@ class RedactAction final : public Action {
   /// False if the labels lack a picture.
   bool search_and_hide(std::vector<Redaction>& jobs) {
     const Detector detector = models_.load(load_for_hiding);
+    if (names_face(models_.first)) options_.second_opinion = strict_face();
     const Redactor for_pictures(detector, options_);
     check_files(jobs);
     const auto videos = std::stable_partition(

@@ -87,6 +87,19 @@ TEST_F(RedactRegions, ABurstGetsNoLessThanASinglePicture) {
   EXPECT_EQ(black_pixels("out/4.png", {36, 36, 48, 48}), 48 * 48);
 }
 
+TEST(Redactor, HidesWhatOnlyASecondOpinionFindsAndNothingTwice) {
+  GrayImage picture({120, 120}, 128);
+  draw_sign(picture, 60, 60, 48);
+  const Detector signs(sign_model());
+  const Detector blind(Cascade(*sign_model().integral(), {.min_score = 1e9F}));
+  EXPECT_THAT(Redactor(blind).regions_in(picture), testing::IsEmpty());
+  const PictureRegions found = Redactor(blind, {.second_opinion = signs}).examine(picture);
+  EXPECT_EQ(found.regions.size(), 1U);
+  EXPECT_FALSE(found.has_sure);
+  EXPECT_EQ(Redactor(signs, {.second_opinion = signs}).regions_in(picture),
+            Redactor(signs).regions_in(picture));
+}
+
 TEST(Redactor, CoversAnObjectThatTurnsAwayUntilItShowsAgain) {
   const Rect head{78, 38, 44, 44};
   const GrayImage back = synthetic::clutter({600, 44}, 2);

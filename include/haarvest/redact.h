@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <memory>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -20,6 +21,9 @@ enum class HidingStyle {
 struct RedactOptions {
   DetectOptions detect;  ///< Without a `min_score`, each model's threshold is lowered.
   double margin = 0.3;   ///< Added on each side, as a share of the box's width or height.
+  /// A model that fails in other places. What it finds in a picture, at its own threshold, is
+  /// hidden too, unless `detect` has a `min_score`. Videos do without it.
+  std::optional<Detector> second_opinion;
 };
 
 /// What is to be hidden in a picture, and how far that can be trusted.

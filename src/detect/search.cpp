@@ -177,9 +177,8 @@ ProposalLists Search::merge(ProposalLists found, Size frame) const {
     weigh_sizes(models_[model], frame, lists_of(model, found));
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const Branch& branch = *members_[i].branch;
-    if (!branch.calibration || branch.deep) continue;
-    // A pyramid's were merged before their second look.
-    found[i] = (branch.sizes ? haarvest::merge : suppress)(std::move(found[i]), branch.suppression);
+    if (branch.calibration && !branch.deep)
+      found[i] = haarvest::merge(std::move(found[i]), branch.suppression);
   }
   return found;
 }

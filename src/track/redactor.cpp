@@ -5,10 +5,12 @@
 #include <set>
 
 #include "base/errors.h"
+#include "detect/sizes.h"
 #include "haarvest/redact.h"
 #include "haarvest/track.h"
 #include "image/box_index.h"
 #include "image/resize.h"
+#include "model/branch.h"
 #include "model/describe.h"
 #include "track/dissolve.h"
 #include "track/follower.h"
@@ -17,7 +19,7 @@ namespace haarvest {
 namespace {
 
 /// Shares of a model's threshold. A false box costs a smudge, and a missed one a secret. A picture
-/// gets one look, where a video gets many.
+/// gets one look, where a video gets many. A deep pyramid takes several looks in either.
 constexpr float kShareInPictures = 0.1F;
 constexpr float kShareInVideos = 0.3F;
 /// A candidate casts doubt from this share of the lowered threshold, and up to its inverse.
@@ -181,8 +183,9 @@ class Redactor::State {
     every.min_score = 0;
     PictureRegions result;
     for (Detection found : detector_.detect(picture, every)) {
-      const double least =
-          options_.detect.min_score.value_or(kShareInPictures * usual(found.model));
+      const float share =
+          pyramid_of(models[found.model]) != nullptr ? kShareInVideos : kShareInPictures;
+      const double least = options_.detect.min_score.value_or(share * usual(found.model));
       const bool is_sure = found.score >= usual(found.model);
       const double nearness = std::min(found.score, least) / std::max(found.score, least);
       if (!is_sure && nearness >= kLeastNearness) result.doubt += nearness;
@@ -192,6 +195,8 @@ class Redactor::State {
       found.angle = 0;
       result.regions.push_back(found);
     }
+    if (options_.second_opinion && !options_.detect.min_score)
+      add_second_opinion(*options_.second_opinion, picture, result);
     return result;
   }
 
@@ -227,6 +232,21 @@ class Redactor::State {
   }
 
  private:
+  /// Its regions count as the first model's, with a score of 0.
+  void add_second_opinion(const Detector& detector, PictureView picture,
+                          PictureRegions& result) const {
+    const DetectOptions& options = options_.detect;
+    for (const Detection& found :
+         detector.detect(picture, {.threads = options.threads, .region = options.region})) {
+      const bool is_hidden = std::ranges::any_of(result.regions, [&](const Detection& region) {
+        return 2 * intersect(region.box, found.box).area() > found.box.area();
+      });
+      if (is_hidden || !is_within_limits(found.box, options)) continue;
+      result.regions.push_back({with_margin(found.box, options_.margin)});
+      ++result.doubt;
+    }
+  }
+
   void keep(GrayView frame) {
     if (std::exchange(size_, frame.size()) != frame.size()) recent_.clear();
     GrayImage kept(frame);
