@@ -138,7 +138,7 @@ TEST_F(RedactRegions, AFaceIsHiddenAtAnyEdgeAndSize) {
   for (const Rect& part : {Rect{0, 98, width, height - 98}, Rect{0, 0, width, 150},
                            Rect{135, 0, width - 135, height}, Rect{0, 0, 170, height}, face})
     check(part, 1);
-  check(whole.view().bounds(), 0.11);
+  check(whole.view().bounds(), 16.5 / face.width);
   check(face, 12);
 }
 

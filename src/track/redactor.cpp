@@ -22,6 +22,8 @@ namespace {
 /// gets one look, where a video gets many. A deep pyramid takes several looks in either.
 constexpr float kShareInPictures = 0.1F;
 constexpr float kShareInVideos = 0.3F;
+/// A deep pyramid searches so small a picture at twice its size, since its objects are small too.
+constexpr std::int64_t kMostEnlargedPixels = std::int64_t{640} * 480;
 /// A candidate casts doubt from this share of the lowered threshold, and up to its inverse.
 constexpr double kLeastNearness = 0.3;
 /// Frames for which an object is followed each way from a detection: the least, what each detection
@@ -181,6 +183,9 @@ class Redactor::State {
     const auto usual = [&](int model) { return models[model]->min_score / kShareInVideos; };
     DetectOptions every = options_.detect;
     every.min_score = 0;
+    if (models.size() == 1 && pyramid_of(models.front()) != nullptr && every.min_size.empty() &&
+        every.max_size.empty() && picture.whole_size().area() <= kMostEnlargedPixels)
+      every.min_size = {deep::kPyramidLeastSize / 2, deep::kPyramidLeastSize / 2};
     PictureRegions result;
     for (Detection found : detector_.detect(picture, every)) {
       const float share =
