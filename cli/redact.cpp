@@ -117,11 +117,12 @@ class RedactAction final : public Action {
   /// False if the labels lack a picture.
   bool search_and_hide(std::vector<Redaction>& jobs) {
     const Detector detector = models_.load(load_for_hiding);
-    if (names_face(models_.first)) options_.second_opinion = strict_face();
+    const auto is_picture = [](const Redaction& job) { return !job.input.video; };
+    if (names_face(models_.first) && std::ranges::any_of(jobs, is_picture))
+      options_.second_opinion = strict_face();
     const Redactor for_pictures(detector, options_);
     check_files(jobs);
-    const auto videos = std::stable_partition(
-        jobs.begin(), jobs.end(), [](const Redaction& job) { return !job.input.video; });
+    const auto videos = std::stable_partition(jobs.begin(), jobs.end(), is_picture);
     const std::span<Redaction> pictures(jobs.begin(), videos);
     follow_numbered(pictures, frames_, detector, options_);
     redact_pictures(pictures, &for_pictures);

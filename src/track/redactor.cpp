@@ -45,12 +45,12 @@ constexpr double kSameObject = 0.3;
 /// Earlier frames are kept at no more than this many pixels.
 constexpr std::int64_t kMostKeptPixels = std::int64_t{960} * 540;
 
-Detector lenient(const Detector& detector, float share) {
+Detector for_videos(const Detector& detector) {
   std::vector<Cascade> models;
   for (const Cascade& model : detector.cascades()) {
     require_finished(model);
     ModelInfo info = *model;
-    info.min_score *= share;
+    info.min_score *= kShareInVideos;
     models.emplace_back(model.branches(), std::move(info));
   }
   return Detector::of(std::move(models));
@@ -139,10 +139,10 @@ std::vector<Boxes> ways_while_away(const Sights& sights) {
   };
   std::vector<Boxes> ways;
   for (const auto& last : sights) {
+    const Rect around = with_margin(last.second, kReturnMargin);
     const auto is_near = [&](const auto& sight) {
       const std::int64_t area = sight.second.area();
-      return 2 * intersect(with_margin(last.second, kReturnMargin), sight.second).area() > area &&
-             4 * area > last.second.area();
+      return 2 * intersect(around, sight.second).area() > area && 4 * area > last.second.area();
     };
     const auto is_return = [&](const auto& sight) {
       const auto is_that_neighbour = [&](const auto& other) {
@@ -169,7 +169,7 @@ class Redactor::State {
  public:
   State(const Detector& detector, RedactOptions options)
       : options_(std::move(options)),
-        detector_(lenient(detector, kShareInVideos)),
+        detector_(for_videos(detector)),
         tracker_(detector_, {.detect = options_.detect,
                              .interval = 1,
                              .patience = kMostFollowed,
