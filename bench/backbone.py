@@ -17,8 +17,8 @@ from common import HAARVEST, arguments, output_of
 WIDTH, HEIGHT = 320, 256
 LUMA_MARGIN = 3
 MEAN_LAYER = 3
-# Our first three layers are the original's stem, magnified, and are checked through the fourth.
-STEM_LAYERS = 3
+# Our first two layers are the original's stem, magnified, and are checked through the third.
+STEM_LAYERS = 2
 GREATEST_ERROR = 0.12
 
 

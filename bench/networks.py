@@ -1,10 +1,10 @@
-"""Times the models that bench/objects.py trained beside YOLO11n in ONNX Runtime.
+"""Times the models that bench/objects.py trained beside YOLO11n at 640 pixels and YOLO26n at 320.
 
-Both get each decoded test picture in turn. Our time is the whole call from Python, from RGB pixels
-to boxes. The network's is its forward pass alone, without resizing or merging, at the shape that
-its own tools would give the picture. That needs no trained weights.
+All get each decoded test picture in turn. Our time is the whole call from Python, from RGB pixels
+to boxes. A network's is its forward pass alone, without resizing or merging, at the shape that its
+own tools would give the picture. That needs no trained weights.
 
-It needs PyTorch, `ultralytics`, `onnx` and `onnxruntime`, and our Python module.
+It needs PyTorch, `ultralytics`, `onnx`, `onnxruntime` and `openvino`, and our Python module.
 """
 
 import json
@@ -12,74 +12,79 @@ import math
 import os
 import statistics
 import time
-from collections import Counter
+from collections import Counter, defaultdict
+from functools import partial
 from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from PIL import Image
 
 import haarvest
 from common import arguments
-from objects import SETS, Bench
+from objects import MOST_TIMED, SETS, Bench
+from runtimes import Forward, forward_passes
 
-MOST_PICTURES = 40
+NETWORKS = {"yolo11n": 640, "yolo26n": 320}
+MODELS = {"default": "1", "channels": "channels"}
 
 
-def network_shape(width: int, height: int) -> tuple[int, int]:
-    """Rows and columns: the longer side is 640, and the other a multiple of 32."""
-    scale = 640 / max(width, height)
+def network_shape(width: int, height: int, side: int) -> tuple[int, int]:
+    """Rows and columns: the longer side is `side`, and the other a multiple of 32."""
+    scale = side / max(width, height)
     return 32 * math.ceil(height * scale / 32), 32 * math.ceil(width * scale / 32)
 
 
-def exported(folder: Path, shape: tuple[int, int]) -> Path:
-    path = folder / f"yolo11n-{shape[0]}x{shape[1]}.onnx"
+def exported(folder: Path, name: str, shape: tuple[int, int]) -> Path:
+    path = folder / f"{name}-{shape[0]}x{shape[1]}.onnx"
     if not path.exists():
         os.environ["YOLO_OFFLINE"] = "1"
         import torch
         from ultralytics.nn.tasks import DetectionModel
 
-        network = DetectionModel("yolo11n.yaml", nc=3, verbose=False).eval().fuse(verbose=False)
+        network = DetectionModel(f"{name}.yaml", nc=3, verbose=False).eval().fuse(verbose=False)
         network.model[-1].export, network.model[-1].format = True, "onnx"
         torch.onnx.export(network, torch.zeros(1, 3, *shape), path, dynamo=False)
     return path
 
 
-def compare(bench: Bench, name: str, threads: int) -> float:
+def milliseconds(bench: Bench, name: str, threads: int) -> dict[str, float]:
+    """The mean time of each of our models, and of each network in each runtime."""
     test = bench.split(name, "test")
     images = json.loads(test.read_text())["images"]
-    shape = Counter(network_shape(i["width"], i["height"]) for i in images).most_common(1)[0][0]
-    settings = onnxruntime.SessionOptions()
-    settings.intra_op_num_threads = threads
-    # Otherwise its idle threads would take the cores during our turn.
-    settings.add_session_config_entry("session.force_spinning_stop", "1")
-    file = exported(bench.folder, shape)
-    network = onnxruntime.InferenceSession(file, settings)
-    feed = {network.get_inputs()[0].name: np.full((1, 3, *shape), 0.5, np.float32)}
-    model = haarvest.load(bench.model(name))
-    ours, theirs = [], []
-    chosen = images[:: math.ceil(len(images) / MOST_PICTURES)]
+    peers: dict[str, Forward] = {}
+    for network, side in NETWORKS.items():
+        shapes = Counter(network_shape(i["width"], i["height"], side) for i in images)
+        file = exported(bench.folder, network, shapes.most_common(1)[0][0])
+        peers |= {f"{network} in {r}": run for r, run in forward_passes(file, threads).items()}
+    models = {title: haarvest.load(bench.model(name, tag)) for title, tag in MODELS.items()}
+    times = defaultdict(list)
+    chosen = images[:: math.ceil(len(images) / MOST_TIMED)]
     for image in [chosen[0], *chosen]:
         pixels = np.asarray(Image.open(test.parent / image["file_name"]).convert("RGB"))
-        start = time.perf_counter()
-        model.detect(pixels, channels="rgb", threads=threads)
-        middle = time.perf_counter()
-        network.run(None, feed)
-        ours.append(1000 * (middle - start))
-        theirs.append(1000 * (time.perf_counter() - middle))
-    our_time, their_time = statistics.mean(ours[1:]), statistics.mean(theirs[1:])
-    print(
-        f"{name}: {our_time:.1f} ms against {their_time:.1f} ms, {their_time / our_time:.1f} times "
-        f"as fast; the network has {file.stat().st_size / 1e6:.1f} MB"
-    )
-    return their_time / our_time
+        ours = {
+            title: partial(model.detect, pixels, channels="rgb", threads=threads)
+            for title, model in models.items()
+        }
+        for title, run in (ours | peers).items():
+            start = time.perf_counter()
+            run()
+            times[title].append(1000 * (time.perf_counter() - start))
+    return {title: statistics.mean(each[1:]) for title, each in times.items()}
 
 
 def main() -> None:
     bench = Bench(arguments(__doc__).parse_args())
+    for name in SETS:
+        if not bench.model(name, "channels").exists():
+            bench.train(name, "channels", "--features=channels")
     for threads in sorted({1, bench.args.threads}):
-        ratios = [compare(bench, name, threads) for name in SETS]
-        print(f"threads: {threads}; geometric mean: {statistics.geometric_mean(ratios):.1f}\n")
+        by_set = [milliseconds(bench, name, threads) for name in SETS]
+        means = {title: statistics.geometric_mean(t[title] for t in by_set) for title in by_set[0]}
+        print(f"threads: {threads}; ms for {', '.join(SETS)}, and their geometric mean")
+        for title, mean in means.items():
+            each = " ".join(f"{times[title]:5.1f}" for times in by_set)
+            ratios = [f"{mean / means[ours]:.1f} times {ours}" for ours in MODELS]
+            print(f"{title:24}{each} {mean:6.2f}  {'' if title in MODELS else ', '.join(ratios)}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 #include <numeric>
 
 #include "base/base64.h"
+#include "base/parallel.h"
 #include "support/channels.h"
 #include "train/deep/backpropagation.h"
 #include "train/deep/pretrained.h"
@@ -23,15 +24,16 @@ Maps<Value> random_maps(Size size, int channels, int count, double limit, Random
 
 /// With every kind of layer. It reads a map of `size`, whose sides are even.
 Architecture every_kind(Size size, Random& random) {
-  const auto channels = [&] { return kChannelBlock * (2 + random.below(4)); };
+  const auto channels = [&] { return kChannelBlock * (1 + random.below(5)); };
   const auto activation = [&] { return static_cast<Activation>(random.below(4)); };
   Architecture net{{channels()}};
   const int mixed = net.pointwise(0, channels(), activation());
   const int halved = net.depthwise(mixed, 3 + 2 * random.below(2), 2, activation());
   const int summed = net.sum(net.residual(mixed, 3 + 2 * random.below(2)), halved);
   const int width = net.channels_of(summed);
-  net.add({Layer::Kind::kProduct, summed, net.depthwise(summed, 1, 1, Activation::kHardSigmoid),
-           width});
+  net.depthwise(net.gate(net.pointwise(summed, channels())), 3, 1 + random.below(2), activation());
+  net.depthwise(net.pointwise(summed, channels(), activation()), 5, 1 + random.below(2));
+  net.depthwise(net.gate(summed), 3);
   const int shares = net.pointwise(net.add({Layer::Kind::kMean, summed, summed, width}), width,
                                    Activation::kHardSigmoid);
   net.pointwise(net.add({Layer::Kind::kProduct, summed, shares, width}), kChannelBlock, {},
@@ -43,39 +45,54 @@ Architecture every_kind(Size size, Random& random) {
 /// The input and then every layer's map.
 std::vector<Map> run_plainly(const Network& network, const Map& input) {
   std::vector<Map> maps{input};
-  for (const Layer& layer : network.architecture().layers) {
+  for (const IntegerLayer& layer : network.layers()) {
     Map result;
     result.reset(layer.size_from(maps[layer.input].size, maps[layer.input].channels),
                  layer.channels);
-    run_layer_plainly(layer, network.weights(maps.size() - 1), maps[layer.input], maps[layer.other],
-                      result);
+    run_chain_plainly({&layer, 1}, maps[layer.input], maps[layer.other], result);
     maps.push_back(std::move(result));
   }
   return maps;
 }
 
+/// With every map as an output, and then with only some, so that it fuses the layers before those.
+void expect_plain_maps(const Network& network, const Map& input, const std::vector<Map>& plain) {
+  for (const bool fuses : {false, true}) {
+    Architecture net = network.architecture();
+    net.outputs.clear();
+    for (int map = 1; map < net.map_count(); ++map) {
+      const Layer::Kind kind = net.layers[map - 1].kind;
+      if (!fuses || kind == Layer::Kind::kDepthwise || map + 1 == net.map_count())
+        net.outputs.push_back(map);
+    }
+    std::vector<Map> maps(net.outputs.size());
+    Network(net, network.saved()).run({&input, 1}, maps);
+    for (std::size_t i = 0; i < maps.size(); ++i)
+      EXPECT_EQ(values_of(maps[i]), values_of(plain[net.outputs[i]])) << "map " << net.outputs[i];
+  }
+}
+
 TEST(DeepLayers, EqualThePlainDefinitionOnEveryTarget) {
-  on_every_target([] {
-    for_all_seeds(20, [](Random& random) {
-      const Size size{2 + 2 * random.below(5), 2 + 2 * random.below(4)};
-      const Network network = random_network(every_kind(size, random), random);
-      const Architecture& net = network.architecture();
-      // The larger values saturate.
-      const Map input = random_maps<std::int16_t>(size, net.inputs[0], 1,
-                                                  random.chance(0.5) ? 1000 : 32767, random);
-      const std::vector<Map> plain = run_plainly(network, input);
-      for (std::size_t i = 0; i < net.layers.size(); ++i) {
-        Map fast = plain[i + 1];
-        std::fill(fast.values.begin(), fast.values.end(), 77);
-        run_layer(net.layers[i], network.weights(i), plain[net.layers[i].input],
-                  plain[net.layers[i].other], fast);
-        EXPECT_EQ(values_of(fast), values_of(plain[i + 1])) << "layer " << i;
-      }
-      Map last;
-      network.run({&input, 1}, {&last, 1});
-      EXPECT_EQ(values_of(last), values_of(plain.back()));
-    });
+  for_all_seeds(20, [](Random& random) {
+    const Size size{2 + 2 * random.below(5), 2 + 2 * random.below(4)};
+    const Network network = random_network(every_kind(size, random), random);
+    // The larger values saturate.
+    const Map input = random_maps<std::int16_t>(size, network.architecture().inputs[0], 1,
+                                                random.chance(0.5) ? 1000 : 32767, random);
+    const std::vector<Map> plain = run_plainly(network, input);
+    on_every_target([&] { expect_plain_maps(network, input, plain); });
   });
+}
+
+TEST(DeepLayers, GiveTheSameInBandsAndOnSeveralThreads) {
+  Random random(1);
+  const Size size{150, 70};
+  const Network network = random_network(every_kind(size, random), random);
+  const Map input =
+      random_maps<std::int16_t>(size, network.architecture().inputs[0], 1, 1000, random);
+  const std::vector<Map> plain = run_plainly(network, input);
+  for (const int threads : {1, 2})
+    with_threads(threads, [&] { expect_plain_maps(network, input, plain); });
 }
 
 TEST(DeepLayers, RefuseWeightsThatDoNotFit) {

@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <new>
 #include <vector>
 
 namespace haarvest {
@@ -24,5 +25,26 @@ T* aligned_room(std::vector<T>& buffer, std::size_t count) {
   if (buffer.size() < count + kPerLine) buffer.resize(count + kPerLine);
   return line_start_from(buffer.data());
 }
+
+template <typename T>
+struct AlignedAllocator {
+  using value_type = T;
+
+  AlignedAllocator() = default;
+  template <typename Other>
+  explicit AlignedAllocator(const AlignedAllocator<Other>& /*other*/) {}
+
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), std::align_val_t{kCacheLine}));
+  }
+  void deallocate(T* values, std::size_t /*count*/) {
+    ::operator delete(values, std::align_val_t{kCacheLine});
+  }
+  bool operator==(const AlignedAllocator&) const = default;
+};
+
+/// It starts on a line of the cache.
+template <typename T>
+using AlignedVector = std::vector<T, AlignedAllocator<T>>;
 
 }  // namespace haarvest

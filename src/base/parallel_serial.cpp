@@ -6,6 +6,8 @@
 
 namespace haarvest {
 
+int thread_count() { return 1; }
+
 void with_threads(int /*threads*/, const std::function<void()>& work) { work(); }
 
 void parallel_for(std::size_t count, const std::function<void(std::size_t)>& body) {

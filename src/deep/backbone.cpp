@@ -1,5 +1,6 @@
 #include "deep/backbone.h"
 
+#include <algorithm>
 #include <cstring>
 
 namespace haarvest::deep {
@@ -33,28 +34,32 @@ constexpr std::array<Block, 11> kBlocks{{{16, 3, 2, 8, 16},
 void gather_stem_input(const channels::CellPixels& pixels, Map& input) {
   constexpr int kCorner = channels::CellPixels::kLumaMargin - 1;
   const Size cells = pixels.cells();
-  const int length = 2 * cells.width + 2;
+  const std::ptrdiff_t width = cells.width;
+  const std::ptrdiff_t length = 2 * width + 2;
   thread_local std::vector<std::int16_t> buffer;
-  buffer.resize(length);
-  std::int16_t* row = buffer.data();
+  buffer.resize(kStemRows * length);
+  std::int16_t* rows = buffer.data();
   input.reset(cells, kStemRows * kStemRun);
+  std::int16_t* out = input.cell(0);
   for (int y = 0; y < cells.height; ++y) {
-    for (int part = 0; part < kStemRows; ++part) {
-      if (part < 3) {
-        const std::uint8_t* luma = pixels.row(kLuma, 2 * y + kCorner + part) + kCorner;
-        for (int x = 0; x < length; ++x) row[x] = static_cast<std::int16_t>(luma[x] - 128);
-      } else {
-        const std::uint8_t* blue = pixels.row(kBlue, std::max(y + part - 4, 0));
-        const std::uint8_t* red = pixels.row(kRed, std::max(y + part - 4, 0));
-        for (int x = 0; x < cells.width; ++x) {
-          row[2 * x + 2] = static_cast<std::int16_t>(blue[x] - 128);
-          row[2 * x + 3] = static_cast<std::int16_t>(red[x] - 128);
-        }
-        std::copy_n(row + 2, 2, row);
+    std::int16_t* row = rows;
+    for (int part = 0; part < 3; ++part, row += length) {
+      const std::uint8_t* luma = pixels.row(kLuma, 2 * y + kCorner + part) + kCorner;
+      for (std::ptrdiff_t x = 0; x < length; ++x) row[x] = static_cast<std::int16_t>(luma[x] - 128);
+    }
+    for (const int source : {std::max(y - 1, 0), y}) {
+      const std::uint8_t* blue = pixels.row(kBlue, source);
+      const std::uint8_t* red = pixels.row(kRed, source);
+      for (std::ptrdiff_t x = 0; x < width; ++x) {
+        row[2 * x + 2] = static_cast<std::int16_t>(blue[x] - 128);
+        row[2 * x + 3] = static_cast<std::int16_t>(red[x] - 128);
       }
-      std::int16_t* out = input.cell(std::size_t{1} * y * cells.width) + part * kStemRun;
-      for (int x = 0; x < cells.width; ++x, out += kStemRows * kStemRun)
-        std::memcpy(out, row + 2 * x, kStemRun * sizeof *row);
+      std::copy_n(row + 2, 2, row);
+      row += length;
+    }
+    for (std::ptrdiff_t x = 0; x < width; ++x) {
+      for (int part = 0; part < kStemRows; ++part, out += kStemRun)
+        std::memcpy(out, rows + part * length + 2 * x, kStemRun * sizeof *out);
     }
   }
 }
@@ -64,12 +69,9 @@ void gather_stem_input(const channels::CellPixels& pixels, Map& input) {
 Architecture backbone_architecture(int levels, bool tuned) {
   Architecture net{{kStemRows * kStemRun}};
   int map = net.pointwise(0, kStemChannels, tuned ? Activation::kRelu : Activation::kNone);
-  if (!tuned) {
-    // Most of the stem's channels are faint, and are kept magnified. So its hard swish is in two
-    // steps, of which the first undoes that.
-    map = net.add({Layer::Kind::kProduct, map, net.depthwise(map, 1, 1, Activation::kHardSigmoid),
-                   kStemChannels});
-  }
+  // Most of the stem's channels are faint, and are kept magnified. So its hard swish is a gate,
+  // whose filter undoes that.
+  if (!tuned) map = net.gate(map);
   for (int i = 0; std::ssize(net.outputs) < levels; ++i) {
     const auto [expanded, side, stride, squeezed, channels, ends_level] = kBlocks.at(i);
     const Activation activation = i < kReluBlocks ? Activation::kRelu : Activation::kHardSwish;

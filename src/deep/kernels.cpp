@@ -1,9 +1,10 @@
 #include "deep/kernels.h"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
-#include <span>
 
+#include "base/parallel.h"
 #include "base/simd_narrow.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -17,16 +18,15 @@ namespace {
 
 #if HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128
 
-void run_layer(const Layer& layer, const Weights& weights, const Map& input, const Map& other,
-               Map& result) {
-  run_layer_plainly(layer, weights, input, other, result);
+void run_chain(Chain chain, const Map& input, const Map& other, Map& result) {
+  run_chain_plainly(chain, input, other, result);
 }
 
 #else
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using ValueTag = hn::CappedTag<std::int16_t, 2 * kChannelBlock>;
+using ValueTag = hn::CappedTag<std::int16_t, kPanel>;
 using BlockTag = hn::FixedTag<std::int16_t, kChannelBlock>;
 using SumTag = hn::Repartition<std::int32_t, ValueTag>;
 using Values = hn::Vec<ValueTag>;
@@ -34,20 +34,34 @@ constexpr int kValues = static_cast<int>(hn::MaxLanes(ValueTag()));
 constexpr int kSums = kValues / 2;
 /// So many cells share each load of the weights.
 constexpr int kTile = 4;
+/// The weights of a panel for one pair of inputs.
+constexpr std::ptrdiff_t kPairWeights = 2 * std::ptrdiff_t{kPanel};
+
+HWY_INLINE Values load(const std::int16_t* at) { return hn::LoadU(ValueTag(), at); }
+
+/// Keeps a vector in one register. GCC would otherwise copy or load it again for each type of lane
+/// that it is read as, which halves the speed.
+template <typename Vector>
+HWY_INLINE Vector pinned(Vector vector) {
+#if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86
+  asm("" : "+x"(vector.raw));
+#endif
+  return vector;
+}
 
 /// Sums of the products of neighbouring lanes.
 struct Sums {
+  HWY_INLINE Sums() : first(hn::Zero(SumTag())), second(first) {}
+
+  HWY_INLINE void add(Values a, Values b) {
+    first = pinned(hn::ReorderWidenMulAccumulate(SumTag(), a, b, first, second));
+  }
+  HWY_INLINE hn::Vec<SumTag> finished(hn::Vec<SumTag> biases, int shift) const {
+    return hn::ShiftRightSame(hn::RearrangeToOddPlusEven(first, second) + biases, shift);
+  }
+
   hn::Vec<SumTag> first;
   hn::Vec<SumTag> second;
-
-  HWY_INLINE void clear() { first = second = hn::Zero(SumTag()); }
-  HWY_INLINE void add(Values a, Values b) {
-    first = hn::ReorderWidenMulAccumulate(SumTag(), a, b, first, second);
-  }
-  HWY_INLINE hn::Vec<SumTag> finished(const std::int32_t* biases, int shift) const {
-    return hn::ShiftRightSame(
-        hn::RearrangeToOddPlusEven(first, second) + hn::LoadU(SumTag(), biases), shift);
-  }
 };
 
 /// Calls `step` with a tag and a place, for vectors that cover `count` values once.
@@ -67,140 +81,262 @@ HWY_INLINE hn::Vec<Tag> hard_sigmoid(Tag tag, hn::Vec<Tag> values) {
                      hn::MulHigh(hn::ShiftLeft<kRampDoublings>(ramp), hn::Set(plain, kRampSlope)));
 }
 
-void activate(Activation activation, std::int16_t* values, std::size_t count) {
-  const auto apply = [&](const auto& change) HWY_ATTR {
-    for_each_vector(count, [&](auto tag, std::size_t at) HWY_ATTR {
-      hn::StoreU(change(tag, hn::LoadU(tag, values + at)), tag, values + at);
-    });
-  };
-  if (activation == Activation::kRelu)
-    apply([](auto tag, auto x) HWY_ATTR { return hn::Max(x, hn::Zero(tag)); });
-  if (activation == Activation::kHardSwish)
-    apply([](auto tag, auto x) HWY_ATTR { return hn::MulFixedPoint15(x, hard_sigmoid(tag, x)); });
-  if (activation == Activation::kHardSigmoid)
-    apply([](auto tag, auto x) HWY_ATTR { return hard_sigmoid(tag, x); });
+template <typename Tag, int kCount>
+HWY_INLINE void activate(Tag tag, Activation activation, hn::Vec<Tag> (&values)[kCount]) {
+  if (activation == Activation::kRelu) {
+    for (auto& x : values) x = hn::Max(x, hn::Zero(tag));
+  } else if (activation == Activation::kHardSwish) {
+    for (auto& x : values) x = hn::MulFixedPoint15(x, hard_sigmoid(tag, x));
+  } else if (activation == Activation::kHardSigmoid) {
+    for (auto& x : values) x = hard_sigmoid(tag, x);
+  }
 }
 
-/// `kVectors` of channels from `channel` on, for `kCells` cells.
-template <int kCells, int kVectors>
-HWY_INLINE void mix_tile(const Layer& layer, const Weights& weights, int channel,
-                         const std::int16_t* in, std::int16_t* out) {
-  const std::ptrdiff_t fan_in = layer.fan_in;
-  std::array<const std::int16_t*, kVectors> columns;  // NOLINT: written next.
-  for (int v = 0; v < kVectors; ++v) {
-    const int own = channel + v * kSums;
-    columns[v] =
-        weights.values.data() + (own - own % kChannelBlock) * fan_in + own % kChannelBlock * 2;
+/// A layer's weights for one vector of its channels. The lower half of each block has its own sums,
+/// and so has the upper.
+struct Column {
+  Column(const IntegerLayer& layer, int channel)
+      : weights(&layer.weights[layer.weight_place(0, channel)]),
+        biases(&layer.biases[IntegerLayer::bias_place(channel)]),
+        pairs(static_cast<std::ptrdiff_t>(layer.pairs())),
+        shift(layer.shift),
+        activation(layer.activation) {}
+
+  /// `pairs_of(pair, cell)` gives the inputs that the lower weights multiply, and the upper's.
+  template <int kCells, typename PairsOf>
+  HWY_INLINE void convolve(const PairsOf& pairs_of, Values (&values)[kCells]) const {
+    Sums lower[kCells];
+    Sums upper[kCells];
+    std::ptrdiff_t pair = 0;
+    do {
+      const Values lower_weights = pinned(load(weights + pair * kPairWeights));
+      const Values upper_weights = pinned(load(weights + pair * kPairWeights + kPanel));
+      for (int cell = 0; cell < kCells; ++cell) {
+        const auto [for_lower, for_upper] = pairs_of(pair, cell);
+        lower[cell].add(for_lower, lower_weights);
+        upper[cell].add(for_upper, upper_weights);
+      }
+    } while (++pair < pairs);
+    const auto lower_biases = hn::LoadU(SumTag(), biases);
+    const auto upper_biases = hn::LoadU(SumTag(), biases + kChannelBlock);
+    // This works within each block, and so puts the channels in order.
+    for (int cell = 0; cell < kCells; ++cell)
+      values[cell] = hn::ReorderDemote2To(ValueTag(), lower[cell].finished(lower_biases, shift),
+                                          upper[cell].finished(upper_biases, shift));
+    activate(ValueTag(), activation, values);
   }
-  Sums sums[kCells][kVectors];
-  for (auto& row : sums) {
-    for (Sums& some : row) some.clear();
+
+  const std::int16_t* weights;
+  const std::int32_t* biases;
+  std::ptrdiff_t pairs;
+  int shift;
+  Activation activation;
+};
+
+struct Pairs {
+  Values for_lower;
+  Values for_upper;
+};
+
+HWY_INLINE Values repeated_pair(const std::int16_t* at) {
+  std::int32_t pair = 0;
+  std::memcpy(&pair, at, sizeof pair);
+  return hn::BitCast(ValueTag(), hn::Set(SumTag(), pair));
+}
+
+HWY_INLINE Pairs interleaved(Values a, Values b) {
+  return {hn::InterleaveLower(ValueTag(), a, b), hn::InterleaveUpper(ValueTag(), a, b)};
+}
+
+/// Calls `take` with the first cell of each tile, and with its count as a type.
+template <int kCells, typename Take>
+HWY_INLINE void for_each_tile(std::ptrdiff_t cells, const Take& take) {
+  if (cells < kCells) {
+    for (std::ptrdiff_t i = 0; i < cells; ++i) take(i, std::integral_constant<int, 1>());
+    return;
   }
-  for (std::ptrdiff_t i = 0; i < fan_in; i += 2) {
-    Values factors[kVectors];
-    for (int v = 0; v < kVectors; ++v)
-      factors[v] = hn::LoadU(ValueTag(), columns[v] + i * kChannelBlock);
-    for (int cell = 0; cell < kCells; ++cell) {
-      std::int32_t pair = 0;
-      std::memcpy(&pair, in + cell * fan_in + i, sizeof pair);
-      const Values pairs = hn::BitCast(ValueTag(), hn::Set(SumTag(), pair));
-      for (int v = 0; v < kVectors; ++v) sums[cell][v].add(pairs, factors[v]);
+  // The last one overlaps instead of overrunning.
+  for (std::ptrdiff_t i = 0; i < cells; i += kCells)
+    take(std::min(i, cells - kCells), std::integral_constant<int, kCells>());
+}
+
+/// Mixes one vector of channels for each cell of `in`, and writes it to `out_of(cell)`.
+template <typename OutOf>
+HWY_INLINE void mix_column(const Column column, const std::int16_t* in, std::ptrdiff_t cells,
+                           const OutOf& out_of) {
+  const std::ptrdiff_t fan_in = 2 * column.pairs;
+  for_each_tile<kTile>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+    const std::int16_t* own = in + first * fan_in;
+    Values values[count()];
+    column.convolve(
+        [&](std::ptrdiff_t pair, int cell) HWY_ATTR {
+          const Values pairs = repeated_pair(own + cell * fan_in + 2 * pair);
+          return Pairs{pairs, pairs};
+        },
+        values);
+    for (int i = 0; i < count(); ++i) hn::StoreU(values[i], ValueTag(), out_of(first + i));
+  });
+}
+
+/// The same for a last block, where a vector holds two.
+void mix_block([[maybe_unused]] const Column column, [[maybe_unused]] const std::int16_t* in,
+               [[maybe_unused]] std::ptrdiff_t cells, [[maybe_unused]] std::int16_t* out,
+               [[maybe_unused]] std::ptrdiff_t channels) {
+#if HWY_MAX_BYTES > 16
+  const std::ptrdiff_t fan_in = 2 * column.pairs;
+  const auto biases = hn::ConcatLowerLower(SumTag(), hn::LoadU(SumTag(), column.biases + kSums),
+                                           hn::LoadU(SumTag(), column.biases));
+  for_each_tile<2 * kTile>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+    Sums sums[count()];
+    for (std::ptrdiff_t pair = 0; pair < column.pairs; ++pair) {
+      const std::int16_t* at = column.weights + pair * kPairWeights;
+      const Values weights = hn::ConcatLowerLower(ValueTag(), load(at + kPanel), load(at));
+      for (int i = 0; i < count(); ++i)
+        sums[i].add(repeated_pair(in + (first + i) * fan_in + 2 * pair), weights);
     }
-  }
-  const hn::Half<ValueTag> half;
-  const std::int32_t* biases = weights.biases.data() + channel;
+    hn::Vec<BlockTag> values[count()];
+    for (int i = 0; i < count(); ++i)
+      values[i] = hn::DemoteTo(BlockTag(), sums[i].finished(biases, column.shift));
+    activate(BlockTag(), column.activation, values);
+    for (int i = 0; i < count(); ++i)
+      hn::StoreU(values[i], BlockTag(), out + (first + i) * channels);
+  });
+#endif
+}
+
+void mix(const IntegerLayer& layer, const Map& input, std::size_t begin, std::size_t end,
+         Map& result) {
+  constexpr std::size_t kCachedValues = 6000;
   const std::ptrdiff_t channels = layer.channels;
-  const int shift = weights.shift;
-  for (int cell = 0; cell < kCells; ++cell) {
-    for (int v = 0; v < kVectors; ++v) {
-      hn::StoreU(hn::DemoteTo(half, sums[cell][v].finished(biases + v * kSums, shift)), half,
-                 out + cell * channels + channel + v * kSums);
-    }
-  }
-}
-
-template <int kVectors>
-HWY_INLINE void mix_cells(const Layer& layer, const Weights& weights, int channel,
-                          const std::int16_t* in, std::int16_t* out, std::ptrdiff_t cells) {
-  std::ptrdiff_t i = 0;
-  for (; i + kTile <= cells; i += kTile)
-    mix_tile<kTile, kVectors>(layer, weights, channel, in + i * layer.fan_in,
-                              out + i * layer.channels);
-  for (; i < cells; ++i)
-    mix_tile<1, kVectors>(layer, weights, channel, in + i * layer.fan_in, out + i * layer.channels);
-}
-
-void mix(const Layer& layer, const Weights& weights, const Map& input, Map& result) {
-  constexpr std::size_t kCached = 32;  // Cells.
-  for (std::size_t first = 0; first < result.cells(); first += kCached) {
-    const auto cells = static_cast<std::ptrdiff_t>(std::min(kCached, result.cells() - first));
+  const std::size_t run = (kCachedValues / (layer.fan_in + channels) / 8 + 1) * 8;
+  for (std::size_t first = begin; first < end; first += run) {
+    const auto cells = static_cast<std::ptrdiff_t>(std::min(run, end - first));
     const std::int16_t* in = input.values.data() + first * layer.fan_in;
+    std::int16_t* out = result.cell(first);
     int channel = 0;
-    for (; channel + 2 * kSums <= layer.channels; channel += 2 * kSums)
-      mix_cells<2>(layer, weights, channel, in, result.cell(first), cells);
-    if (channel < layer.channels)
-      mix_cells<1>(layer, weights, channel, in, result.cell(first), cells);
-    activate(layer.activation, result.cell(first), cells * layer.channels);
+    for (; channel + kValues <= channels; channel += kValues, out += kValues)
+      mix_column({layer, channel}, in, cells, [=](std::ptrdiff_t i) { return out + i * channels; });
+    if (channel < channels) mix_block({layer, channel}, in, cells, out, channels);
   }
 }
 
-/// One vector of channels, for the cells whose filters start at `corners`.
-HWY_INLINE void filter_tile(const Weights& weights, std::span<const std::ptrdiff_t> taps,
-                            std::ptrdiff_t channels, std::ptrdiff_t channel,
-                            const std::array<const std::int16_t*, kTile>& corners,
-                            const std::array<std::int16_t*, kTile>& outs) {
-  const ValueTag tag;
-  Sums sums[kTile][2];
-  for (auto& row : sums) {
-    for (Sums& some : row) some.clear();
-  }
-  const std::int16_t* factors = weights.values.data() + channel;
-  for (std::size_t i = 0; i < taps.size(); i += 2, factors += 2 * channels) {
-    const Values lower = hn::LoadU(tag, factors);
-    const Values upper = hn::LoadU(tag, factors + channels);
-    const std::ptrdiff_t first = taps[i] + channel;
-    const std::ptrdiff_t second = taps[i + 1] + channel;
-    for (int cell = 0; cell < kTile; ++cell) {
-      const Values a = hn::LoadU(tag, corners[cell] + first);
-      const Values b = hn::LoadU(tag, corners[cell] + second);
-      sums[cell][0].add(hn::InterleaveLower(tag, a, b), lower);
-      sums[cell][1].add(hn::InterleaveUpper(tag, a, b), upper);
-    }
-  }
-  const std::int32_t* biases = weights.biases.data() + channel / 2;
-  const int shift = weights.shift;
-  for (int cell = 0; cell < kTile; ++cell) {
-    // This works within each block, and so undoes the interleaving.
-    hn::StoreU(hn::ReorderDemote2To(tag, sums[cell][0].finished(biases, shift),
-                                    sums[cell][1].finished(biases + channels / 2, shift)),
-               tag, outs[cell] + channel);
+void gate(const Column column, std::int16_t* values, std::ptrdiff_t cells) {
+  for (std::int16_t* at = values; at < values + cells * kValues; at += kValues) {
+    const Values own = load(at);
+    Values shares[1];
+    column.convolve([&](std::ptrdiff_t, int) HWY_ATTR { return interleaved(own, own); }, shares);
+    hn::StoreU(hn::MulFixedPoint15(own, shares[0]), ValueTag(), at);
   }
 }
 
-/// It needs two blocks of channels or more.
-void filter(const Layer& layer, const Weights& weights, const Map& input, Map& result) {
-  thread_local Map padded;
-  thread_local std::vector<std::ptrdiff_t> taps;
-  pad(input, input.size, layer.side / 2, 1, padded);
-  const std::ptrdiff_t pitch = padded.size.width;
-  taps.assign((layer.fan_in + 1) / 2 * 2, 0);
-  for (int i = 0; i < layer.fan_in; ++i)
-    taps[i] = (i / layer.side * pitch + i % layer.side) * layer.channels;
-  const std::span<const std::ptrdiff_t> offsets = taps;
-  const std::size_t width = result.size.width;
-  for (std::size_t first = 0, x = 0, y = 0; first < result.cells(); first += kTile) {
-    std::array<const std::int16_t*, kTile> corners{};
-    std::array<std::int16_t*, kTile> outs{};
-    for (std::size_t i = 0; i < kTile; ++i) {
-      corners[i] = padded.cell((y * pitch + x) * layer.stride);
-      outs[i] = result.cell(y * width + x);
-      // The last tile repeats the last cell.
-      if (first + i + 1 < result.cells() && ++x == width) x = 0, ++y;
+/// One vector of channels for the rows of a map that a filter needs, with zeros round the map.
+class Band {
+ public:
+  /// For the rows `begin` .. `end - 1` of the filter's result, which is `width` cells wide.
+  void reset(const Layer& filter, Size input, int width, int begin, int end) {
+    const int margin = filter.side / 2;
+    const int pitch = input.width + 2 * margin;
+    const int top = begin * filter.stride - margin;
+    const int bottom = (end - 1) * filter.stride + margin + 1;
+    const int first_row = std::max(top, 0);
+    const int end_row = std::min(bottom, input.height);
+    const auto place = [&](int x, int y) { return ((y - top) * pitch + x + margin) * kValues; };
+    first_input_ = std::size_t{1} * first_row * input.width;
+    length_ = place(-margin, bottom);
+    if (std::ssize(values_) < length_) values_.resize(length_);
+    places_.resize(std::size_t{1} * (end_row - first_row) * input.width);
+    std::int16_t* cleared = values_.data();
+    for (int y = first_row, i = 0; y < end_row; ++y) {
+      std::fill(cleared, &values_[place(0, y)], 0);
+      cleared = values_.data() + place(input.width, y);
+      for (int x = 0; x < input.width; ++x) places_[i++] = place(x, y);
     }
-    for (int channel = 0; channel < layer.channels; channel += kValues)
-      filter_tile(weights, offsets, layer.channels, std::min(channel, layer.channels - kValues),
-                  corners, outs);
-    activate(layer.activation, outs[0], outs.back() - outs[0] + layer.channels);
+    std::fill(cleared, values_.data() + length_, 0);
+    corners_.resize(std::size_t{1} * (end - begin) * width);
+    for (int y = begin, i = 0; y < end; ++y) {
+      for (int x = 0; x < width; ++x)
+        corners_[i++] = place(x * filter.stride - margin, y * filter.stride - margin);
+    }
+    taps_.assign(filter.fan_in + 1, 0);
+    for (int y = 0, i = 0; y < filter.side; ++y) {
+      for (int x = 0; x < filter.side; ++x) taps_[i++] = place(x - margin, y + top);
+    }
+  }
+
+  /// With what the layers before the filter make of the input.
+  void fill(Chain before, const Map& input, int channel) {
+    const std::int16_t* in = input.cell(first_input_);
+    const auto out_of = [values = values_.data(), places = places_.data()](std::ptrdiff_t i) {
+      return values + places[i];
+    };
+    const std::ptrdiff_t cells = std::ssize(places_);
+    const std::ptrdiff_t channels = input.channels;
+    const auto copy = [&](auto tag) HWY_ATTR {
+      for (std::ptrdiff_t i = 0; i < cells; ++i)
+        hn::StoreU(hn::LoadU(tag, in + i * channels + channel), tag, out_of(i));
+    };
+    if (!before.empty() && before.front().kind == Layer::Kind::kPointwise) {
+      mix_column({before.front(), channel}, in, cells, out_of);
+    } else if (channel + kValues <= channels) {
+      copy(ValueTag());
+    } else {
+      copy(BlockTag());
+    }
+    if (!before.empty() && before.back().kind == Layer::Kind::kGate)
+      gate({before.back(), channel}, values_.data(), length_ / kValues);
+  }
+
+  /// It writes `left` channels of each cell, or a vector of them.
+  void filter(const Column column, std::int16_t* out, std::ptrdiff_t channels, int left) const {
+    const std::int16_t* values = values_.data();
+    const std::int32_t* corners = corners_.data();
+    const std::ptrdiff_t* taps = taps_.data();
+    for_each_tile<kTile>(std::ssize(corners_), [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+      const std::int16_t* in[count()];
+      for (int i = 0; i < count(); ++i) in[i] = values + corners[first + i];
+      Values results[count()];
+      column.convolve(
+          [&](std::ptrdiff_t pair, int cell) HWY_ATTR {
+            return interleaved(pinned(load(in[cell] + taps[2 * pair])), pinned(load(in[cell] + taps[2 * pair + 1])));
+          },
+          results);
+      std::int16_t* to = out + first * channels;
+      if (left >= kValues) {
+        for (int i = 0; i < count(); ++i) hn::StoreU(results[i], ValueTag(), to + i * channels);
+      } else {
+        const hn::Half<ValueTag> half;
+        for (int i = 0; i < count(); ++i)
+          hn::StoreU(hn::LowerHalf(half, results[i]), half, to + i * channels);
+      }
+    });
+  }
+
+ private:
+  AlignedVector<std::int16_t> values_;
+  std::ptrdiff_t length_ = 0;
+  std::size_t first_input_ = 0;
+  std::vector<std::int32_t> places_;   ///< Of each cell of the input.
+  std::vector<std::int32_t> corners_;  ///< Where the filter starts, for each cell of the result.
+  std::vector<std::ptrdiff_t> taps_;   ///< From a corner. The last has no weight.
+};
+
+/// The rows `begin` .. `end - 1`, in bands that fit the second-level cache.
+void filter(Chain chain, const Map& input, int begin, int end, Map& result) {
+  constexpr int kCachedValues = 120'000;
+  constexpr int kLeastRows = 8;  // Since neighbouring bands make some rows twice.
+  thread_local Band band;
+  const IntegerLayer& layer = chain.back();
+  const int row_values = layer.stride * input.size.width * (input.channels + kValues) +
+                         result.size.width * result.channels;
+  const int bands = (end - begin - 1) / std::max(kCachedValues / row_values, kLeastRows) + 1;
+  for (int i = 0; i < bands; ++i) {
+    const int top = begin + (end - begin) * i / bands;
+    band.reset(layer, input.size, result.size.width, top, begin + (end - begin) * (i + 1) / bands);
+    std::int16_t* out = result.cell(std::size_t{1} * top * result.size.width);
+    for (int channel = 0; channel < layer.channels; channel += kValues) {
+      band.fill(chain.first(chain.size() - 1), input, channel);
+      band.filter({layer, channel}, out + channel, layer.channels, layer.channels - channel);
+    }
   }
 }
 
@@ -224,11 +360,12 @@ void average(const Map& input, Map& result) {
 
 /// `shift` turns a cell's place into that of its partner in `other`.
 template <typename Combine>
-void combine(const Map& input, const Map& other, int shift, Map& result, const Combine& combined) {
+void combine(const Map& input, const Map& other, int shift, int begin, int end, Map& result,
+             const Combine& combined) {
   const std::size_t channels = input.channels;
-  const std::int16_t* own = input.cell(0);
-  std::int16_t* out = result.cell(0);
-  for (int y = 0; y < input.size.height; ++y) {
+  const std::int16_t* own = input.cell(std::size_t{1} * begin * input.size.width);
+  std::int16_t* out = result.cell(std::size_t{1} * begin * input.size.width);
+  for (int y = begin; y < end; ++y) {
     const std::int16_t* row = other.cell(std::size_t{1} * (y >> shift) * other.size.width);
     for (int x = 0; x < input.size.width; ++x, own += channels, out += channels) {
       const std::int16_t* partner = row + (x >> shift) * channels;
@@ -239,19 +376,35 @@ void combine(const Map& input, const Map& other, int shift, Map& result, const C
   }
 }
 
-void run_layer(const Layer& layer, const Weights& weights, const Map& input, const Map& other,
-               Map& result) {
-  switch (layer.kind) {
-    case Layer::Kind::kPointwise: return mix(layer, weights, input, result);
-    case Layer::Kind::kDepthwise: return filter(layer, weights, input, result);
+void run_rows(Chain chain, const Map& input, const Map& other, int begin, int end, Map& result) {
+  const std::size_t width = result.size.width;
+  switch (chain.back().kind) {
+    case Layer::Kind::kPointwise: return mix(chain[0], input, begin * width, end * width, result);
+    case Layer::Kind::kDepthwise: return filter(chain, input, begin, end, result);
     case Layer::Kind::kMean: return average(input, result);
     case Layer::Kind::kSum:
-      return combine(input, other, other.size == input.size ? 0 : 1, result,
+      return combine(input, other, other.size == input.size ? 0 : 1, begin, end, result,
                      [](auto a, auto b) HWY_ATTR { return hn::SaturatedAdd(a, b); });
     case Layer::Kind::kProduct:
-      return combine(input, other, other.size == input.size ? 0 : 31, result,
+      return combine(input, other, 31, begin, end, result,
                      [](auto a, auto b) HWY_ATTR { return hn::MulFixedPoint15(a, b); });
+    case Layer::Kind::kGate: return run_chain_plainly(chain, input, other, result);
   }
+}
+
+void run_chain(Chain chain, const Map& input, const Map& other, Map& result) {
+  constexpr std::size_t kLeastProducts = 400'000;  // For a thread: about ten microseconds.
+  constexpr int kLeastRows = 4;
+  const int rows = result.size.height;
+  const std::size_t products = result.length() * (chain.front().fan_in + chain.back().fan_in + 8);
+  int parts = static_cast<int>(std::min<std::size_t>(products / kLeastProducts, rows / kLeastRows));
+  if (parts < 2 || chain.back().kind == Layer::Kind::kGate)
+    return run_rows(chain, input, other, 0, rows, result);
+  parts = std::min(parts, thread_count());
+  parallel_for(parts, [&](std::size_t part) {
+    const auto i = static_cast<int>(part);
+    run_rows(chain, input, other, rows * i / parts, rows * (i + 1) / parts, result);
+  });
 }
 
 #endif
@@ -263,11 +416,10 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace haarvest::deep {
 
-HWY_EXPORT(run_layer);
+HWY_EXPORT(run_chain);
 
-void run_layer(const Layer& layer, const Weights& weights, const Map& input, const Map& other,
-               Map& result) {
-  HWY_DYNAMIC_DISPATCH(run_layer)(layer, weights, input, other, result);
+void run_chain(Chain chain, const Map& input, const Map& other, Map& result) {
+  HWY_DYNAMIC_DISPATCH(run_chain)(chain, input, other, result);
 }
 
 }  // namespace haarvest::deep

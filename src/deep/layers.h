@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/aligned.h"
 #include "haarvest/image.h"
 
 namespace haarvest::deep {
@@ -14,7 +15,7 @@ struct Maps {
   Size size;
   int channels = 0;
   int count = 1;
-  std::vector<Value> values;  ///< It may hold more than is in use.
+  AlignedVector<Value> values;  ///< It may hold more than is in use.
 
   std::size_t cells() const { return static_cast<std::size_t>(count * size.area()); }
   std::size_t length() const { return cells() * channels; }
@@ -47,7 +48,8 @@ struct Layer {
     kDepthwise,  ///< Filters each channel by itself, with zeros round the map.
     kSum,        ///< Adds `other`, which is enlarged if it is coarser.
     kMean,       ///< Of each channel.
-    kProduct,    ///< Scales by the shares in `other`, which has its size or one cell.
+    kProduct,    ///< Scales by the shares in the one cell of `other`.
+    kGate,       ///< Scales each value by the share that a filter of one cell makes of it.
   };
 
   Kind kind = Kind::kPointwise;
@@ -89,6 +91,10 @@ struct Architecture {
   int depthwise(int input, int side, int stride = 1, Activation activation = {}) {
     return add({Layer::Kind::kDepthwise, input, input, channels_of(input), side * side, side,
                 stride, activation});
+  }
+  int gate(int input) {
+    return add({Layer::Kind::kGate, input, input, channels_of(input), 1, 1, 1,
+                Activation::kHardSigmoid});
   }
   int sum(int input, int other) {
     return add({Layer::Kind::kSum, input, other, channels_of(input)});

@@ -1,10 +1,11 @@
 #include "deep/network.h"
 
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "base/bytes.h"
 #include "base/errors.h"
-#include "image/subpixels.h"
 
 // docs/formats.md describes the saved form.
 
@@ -54,45 +55,39 @@ void append_layer(const Layer& layer, std::span<const float> parameters, std::st
   }
 }
 
-Weights read_layer(const Layer& layer, std::string_view saved) {
-  Weights weights{static_cast<std::uint8_t>(saved[0])};
-  if (weights.shift > kGreatestShift) fail("has a layer whose shift is {}", weights.shift);
-  weights.values.resize(std::size_t{1} * (layer.fan_in + 1) / 2 * 2 * layer.channels);
-  weights.biases.resize(layer.channels);
-  const std::size_t bytes = weight_bytes(layer);
-  for (int channel = 0; channel < layer.channels; ++channel) {
-    const std::string_view own = saved.substr(1 + channel * channel_bytes(layer));
-    const auto peak = static_cast<int>(little_endian(own.substr(0, 2)));
-    weights.biases[Weights::bias_place_of(layer, channel)] =
-        static_cast<std::int32_t>(little_endian(own.substr(2, 4)) + (1U << weights.shift) / 2);
-    for (int i = 0; i < layer.fan_in; ++i) {
-      const std::uint64_t bits = little_endian(own.substr(kChannelHeader + i * bytes, bytes));
-      const std::int64_t parts =
-          bytes == 1 ? static_cast<std::int8_t>(bits) : static_cast<std::int16_t>(bits);
-      weights.values[Weights::place_of(layer, i, channel)] =
-          static_cast<std::int16_t>(rounded_quotient(parts * peak, weight_steps(layer)));
-    }
+/// A channel's weights, from their parts of its peak: to nearest, and halves up.
+template <typename Parts>
+void read_weights(const char* saved, int peak, std::span<std::int16_t> weights) {
+  constexpr unsigned kSteps = std::numeric_limits<Parts>::max();
+  // It keeps the dividend above 0, and is lost in 16 bits.
+  constexpr unsigned kRaised = kSteps << 16U;
+  for (std::size_t i = 0; i < weights.size(); ++i) {
+    unsigned bits = static_cast<std::uint8_t>(saved[i * sizeof(Parts)]);
+    if (sizeof(Parts) > 1) bits |= static_cast<std::uint8_t>(saved[2 * i + 1]) << 8U;
+    const auto product = static_cast<unsigned>(static_cast<Parts>(bits) * peak);
+    weights[i] = static_cast<std::int16_t>((product + kRaised + kSteps / 2) / kSteps);
   }
-  return weights;
 }
 
-std::vector<std::size_t> assign_buffers(const Architecture& architecture) {
-  const auto first = static_cast<int>(architecture.inputs.size());
-  std::vector<int> last_uses(architecture.map_count());
-  for (int map = first; map < architecture.map_count(); ++map) {
-    const Layer& layer = architecture.layers[map - first];
-    last_uses[layer.input] = last_uses[layer.other] = map;
+IntegerLayer read_layer(const Layer& shape, std::string_view saved) {
+  IntegerLayer layer{shape};
+  if (layer.fan_in == 0) return layer;
+  layer.shift = static_cast<std::uint8_t>(saved[0]);
+  if (layer.shift > kGreatestShift) fail("has a layer whose shift is {}", layer.shift);
+  layer.biases.resize(std::size_t{1} * (layer.channels + kPanel - 1) / kPanel * kPanel);
+  layer.weights.resize(2 * layer.pairs() * layer.biases.size());
+  std::vector<std::int16_t> weights(2 * layer.pairs());
+  for (int channel = 0; channel < layer.channels; ++channel) {
+    const std::string_view own = saved.substr(1 + channel * channel_bytes(layer));
+    layer.biases[IntegerLayer::bias_place(channel)] =
+        static_cast<std::int32_t>(little_endian(own.substr(2, 4)) + (1U << layer.shift) / 2);
+    (weight_bytes(layer) == 1 ? read_weights<std::int8_t> : read_weights<std::int16_t>)(
+        &own[kChannelHeader], static_cast<int>(little_endian(own.substr(0, 2))),
+        std::span(weights).first(layer.fan_in));
+    std::int16_t* out = &layer.weights[layer.weight_place(0, channel)];
+    for (std::size_t i = 0; i < weights.size(); i += 2) std::copy_n(&weights[i], 2, out + i * kPanel);
   }
-  std::vector<int> busy_until;
-  std::vector<std::size_t> buffers;
-  for (int map = first; map < architecture.map_count(); ++map) {
-    const auto is_free = [&](int last_use) { return last_use < map; };
-    buffers.push_back(std::find_if(busy_until.begin(), busy_until.end(), is_free) -
-                      busy_until.begin());
-    busy_until.resize(std::max(busy_until.size(), buffers.back() + 1));
-    busy_until[buffers.back()] = last_uses[map];
-  }
-  return buffers;
+  return layer;
 }
 
 }  // namespace
@@ -109,34 +104,64 @@ std::string quantize(const Architecture& architecture, std::span<const float> pa
 Network::Network(Architecture architecture, std::string saved)
     : architecture_(std::move(architecture)),
       saved_(std::move(saved)),
-      buffers_(assign_buffers(architecture_)) {
+      steps_(plan_steps(architecture_)) {
   std::size_t needed = 0;
   for (const Layer& layer : architecture_.layers) needed += saved_bytes(layer);
   if (saved_.size() != needed)
     fail("has {} bytes of weights, but its layers take {}", saved_.size(), needed);
   std::string_view rest = saved_;
   for (const Layer& layer : architecture_.layers) {
-    weights_.push_back(layer.fan_in > 0 ? read_layer(layer, rest) : Weights());
+    layers_.push_back(read_layer(layer, rest));
     rest.remove_prefix(saved_bytes(layer));
   }
+}
+
+std::vector<Network::Step> Network::plan_steps(const Architecture& architecture) {
+  const std::vector<Layer>& layers = architecture.layers;
+  const std::size_t inputs = architecture.inputs.size();
+  std::vector<std::size_t> last_readers(architecture.map_count());
+  for (std::size_t i = 0; i < layers.size(); ++i)
+    last_readers[layers[i].input] = last_readers[layers[i].other] = i;
+  for (const int output : architecture.outputs) last_readers[output] = layers.size();
+  const auto feeds_only_next = [&](std::size_t i, Layer::Kind kind) {
+    return layers[i].kind == kind && i + 1 < layers.size() && last_readers[inputs + i] == i + 1 &&
+           layers[i].fan_in <= architecture.channels_of(layers[i].input);
+  };
+  std::vector<Step> steps;
+  std::vector<std::size_t> busy_until;
+  for (std::size_t first = 0; first < layers.size(); first = steps.back().end_layer) {
+    std::size_t last = first;
+    for (const Layer::Kind kind : {Layer::Kind::kPointwise, Layer::Kind::kGate})
+      last += feeds_only_next(last, kind) ? 1 : 0;
+    if (layers[last].kind != Layer::Kind::kDepthwise) last = first;
+    const auto is_free = [&](std::size_t last_reader) { return last_reader < first; };
+    const std::size_t buffer =
+        std::find_if(busy_until.begin(), busy_until.end(), is_free) - busy_until.begin();
+    busy_until.resize(std::max(busy_until.size(), buffer + 1));
+    busy_until[buffer] = last_readers[inputs + last];
+    steps.push_back({first, last + 1, buffer});
+  }
+  return steps;
 }
 
 void Network::run(std::span<const Map> inputs, std::span<Map> outputs) const {
   thread_local std::vector<Map> buffers;
   thread_local std::vector<const Map*> maps;
-  buffers.resize(std::max(buffers.size(), buffers_.size()));
-  maps.clear();
-  for (std::size_t i = 0; i < architecture_.inputs.size(); ++i) maps.push_back(&inputs[i]);
+  buffers.resize(std::max(buffers.size(), steps_.size()));
+  maps.resize(architecture_.map_count());
+  for (std::size_t i = 0; i < architecture_.inputs.size(); ++i) maps[i] = &inputs[i];
   const std::span wanted = std::span(architecture_.outputs).first(outputs.size());
   for (std::size_t i = 0, made = 0; made < outputs.size(); ++i) {
-    const Layer& layer = architecture_.layers[i];
-    const auto output = std::find(wanted.begin(), wanted.end(), std::ssize(maps));
+    const auto [first, end, buffer] = steps_[i];
+    const Chain chain = layers().subspan(first, end - first);
+    const auto map = static_cast<int>(architecture_.inputs.size() + end - 1);
+    const auto output = std::find(wanted.begin(), wanted.end(), map);
     made += output != wanted.end() ? 1 : 0;
-    Map& result = output != wanted.end() ? outputs[output - wanted.begin()] : buffers[buffers_[i]];
-    const Map& input = *maps[layer.input];
-    result.reset(layer.size_from(input.size, input.channels), layer.channels);
-    run_layer(layer, weights_[i], input, *maps[layer.other], result);
-    maps.push_back(&result);
+    Map& result = output != wanted.end() ? outputs[output - wanted.begin()] : buffers[buffer];
+    const Map& input = *maps[chain.front().input];
+    result.reset(chain.back().size_from(input.size, input.channels), chain.back().channels);
+    run_chain(chain, input, *maps[chain.front().other], result);
+    maps[map] = &result;
   }
 }
 

@@ -19,7 +19,7 @@ class Network {
 
   const Architecture& architecture() const { return architecture_; }
   const std::string& saved() const { return saved_; }
-  const Weights& weights(std::size_t layer) const { return weights_[layer]; }
+  std::span<const IntegerLayer> layers() const { return layers_; }
 
   /// Makes the first of its outputs, as many as there is room for, and runs no further.
   void run(std::span<const Map> inputs, std::span<Map> outputs) const;
@@ -29,11 +29,20 @@ class Network {
   }
 
  private:
+  /// A chain of layers, and the buffer that takes its map. Few are needed, so they stay in the
+  /// cache.
+  struct Step {
+    std::size_t first_layer = 0;
+    std::size_t end_layer = 0;
+    std::size_t buffer = 0;
+  };
+
+  static std::vector<Step> plan_steps(const Architecture& architecture);
+
   Architecture architecture_;
   std::string saved_;
-  std::vector<Weights> weights_;
-  /// For each layer, the buffer that takes its map. Few are needed, so they stay in the cache.
-  std::vector<std::size_t> buffers_;
+  std::vector<IntegerLayer> layers_;
+  std::vector<Step> steps_;
 };
 
 }  // namespace haarvest::deep

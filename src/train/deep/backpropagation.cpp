@@ -1,9 +1,30 @@
 #include "train/deep/backpropagation.h"
 
-#include "deep/kernels.h"
+#include <algorithm>
+
 
 namespace haarvest::deep {
 namespace {
+
+/// Copies `maps` into `padded`, spread `gap` cells apart, with zeros between them and `margin` of
+/// zeros round a map of `size`.
+void pad(const FloatMaps& maps, Size size, int margin, int gap, FloatMaps& padded) {
+  padded.reset({size.width + 2 * margin, size.height + 2 * margin}, maps.channels, maps.count);
+  const std::size_t run = std::size_t{1} * (gap == 1 ? maps.size.width : 1) * maps.channels;
+  const float* from = maps.cell(0);
+  float* done = padded.cell(0);
+  for (int sample = 0; sample < maps.count; ++sample) {
+    for (int y = 0; y < maps.size.height; ++y) {
+      const std::size_t row = sample * padded.size.height + y * gap + margin;
+      for (int x = 0; x < (gap == 1 ? 1 : maps.size.width); ++x, from += run) {
+        float* to = padded.cell(row * padded.size.width + x * gap + margin);
+        std::fill(done, to, 0.0F);
+        done = std::copy_n(from, run, to);
+      }
+    }
+  }
+  std::fill(done, padded.cell(padded.cells()), 0.0F);
+}
 
 void add_run(const float* __restrict from, std::size_t count, float* __restrict to) {
   for (std::size_t i = 0; i < count; ++i) to[i] += from[i];
