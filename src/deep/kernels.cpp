@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/parallel.h"
-#include "base/simd_narrow.h"
+#include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "deep/kernels.cpp"
@@ -26,50 +26,88 @@ void run_chain(Chain chain, const Map& input, const Map& other, Map& result) {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using ValueTag = hn::CappedTag<std::int16_t, kPanel>;
+using WidestTag = hn::CappedTag<std::int16_t, 2 * kPanel>;
+using PanelTag = hn::CappedTag<std::int16_t, kPanel>;
 using BlockTag = hn::FixedTag<std::int16_t, kChannelBlock>;
-using SumTag = hn::Repartition<std::int32_t, ValueTag>;
-using Values = hn::Vec<ValueTag>;
-constexpr int kValues = static_cast<int>(hn::MaxLanes(ValueTag()));
-constexpr int kSums = kValues / 2;
+template <typename Tag>
+using SumTag = hn::Repartition<std::int32_t, Tag>;
+template <typename Tag>
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
 /// So many cells share each load of the weights.
-constexpr int kTile = 4;
+template <typename Tag>
+constexpr int kTile = kLanes<Tag> > kPanel ? 6 : 4;
 /// The weights of a panel for one pair of inputs.
 constexpr std::ptrdiff_t kPairWeights = 2 * std::ptrdiff_t{kPanel};
-
-HWY_INLINE Values load(const std::int16_t* at) { return hn::LoadU(ValueTag(), at); }
 
 /// Keeps a vector in one register. GCC would otherwise copy or load it again for each type of lane
 /// that it is read as, which halves the speed.
 template <typename Vector>
 HWY_INLINE Vector pinned(Vector vector) {
 #if HWY_COMPILER_GCC_ACTUAL && HWY_ARCH_X86
-  asm("" : "+x"(vector.raw));
+  asm("" : "+v"(vector.raw));
 #endif
   return vector;
 }
 
 /// Sums of the products of neighbouring lanes.
+template <typename Tag>
 struct Sums {
-  HWY_INLINE Sums() : first(hn::Zero(SumTag())), second(first) {}
+  using Totals = hn::Vec<SumTag<Tag>>;
 
-  HWY_INLINE void add(Values a, Values b) {
-    first = pinned(hn::ReorderWidenMulAccumulate(SumTag(), a, b, first, second));
+  HWY_INLINE Sums() : first(hn::Zero(SumTag<Tag>())), second(first) {}
+
+  HWY_INLINE void add(hn::Vec<Tag> a, hn::Vec<Tag> b) {
+    first = pinned(hn::ReorderWidenMulAccumulate(SumTag<Tag>(), a, b, first, second));
   }
-  HWY_INLINE hn::Vec<SumTag> finished(hn::Vec<SumTag> biases, int shift) const {
+  HWY_INLINE Totals finished(Totals biases, int shift) const {
     return hn::ShiftRightSame(hn::RearrangeToOddPlusEven(first, second) + biases, shift);
   }
 
-  hn::Vec<SumTag> first;
-  hn::Vec<SumTag> second;
+  Totals first;
+  Totals second;
 };
 
-/// Calls `step` with a tag and a place, for vectors that cover `count` values once.
+/// Calls `step` with a tag and a first channel, for vectors that cover the channels. The last may
+/// have a block to spare.
 template <typename Step>
-HWY_INLINE void for_each_vector(std::size_t count, const Step& step) {
-  std::size_t at = 0;
-  for (; at + kValues <= count; at += kValues) step(ValueTag(), at);
-  if (at < count) step(BlockTag(), at);
+HWY_INLINE void for_each_column(int channels, const Step& step) {
+  int at = 0;
+  if constexpr (kLanes<WidestTag> > kPanel) {
+    for (; at + kPanel < channels; at += 2 * kPanel) step(WidestTag(), at);
+  }
+  for (; at < channels; at += kLanes<PanelTag>) step(PanelTag(), at);
+}
+
+/// A whole vector, or all but its last block if fewer channels are `left`.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_some(Tag tag, const std::int16_t* at, int left) {
+  if constexpr (kLanes<Tag> > kPanel) {
+    return hn::MaskedLoad(hn::FirstN(tag, std::min(left, kLanes<Tag>)), tag, at);
+  } else {
+    return left >= kLanes<Tag> ? hn::LoadU(tag, at)
+                               : hn::ZeroExtendVector(tag, hn::LoadU(hn::Half<Tag>(), at));
+  }
+}
+
+template <typename Tag>
+HWY_INLINE void store_some(Tag tag, hn::Vec<Tag> values, std::int16_t* at, int left) {
+  if (left >= kLanes<Tag>) {
+    hn::StoreU(values, tag, at);
+  } else if constexpr (kLanes<Tag> > kPanel) {
+    hn::BlendedStore(values, hn::FirstN(tag, kPanel + kChannelBlock), tag, at);
+  } else {
+    hn::StoreU(hn::LowerHalf(hn::Half<Tag>(), values), hn::Half<Tag>(), at);
+  }
+}
+
+/// A vector that may span two panels, whose numbers lie `gap` apart.
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> load_panels(Tag tag, const hn::TFromD<Tag>* at, std::ptrdiff_t gap) {
+  if constexpr (kLanes<Tag> * sizeof *at > kPanel * sizeof(std::int16_t)) {
+    return hn::Combine(tag, hn::LoadU(hn::Half<Tag>(), at + gap), hn::LoadU(hn::Half<Tag>(), at));
+  } else {
+    return hn::LoadU(tag, at);
+  }
 }
 
 template <typename Tag>
@@ -103,27 +141,28 @@ struct Column {
         activation(layer.activation) {}
 
   /// `pairs_of(pair, cell)` gives the inputs that the lower weights multiply, and the upper's.
-  template <int kCells, typename PairsOf>
-  HWY_INLINE void convolve(const PairsOf& pairs_of, Values (&values)[kCells]) const {
-    Sums lower[kCells];
-    Sums upper[kCells];
+  template <typename Tag, int kCells, typename PairsOf>
+  HWY_INLINE void convolve(Tag tag, const PairsOf& pairs_of, hn::Vec<Tag> (&values)[kCells]) const {
+    Sums<Tag> lower[kCells];
+    Sums<Tag> upper[kCells];
     std::ptrdiff_t pair = 0;
     do {
-      const Values lower_weights = pinned(load(weights + pair * kPairWeights));
-      const Values upper_weights = pinned(load(weights + pair * kPairWeights + kPanel));
+      const std::int16_t* at = weights + pair * kPairWeights;
+      const auto lower_weights = pinned(load_panels(tag, at, pairs * kPairWeights));
+      const auto upper_weights = pinned(load_panels(tag, at + kPanel, pairs * kPairWeights));
       for (int cell = 0; cell < kCells; ++cell) {
         const auto [for_lower, for_upper] = pairs_of(pair, cell);
         lower[cell].add(for_lower, lower_weights);
         upper[cell].add(for_upper, upper_weights);
       }
     } while (++pair < pairs);
-    const auto lower_biases = hn::LoadU(SumTag(), biases);
-    const auto upper_biases = hn::LoadU(SumTag(), biases + kChannelBlock);
+    const auto lower_biases = load_panels(SumTag<Tag>(), biases, kPanel);
+    const auto upper_biases = load_panels(SumTag<Tag>(), biases + kChannelBlock, kPanel);
     // This works within each block, and so puts the channels in order.
     for (int cell = 0; cell < kCells; ++cell)
-      values[cell] = hn::ReorderDemote2To(ValueTag(), lower[cell].finished(lower_biases, shift),
+      values[cell] = hn::ReorderDemote2To(tag, lower[cell].finished(lower_biases, shift),
                                           upper[cell].finished(upper_biases, shift));
-    activate(ValueTag(), activation, values);
+    activate(tag, activation, values);
   }
 
   const std::int16_t* weights;
@@ -133,19 +172,22 @@ struct Column {
   Activation activation;
 };
 
+template <typename Tag>
 struct Pairs {
-  Values for_lower;
-  Values for_upper;
+  hn::Vec<Tag> for_lower;
+  hn::Vec<Tag> for_upper;
 };
 
-HWY_INLINE Values repeated_pair(const std::int16_t* at) {
+template <typename Tag>
+HWY_INLINE hn::Vec<Tag> repeated_pair(Tag tag, const std::int16_t* at) {
   std::int32_t pair = 0;
   std::memcpy(&pair, at, sizeof pair);
-  return hn::BitCast(ValueTag(), hn::Set(SumTag(), pair));
+  return hn::BitCast(tag, hn::Set(SumTag<Tag>(), pair));
 }
 
-HWY_INLINE Pairs interleaved(Values a, Values b) {
-  return {hn::InterleaveLower(ValueTag(), a, b), hn::InterleaveUpper(ValueTag(), a, b)};
+template <typename Tag>
+HWY_INLINE Pairs<Tag> interleaved(Tag tag, hn::Vec<Tag> a, hn::Vec<Tag> b) {
+  return {hn::InterleaveLower(tag, a, b), hn::InterleaveUpper(tag, a, b)};
 }
 
 /// Calls `take` with the first cell of each tile, and with its count as a type.
@@ -160,39 +202,41 @@ HWY_INLINE void for_each_tile(std::ptrdiff_t cells, const Take& take) {
     take(std::min(i, cells - kCells), std::integral_constant<int, kCells>());
 }
 
-/// Mixes one vector of channels for each cell of `in`, and writes it to `out_of(cell)`.
-template <typename OutOf>
-HWY_INLINE void mix_column(const Column column, const std::int16_t* in, std::ptrdiff_t cells,
-                           const OutOf& out_of) {
+/// Mixes one vector of channels for each cell of `in`, and calls `take` with the cell and that.
+template <typename Tag, typename Take>
+HWY_INLINE void mix_column(Tag tag, const Column column, const std::int16_t* in,
+                           std::ptrdiff_t cells, const Take& take) {
   const std::ptrdiff_t fan_in = 2 * column.pairs;
-  for_each_tile<kTile>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+  for_each_tile<kTile<Tag>>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
     const std::int16_t* own = in + first * fan_in;
-    Values values[count()];
+    hn::Vec<Tag> values[count()];
     column.convolve(
+        tag,
         [&](std::ptrdiff_t pair, int cell) HWY_ATTR {
-          const Values pairs = repeated_pair(own + cell * fan_in + 2 * pair);
-          return Pairs{pairs, pairs};
+          const auto pairs = repeated_pair(tag, own + cell * fan_in + 2 * pair);
+          return Pairs<Tag>{pairs, pairs};
         },
         values);
-    for (int i = 0; i < count(); ++i) hn::StoreU(values[i], ValueTag(), out_of(first + i));
+    for (int i = 0; i < count(); ++i) take(first + i, values[i]);
   });
 }
 
 /// The same for a last block, where a vector holds two.
-void mix_block([[maybe_unused]] const Column column, [[maybe_unused]] const std::int16_t* in,
-               [[maybe_unused]] std::ptrdiff_t cells, [[maybe_unused]] std::int16_t* out,
-               [[maybe_unused]] std::ptrdiff_t channels) {
-#if HWY_MAX_BYTES > 16
+template <typename Tag>
+void mix_block(Tag tag, const Column column, const std::int16_t* in, std::ptrdiff_t cells,
+               std::int16_t* out, std::ptrdiff_t channels) {
   const std::ptrdiff_t fan_in = 2 * column.pairs;
-  const auto biases = hn::ConcatLowerLower(SumTag(), hn::LoadU(SumTag(), column.biases + kSums),
-                                           hn::LoadU(SumTag(), column.biases));
-  for_each_tile<2 * kTile>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
-    Sums sums[count()];
+  const SumTag<Tag> sum_tag;
+  const auto biases = hn::ConcatLowerLower(
+      sum_tag, hn::LoadU(sum_tag, column.biases + kChannelBlock), hn::LoadU(sum_tag, column.biases));
+  for_each_tile<2 * kTile<Tag>>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+    Sums<Tag> sums[count()];
     for (std::ptrdiff_t pair = 0; pair < column.pairs; ++pair) {
       const std::int16_t* at = column.weights + pair * kPairWeights;
-      const Values weights = hn::ConcatLowerLower(ValueTag(), load(at + kPanel), load(at));
+      const auto weights =
+          hn::ConcatLowerLower(tag, hn::LoadU(tag, at + kPanel), hn::LoadU(tag, at));
       for (int i = 0; i < count(); ++i)
-        sums[i].add(repeated_pair(in + (first + i) * fan_in + 2 * pair), weights);
+        sums[i].add(repeated_pair(tag, in + (first + i) * fan_in + 2 * pair), weights);
     }
     hn::Vec<BlockTag> values[count()];
     for (int i = 0; i < count(); ++i)
@@ -201,37 +245,38 @@ void mix_block([[maybe_unused]] const Column column, [[maybe_unused]] const std:
     for (int i = 0; i < count(); ++i)
       hn::StoreU(values[i], BlockTag(), out + (first + i) * channels);
   });
-#endif
 }
 
 void mix(const IntegerLayer& layer, const Map& input, std::size_t begin, std::size_t end,
          Map& result) {
   constexpr std::size_t kCachedValues = 6000;
+  constexpr std::size_t kWholeTiles = 24;
   const std::ptrdiff_t channels = layer.channels;
-  const std::size_t run = (kCachedValues / (layer.fan_in + channels) / 8 + 1) * 8;
+  const std::size_t run =
+      (kCachedValues / (layer.fan_in + channels) / kWholeTiles + 1) * kWholeTiles;
   for (std::size_t first = begin; first < end; first += run) {
     const auto cells = static_cast<std::ptrdiff_t>(std::min(run, end - first));
     const std::int16_t* in = input.values.data() + first * layer.fan_in;
-    std::int16_t* out = result.cell(first);
-    int channel = 0;
-    for (; channel + kValues <= channels; channel += kValues, out += kValues)
-      mix_column({layer, channel}, in, cells, [=](std::ptrdiff_t i) { return out + i * channels; });
-    if (channel < channels) mix_block({layer, channel}, in, cells, out, channels);
-  }
-}
-
-void gate(const Column column, std::int16_t* values, std::ptrdiff_t cells) {
-  for (std::int16_t* at = values; at < values + cells * kValues; at += kValues) {
-    const Values own = load(at);
-    Values shares[1];
-    column.convolve([&](std::ptrdiff_t, int) HWY_ATTR { return interleaved(own, own); }, shares);
-    hn::StoreU(hn::MulFixedPoint15(own, shares[0]), ValueTag(), at);
+    for_each_column(layer.channels, [&](auto tag, int channel) HWY_ATTR {
+      std::int16_t* out = result.cell(first) + channel;
+      const int left = layer.channels - channel;
+      if constexpr (kLanes<decltype(tag)> == kPanel) {
+        if (left < kPanel) return mix_block(tag, {layer, channel}, in, cells, out, channels);
+      }
+      mix_column(tag, {layer, channel}, in, cells, [=](std::ptrdiff_t i, auto values) HWY_ATTR {
+        store_some(tag, values, out + i * channels, left);
+      });
+    });
   }
 }
 
 /// One vector of channels for the rows of a map that a filter needs, with zeros round the map.
 class Band {
  public:
+  static int lanes_for(const Layer& filter) {
+    return filter.channels > kPanel ? kLanes<WidestTag> : kLanes<PanelTag>;
+  }
+
   /// For the rows `begin` .. `end - 1` of the filter's result, which is `width` cells wide.
   void reset(const Layer& filter, Size input, int width, int begin, int end) {
     const int margin = filter.side / 2;
@@ -240,7 +285,8 @@ class Band {
     const int bottom = (end - 1) * filter.stride + margin + 1;
     const int first_row = std::max(top, 0);
     const int end_row = std::min(bottom, input.height);
-    const auto place = [&](int x, int y) { return ((y - top) * pitch + x + margin) * kValues; };
+    lanes_ = lanes_for(filter);
+    const auto place = [&](int x, int y) { return ((y - top) * pitch + x + margin) * lanes_; };
     first_input_ = std::size_t{1} * first_row * input.width;
     length_ = place(-margin, bottom);
     if (std::ssize(values_) < length_) values_.resize(length_);
@@ -264,55 +310,62 @@ class Band {
   }
 
   /// With what the layers before the filter make of the input.
-  void fill(Chain before, const Map& input, int channel) {
+  template <typename Tag>
+  void fill(Tag tag, Chain before, const Map& input, int channel) {
     const std::int16_t* in = input.cell(first_input_);
-    const auto out_of = [values = values_.data(), places = places_.data()](std::ptrdiff_t i) {
-      return values + places[i];
-    };
+    const auto put = [tag, values = values_.data(), places = places_.data()](
+                         std::ptrdiff_t i, hn::Vec<Tag> own)
+                         HWY_ATTR { hn::StoreU(own, tag, values + places[i]); };
     const std::ptrdiff_t cells = std::ssize(places_);
-    const std::ptrdiff_t channels = input.channels;
-    const auto copy = [&](auto tag) HWY_ATTR {
-      for (std::ptrdiff_t i = 0; i < cells; ++i)
-        hn::StoreU(hn::LoadU(tag, in + i * channels + channel), tag, out_of(i));
-    };
+    const int channels = input.channels;
     if (!before.empty() && before.front().kind == Layer::Kind::kPointwise) {
-      mix_column({before.front(), channel}, in, cells, out_of);
-    } else if (channel + kValues <= channels) {
-      copy(ValueTag());
+      mix_column(tag, {before.front(), channel}, in, cells, put);
     } else {
-      copy(BlockTag());
+      for (std::ptrdiff_t i = 0; i < cells; ++i)
+        put(i, load_some(tag, in + i * channels + channel, channels - channel));
     }
     if (!before.empty() && before.back().kind == Layer::Kind::kGate)
-      gate({before.back(), channel}, values_.data(), length_ / kValues);
+      gate(tag, {before.back(), channel});
   }
 
   /// It writes `left` channels of each cell, or a vector of them.
-  void filter(const Column column, std::int16_t* out, std::ptrdiff_t channels, int left) const {
+  template <typename Tag>
+  void filter(Tag tag, const Column column, std::int16_t* out, std::ptrdiff_t channels,
+              int left) const {
     const std::int16_t* values = values_.data();
     const std::int32_t* corners = corners_.data();
     const std::ptrdiff_t* taps = taps_.data();
-    for_each_tile<kTile>(std::ssize(corners_), [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+    for_each_tile<kTile<Tag>>(std::ssize(corners_), [&](std::ptrdiff_t first, auto count) HWY_ATTR {
       const std::int16_t* in[count()];
       for (int i = 0; i < count(); ++i) in[i] = values + corners[first + i];
-      Values results[count()];
+      hn::Vec<Tag> results[count()];
       column.convolve(
+          tag,
           [&](std::ptrdiff_t pair, int cell) HWY_ATTR {
-            return interleaved(pinned(load(in[cell] + taps[2 * pair])), pinned(load(in[cell] + taps[2 * pair + 1])));
+            return interleaved(tag, pinned(hn::LoadU(tag, in[cell] + taps[2 * pair])),
+                               pinned(hn::LoadU(tag, in[cell] + taps[2 * pair + 1])));
           },
           results);
-      std::int16_t* to = out + first * channels;
-      if (left >= kValues) {
-        for (int i = 0; i < count(); ++i) hn::StoreU(results[i], ValueTag(), to + i * channels);
-      } else {
-        const hn::Half<ValueTag> half;
-        for (int i = 0; i < count(); ++i)
-          hn::StoreU(hn::LowerHalf(half, results[i]), half, to + i * channels);
-      }
+      for (int i = 0; i < count(); ++i)
+        store_some(tag, results[i], out + (first + i) * channels, left);
     });
   }
 
  private:
+  template <typename Tag>
+  void gate(Tag tag, const Column column) {
+    const std::ptrdiff_t step = lanes_;
+    for (std::int16_t *at = values_.data(), *end = at + length_; at < end; at += step) {
+      const auto own = hn::LoadU(tag, at);
+      hn::Vec<Tag> shares[1];
+      column.convolve(
+          tag, [&](std::ptrdiff_t, int) HWY_ATTR { return interleaved(tag, own, own); }, shares);
+      hn::StoreU(hn::MulFixedPoint15(own, shares[0]), tag, at);
+    }
+  }
+
   AlignedVector<std::int16_t> values_;
+  int lanes_ = 0;
   std::ptrdiff_t length_ = 0;
   std::size_t first_input_ = 0;
   std::vector<std::int32_t> places_;   ///< Of each cell of the input.
@@ -326,31 +379,32 @@ void filter(Chain chain, const Map& input, int begin, int end, Map& result) {
   constexpr int kLeastRows = 8;  // Since neighbouring bands make some rows twice.
   thread_local Band band;
   const IntegerLayer& layer = chain.back();
-  const int row_values = layer.stride * input.size.width * (input.channels + kValues) +
+  const int row_values = layer.stride * input.size.width * (input.channels + Band::lanes_for(layer)) +
                          result.size.width * result.channels;
   const int bands = (end - begin - 1) / std::max(kCachedValues / row_values, kLeastRows) + 1;
   for (int i = 0; i < bands; ++i) {
     const int top = begin + (end - begin) * i / bands;
     band.reset(layer, input.size, result.size.width, top, begin + (end - begin) * (i + 1) / bands);
     std::int16_t* out = result.cell(std::size_t{1} * top * result.size.width);
-    for (int channel = 0; channel < layer.channels; channel += kValues) {
-      band.fill(chain.first(chain.size() - 1), input, channel);
-      band.filter({layer, channel}, out + channel, layer.channels, layer.channels - channel);
-    }
+    for_each_column(layer.channels, [&](auto tag, int channel) HWY_ATTR {
+      band.fill(tag, chain.first(chain.size() - 1), input, channel);
+      band.filter(tag, {layer, channel}, out + channel, layer.channels, layer.channels - channel);
+    });
   }
 }
 
 void average(const Map& input, Map& result) {
   constexpr std::size_t kSafe = 1 << 15;  // So many values cannot overflow a lane.
-  const hn::Half<ValueTag> half;
+  const SumTag<PanelTag> tag;
+  constexpr int kSums = kLanes<PanelTag> / 2;
   for (int channel = 0; channel < input.channels; channel += kSums) {
     std::array<std::int64_t, kSums> totals{};
     for (std::size_t first = 0; first < input.cells(); first += kSafe) {
-      auto sums = hn::Zero(SumTag());
+      auto sums = hn::Zero(tag);
       for (std::size_t i = first, end = std::min(first + kSafe, input.cells()); i < end; ++i)
-        sums += hn::PromoteTo(SumTag(), hn::LoadU(half, input.cell(i) + channel));
+        sums += hn::PromoteTo(tag, hn::LoadU(hn::Half<PanelTag>(), input.cell(i) + channel));
       std::array<std::int32_t, kSums> lanes{};
-      hn::StoreU(sums, SumTag(), lanes.data());
+      hn::StoreU(sums, tag, lanes.data());
       for (int i = 0; i < kSums; ++i) totals[i] += lanes[i];
     }
     for (int i = 0; i < kSums; ++i)
@@ -362,15 +416,17 @@ void average(const Map& input, Map& result) {
 template <typename Combine>
 void combine(const Map& input, const Map& other, int shift, int begin, int end, Map& result,
              const Combine& combined) {
-  const std::size_t channels = input.channels;
+  const int channels = input.channels;
   const std::int16_t* own = input.cell(std::size_t{1} * begin * input.size.width);
   std::int16_t* out = result.cell(std::size_t{1} * begin * input.size.width);
   for (int y = begin; y < end; ++y) {
     const std::int16_t* row = other.cell(std::size_t{1} * (y >> shift) * other.size.width);
     for (int x = 0; x < input.size.width; ++x, own += channels, out += channels) {
-      const std::int16_t* partner = row + (x >> shift) * channels;
-      for_each_vector(channels, [&](auto tag, std::size_t at) HWY_ATTR {
-        hn::StoreU(combined(hn::LoadU(tag, own + at), hn::LoadU(tag, partner + at)), tag, out + at);
+      const std::int16_t* partner = row + std::ptrdiff_t{x >> shift} * channels;
+      for_each_column(channels, [&](auto tag, int at) HWY_ATTR {
+        const int left = channels - at;
+        store_some(tag, combined(load_some(tag, own + at, left), load_some(tag, partner + at, left)),
+                   out + at, left);
       });
     }
   }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "base/simd_narrow.h"
+#include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "train/deep/float_kernels.cpp"
@@ -16,30 +16,41 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using FloatTag = hn::CappedTag<float, kChannelBlock>;
-using Floats = hn::Vec<FloatTag>;
-constexpr int kFloats = static_cast<int>(hn::MaxLanes(FloatTag()));
+using WidestTag = hn::CappedTag<float, 2 * kChannelBlock>;
+using BlockTag = hn::CappedTag<float, kChannelBlock>;
+template <typename Tag>
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
 
-HWY_INLINE Floats load(const float* at) { return hn::LoadU(FloatTag(), at); }
-HWY_INLINE void add_to(float* at, Floats more) { hn::StoreU(load(at) + more, FloatTag(), at); }
+template <typename Tag>
+HWY_INLINE void add_to(Tag tag, float* at, hn::Vec<Tag> more) {
+  hn::StoreU(hn::LoadU(tag, at) + more, tag, at);
+}
 
-template <int kRows, int kVectors>
-HWY_INLINE void multiply_tile(MatrixView left, const float* right, int depth,
+/// Calls `step` with a tag and a place, for vectors that cover the channels from `at` on.
+template <typename Step>
+HWY_INLINE void for_each_vector(std::ptrdiff_t at, std::ptrdiff_t channels, const Step& step) {
+  for (; at + kLanes<WidestTag> <= channels; at += kLanes<WidestTag>) step(WidestTag(), at);
+  if (at < channels) step(BlockTag(), at);
+}
+
+template <int kRows, int kVectors, typename Tag>
+HWY_INLINE void multiply_tile(Tag tag, MatrixView left, const float* right, int depth,
                               std::ptrdiff_t columns, float* result) {
-  Floats sums[kRows][kVectors];
+  hn::Vec<Tag> sums[kRows][kVectors];
   for (auto& row : sums) {
-    for (Floats& sum : row) sum = hn::Zero(FloatTag());
+    for (auto& sum : row) sum = hn::Zero(tag);
   }
   for (int i = 0; i < depth; ++i, left.values += left.column_step, right += columns) {
-    Floats factors[kVectors];
-    for (int v = 0; v < kVectors; ++v) factors[v] = load(right + v * kFloats);
+    hn::Vec<Tag> factors[kVectors];
+    for (int v = 0; v < kVectors; ++v) factors[v] = hn::LoadU(tag, right + v * kLanes<Tag>);
     for (int row = 0; row < kRows; ++row) {
-      const Floats value = hn::Set(FloatTag(), left.values[row * left.row_step]);
+      const auto value = hn::Set(tag, left.values[row * left.row_step]);
       for (int v = 0; v < kVectors; ++v) sums[row][v] += value * factors[v];
     }
   }
   for (int row = 0; row < kRows; ++row) {
-    for (int v = 0; v < kVectors; ++v) add_to(result + row * columns + v * kFloats, sums[row][v]);
+    for (int v = 0; v < kVectors; ++v)
+      add_to(tag, result + row * columns + v * kLanes<Tag>, sums[row][v]);
   }
 }
 
@@ -47,10 +58,19 @@ template <int kRows>
 HWY_INLINE void multiply_rows(MatrixView left, const float* right, int depth, int columns,
                               float* result) {
   int column = 0;
-  for (; column + 2 * kFloats <= columns; column += 2 * kFloats)
-    multiply_tile<kRows, 2>(left, right + column, depth, columns, result + column);
-  if (column < columns)
-    multiply_tile<kRows, 1>(left, right + column, depth, columns, result + column);
+  const auto take = [&](auto vectors) HWY_ATTR {
+    constexpr int kTaken = vectors() * kLanes<WidestTag>;
+    // One vector alone is slow, since its sums wait for each other.
+    for (; column + kTaken <= columns && columns - column - kTaken != kLanes<WidestTag>;
+         column += kTaken)
+      multiply_tile<kRows, vectors()>(WidestTag(), left, right + column, depth, columns,
+                                      result + column);
+  };
+  take(std::integral_constant<int, 2>());
+  take(std::integral_constant<int, 3>());
+  for_each_vector(column, columns, [&](auto tag, std::ptrdiff_t at) HWY_ATTR {
+    multiply_tile<kRows, 1>(tag, left, right + at, depth, columns, result + at);
+  });
 }
 
 void add_product(MatrixView left, const float* right, int rows, int depth, int columns,
@@ -79,19 +99,19 @@ const float* corner_of(const FloatMaps& padded, int height, std::size_t row, int
 }
 
 /// `kCells` of a row, for one vector of channels. Each input is loaded once for all of them.
-template <int kSide, int kStride, int kCells>
-HWY_INLINE void filter_run(const float* in, std::ptrdiff_t pitch, std::ptrdiff_t channels,
+template <int kSide, int kStride, int kCells, typename Tag>
+HWY_INLINE void filter_run(Tag tag, const float* in, std::ptrdiff_t pitch, std::ptrdiff_t channels,
                            const float* weights, float* out) {
-  Floats sums[kCells];
-  for (Floats& sum : sums) sum = hn::Zero(FloatTag());
+  hn::Vec<Tag> sums[kCells];
+  for (auto& sum : sums) sum = hn::Zero(tag);
 #pragma GCC unroll 1
   for (int y = 0; y < kSide; ++y, in += pitch, weights += kSide * channels) {
-    Floats taps[kSide];
-    for (int x = 0; x < kSide; ++x) taps[x] = load(weights + x * channels);
+    hn::Vec<Tag> taps[kSide];
+    for (int x = 0; x < kSide; ++x) taps[x] = hn::LoadU(tag, weights + x * channels);
     const float* at = in;
 #pragma GCC unroll 32
     for (int x = 0; x < (kCells - 1) * kStride + kSide; ++x, at += channels) {
-      const Floats value = load(at);
+      const auto value = hn::LoadU(tag, at);
 #pragma GCC unroll 8
       for (int cell = 0; cell < kCells; ++cell) {
         const int tap = x - cell * kStride;
@@ -99,7 +119,7 @@ HWY_INLINE void filter_run(const float* in, std::ptrdiff_t pitch, std::ptrdiff_t
       }
     }
   }
-  for (int cell = 0; cell < kCells; ++cell) add_to(out + cell * channels, sums[cell]);
+  for (int cell = 0; cell < kCells; ++cell) add_to(tag, out + cell * channels, sums[cell]);
 }
 
 template <int kSide, int kStride>
@@ -113,12 +133,14 @@ void filter(const FloatMaps& padded, const float* weights, FloatMaps& result) {
     int x = 0;
     const auto take = [&](auto cells) HWY_ATTR {
       for (; x + cells() <= width; x += cells()) {
-        for (std::ptrdiff_t c = 0; c < channels; c += kFloats)
-          filter_run<kSide, kStride, cells()>(in + x * kStride * channels + c, pitch, channels,
+        for_each_vector(0, channels, [&](auto tag, std::ptrdiff_t c) HWY_ATTR {
+          filter_run<kSide, kStride, cells()>(tag, in + x * kStride * channels + c, pitch, channels,
                                               weights + c, out + x * channels + c);
+        });
       }
     };
     take(std::integral_constant<int, 8>());
+    take(std::integral_constant<int, 6>());
     take(std::integral_constant<int, 4>());
     take(std::integral_constant<int, 1>());
   }
@@ -137,32 +159,32 @@ void correlate(const FloatMaps& padded, const FloatMaps& gradient, float* weight
     const std::size_t count = std::min(band, rows - first);
     for (std::size_t i = 0; i < count; ++i)
       corners[i] = corner_of(padded, gradient.size.height, first + i, kStride);
-    for (std::ptrdiff_t c = 0; c < channels; c += kFloats) {
+    for_each_vector(0, channels, [&](auto tag, std::ptrdiff_t c) HWY_ATTR {
       for (std::ptrdiff_t y = 0; y < kSide; ++y) {
-        Floats even[kSide];
-        Floats odd[kSide];
-        for (int x = 0; x < kSide; ++x) even[x] = odd[x] = hn::Zero(FloatTag());
+        hn::Vec<decltype(tag)> even[kSide];
+        hn::Vec<decltype(tag)> odd[kSide];
+        for (int x = 0; x < kSide; ++x) even[x] = odd[x] = hn::Zero(tag);
         const float* out = gradient.cell(first * width) + c;
         for (std::size_t i = 0; i < count; ++i) {
           const float* in = corners[i] + y * padded.size.width * channels + c;
           for (int left = width; left > 1; left -= 2) {
-            const Floats a = load(out);
-            const Floats b = load(out + channels);
+            const auto a = hn::LoadU(tag, out);
+            const auto b = hn::LoadU(tag, out + channels);
             for (int x = 0; x < kSide; ++x) {
-              even[x] += a * load(in + x * channels);
-              odd[x] += b * load(in + (x + kStride) * channels);
+              even[x] += a * hn::LoadU(tag, in + x * channels);
+              odd[x] += b * hn::LoadU(tag, in + (x + kStride) * channels);
             }
             in += 2 * channels * kStride;
             out += 2 * channels;
           }
           if (width % 2 == 0) continue;
-          for (int x = 0; x < kSide; ++x) even[x] += load(out) * load(in + x * channels);
+          for (int x = 0; x < kSide; ++x) even[x] += hn::LoadU(tag, out) * hn::LoadU(tag, in + x * channels);
           out += channels;
         }
         for (int x = 0; x < kSide; ++x)
-          add_to(weights + (y * kSide + x) * channels + c, even[x] + odd[x]);
+          add_to(tag, weights + (y * kSide + x) * channels + c, even[x] + odd[x]);
       }
-    }
+    });
   }
 }
 
