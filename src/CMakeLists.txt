@@ -11,6 +11,7 @@ add_library(haarvest_core OBJECT
   channels/cut.cpp
   channels/planes.cpp
   channels/planes_kernel.cpp
+  channels/sample_batch.cpp
   channels/trees.cpp
   deep/backbone.cpp
   deep/kernels.cpp

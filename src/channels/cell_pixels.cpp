@@ -20,16 +20,12 @@ void CellPixels::make_neutral() {
   for (const Plane plane : {kBlue, kRed}) std::fill_n(row(plane, 0), cells_.area(), 128);
 }
 
-void CellPixels::mirror() {
-  for (const Plane plane : {kLuma, kBlue, kRed}) {
-    for (int y = 0; y < size(plane).height; ++y) std::reverse(row(plane, y), row(plane, y + 1));
-  }
-}
-
 void CellPixels::reorient(unsigned orientation) {
+  thread_local GrayImage turned;
+  if (orientation == 0) return;
   for (const Plane plane : {kLuma, kBlue, kRed}) {
-    const int side = size(plane).width;
-    const GrayImage turned = haarvest::reorient({row(plane, 0), side, side, side}, orientation);
+    const auto [width, height] = size(plane);
+    haarvest::reorient({row(plane, 0), width, height, width}, orientation, turned);
     std::copy_n(turned.row(0), turned.size().area(), row(plane, 0));
   }
 }

@@ -42,8 +42,7 @@ class CellPixels {
   }
   /// What a gray picture has for colour.
   void make_neutral();
-  void mirror();
-  /// For square cells; see image/warp.h.
+  /// Only a square of cells can be transposed; see image/warp.h.
   void reorient(unsigned orientation);
 
  private:

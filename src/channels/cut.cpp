@@ -25,7 +25,7 @@ Grid grid_round(const Rect& box) {
 std::span<const std::int8_t> CutSampler::cut(const Octaves& picture, const Rect& box,
                                              unsigned orientation) {
   sample_grid(picture, grid_round(box), pixels_);
-  if (orientation != 0) pixels_.reorient(orientation);
+  pixels_.reorient(orientation);
   return values_of(pixels_, reorient(box, {}, orientation).size());
 }
 

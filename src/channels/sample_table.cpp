@@ -2,34 +2,18 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
-#include <cstring>
 
 #include "base/parallel.h"
 #include "base/random.h"
 #include "boost/oblivious.h"
 #include "channels/feature_pool.h"
+#include "channels/sample_batch.h"
 
 namespace haarvest::channels {
 namespace {
 
 /// Samples are added a cache line of each row at a time.
 constexpr std::size_t kLine = 64;
-
-/// Swaps rows and columns of eight words of eight bytes, in three rounds of ever smaller blocks.
-void transpose(std::array<std::uint64_t, 8>& rows) {
-  const auto swap_blocks = [&](unsigned span, std::uint64_t mask) {
-    for (unsigned i = 0; i < rows.size(); ++i) {
-      if ((i & span) != 0) continue;
-      const std::uint64_t differing = (rows[i] >> (8 * span) ^ rows[i + span]) & mask;
-      rows[i] ^= differing << (8 * span);
-      rows[i + span] ^= differing;
-    }
-  };
-  swap_blocks(4, 0x00000000FFFFFFFFU);
-  swap_blocks(2, 0x0000FFFF0000FFFFU);
-  swap_blocks(1, 0x00FF00FF00FF00FFU);
-}
 
 std::size_t rounded_up(std::size_t count, std::size_t unit) {
   return (count + unit - 1) / unit * unit;
@@ -41,12 +25,11 @@ void SampleTable::reset(int value_count, std::size_t samples) {
   value_count_ = value_count;
   size_ = samples;
   pitch_ = rounded_up(samples, kLine) | kLine;  // An odd count of lines spreads rows over the sets.
-  values_.resize(std::max(values_.size(), rounded_up(value_count, 8) * pitch_));
+  values_.resize(std::max(values_.size(), rounded_up(value_count, kBatchSamples) * pitch_));
 }
 
 void SampleTable::fill(std::size_t begin, std::size_t end, const Fill& fill_one) {
-  static_assert(std::endian::native == std::endian::little);
-  const std::size_t length = rounded_up(value_count_, 8);
+  const std::size_t length = rounded_up(value_count_, kBatchSamples);
   parallel_chunks(end - begin, kLine, [&](std::size_t first, std::size_t last) {
     thread_local std::vector<std::int8_t> batch;
     batch.resize(kLine * length);
@@ -56,21 +39,7 @@ void SampleTable::fill(std::size_t begin, std::size_t end, const Fill& fill_one)
     for (std::size_t i = 0; i < count; ++i) {
       own(begin + first + i, std::span(batch).subspan(i * length, value_count_));
     }
-    for (std::size_t value = 0; value < length; value += 8) {
-      std::int8_t* out = &values_[value * pitch_ + begin + first];
-      for (std::size_t i = 0; i < count; i += 8) {
-        std::array<std::uint64_t, 8> block{};
-        for (std::size_t k = 0; k < 8; ++k)
-          std::memcpy(&block[k], &batch[(i + k) * length + value], 8);
-        transpose(block);
-        for (std::size_t k = 0; k < 8; ++k) {
-          if (count - i >= 8)
-            std::memcpy(out + k * pitch_ + i, &block[k], 8);
-          else
-            std::memcpy(out + k * pitch_ + i, &block[k], count - i);
-        }
-      }
-    }
+    transpose_samples(batch.data(), count, length, &values_[begin + first], pitch_);
   });
 }
 

@@ -7,7 +7,6 @@
 #include "base/parallel.h"
 #include "detect/calibration.h"
 #include "detect/merge.h"
-#include "detect/size_prior.h"
 #include "image/box_index.h"
 #include "image/subpixels.h"
 
@@ -24,7 +23,7 @@ constexpr int kFurtherSuppression = 15;
 /// For each witness, the least and the greatest that its opinion counts for. Silence is the least.
 constexpr std::array<int, 3> kLeastLogOdds{-7 * kLogOddsUnit, -7 * kLogOddsUnit / 2,
                                            -5 * kLogOddsUnit};
-constexpr std::array<int, 3> kMostLogOdds{64 * kLogOddsUnit, 64 * kLogOddsUnit, 5 * kLogOddsUnit};
+constexpr std::array<int, 3> kMostLogOdds{64 * kLogOddsUnit, 64 * kLogOddsUnit, 3 * kLogOddsUnit};
 
 /// The refiner looks at every proposal whose proposers give it these log odds, and at so many more.
 constexpr int kLikely = -3 * kLogOddsUnit;
@@ -89,13 +88,25 @@ std::vector<Proposal> united(std::vector<Proposal> of_trees, std::vector<Proposa
   return all;
 }
 
+/// Whether its score could reach `least`, whatever the cuts that are still to come say.
+bool may_reach(double least, const Branch& branch, Proposal& proposal, Size frame) {
+  const DeepPart& deep = branch.deep.value();
+  const std::size_t made = proposal.opinions.size();
+  proposal.opinions.resize(kDeepRefiner + deep.channels->refiner.value().orientations.size(),
+                           {proposed_box(proposal), HUGE_VAL});
+  const double score = weighed(deep.beliefs, testimony_on(*deep.channels, proposal, frame));
+  proposal.opinions.resize(made);
+  return confidence_of(branch.calibration.value(), score) >= least;
+}
+
 void add_cuts(const Cascade& model, const Branch& branch, const Octaves& picture, Size frame,
-              Proposal& proposal) {
+              double least, Proposal& proposal) {
   const DeepChannels& channels = *branch.deep.value().channels;
   const deep::DeepRefiner& refiner = channels.refiner.value();
   const int class_count = std::max(static_cast<int>(model->classes.size()), 1);
   Rect box = proposed_box(proposal);
   for (const int orientation : refiner.orientations) {
+    if (!may_reach(least, branch, proposal, frame)) return;
     proposal.opinions.push_back(refined(channels.backbone, refiner, picture, box, branch.classes,
                                         class_count, orientation));
     box = proposal.opinions.back().box;
@@ -164,17 +175,10 @@ void gather_opinions(const Cascade& model, const Octaves& picture, Size frame, d
   const auto likely = std::count_if(candidates.begin(), candidates.end(),
                                     [](const auto& c) { return c.score >= kLikely; });
   candidates.resize(std::min<std::size_t>(candidates.size(), likely + kMostUnlikely));
-  std::erase_if(candidates, [&](const Candidate& candidate) {
-    Proposal at_best = *candidate.proposal;
-    at_best.opinions.push_back({proposed_box(at_best), HUGE_VAL});
-    const double score =
-        weighed(candidate.branch->deep.value().beliefs, testimony_on(channels, at_best, frame));
-    const Calibration& calibration = candidate.branch->calibration.value();
-    return confidence_of(calibration, score) < min_score &&
-           calibration.log_odds(score) < kLeastTelling;
-  });
+  // What reaches the model's own threshold tells the scene's size, and so bears on the others.
+  const double least = std::min<double>(min_score, model->min_score);
   parallel_for(candidates.size(), [&](std::size_t i) {
-    add_cuts(model, *candidates[i].branch, picture, frame, *candidates[i].proposal);
+    add_cuts(model, *candidates[i].branch, picture, frame, least, *candidates[i].proposal);
   });
 }
 
@@ -184,7 +188,7 @@ std::vector<Proposal> opinion_of_crop(const Cascade& model, const Branch& branch
   constexpr Size kNoScene{1, 1};
   of_trees.resize(1, {to_subpixels({0, 0, crop.size().width, crop.size().height}), -HUGE_VAL});
   std::vector<Proposal> whole = united(std::move(of_trees), {});
-  if (deep_channels_of(model)->refiner) add_cuts(model, branch, crop, kNoScene, whole.front());
+  if (deep_channels_of(model)->refiner) add_cuts(model, branch, crop, kNoScene, 0, whole.front());
   return blend(branch, std::move(whole), kNoScene);
 }
 

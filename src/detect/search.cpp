@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "base/errors.h"
-#include "base/parallel.h"
 #include "detect/calibration.h"
 #include "detect/merge.h"
 #include "detect/opinions.h"
@@ -53,14 +52,7 @@ void refine(const Branch& branch, const Octaves& picture, std::vector<Proposal>&
     proposals = merge(std::move(proposals), branch.suppression);
     look_again(*pyramid, picture, proposals);
   }
-  for (const channels::TreeHeads& refiner : branch.refiners) {
-    parallel_chunks(proposals.size(), 2, [&](std::size_t begin, std::size_t end) {
-      for (Proposal& proposal : std::span(proposals).subspan(begin, end - begin)) {
-        if (!refine(refiner, picture, proposal)) proposal.box = {};
-      }
-    });
-    std::erase_if(proposals, [](const Proposal& proposal) { return proposal.box.empty(); });
-  }
+  for (const channels::TreeHeads& refiner : branch.refiners) refine(refiner, picture, proposals);
 }
 
 }  // namespace

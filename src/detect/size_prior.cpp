@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "detect/calibration.h"
 #include "image/subpixels.h"
 
 namespace haarvest {
@@ -29,7 +30,10 @@ int zoom_of(const Cascade& model, Size frame, std::span<const std::vector<Propos
       const auto log_odds =
           static_cast<int>(std::floor(branch.calibration.value().log_odds(proposal.score)));
       const int size = log_size(proposal.box.area());
-      if (log_odds < kLeastTelling) continue;
+      // The deep refiner passes over what cannot reach the threshold.
+      if (log_odds < kLeastTelling ||
+          (branch.deep && confidence_of(*branch.calibration, proposal.score) < model->min_score))
+        continue;
       surest = std::max(surest, {log_odds + std::clamp(kPerStep * (size - largest), 0, most_bonus),
                                  size > greatest ? size - (least + greatest) / 2 : 0});
     }

@@ -1,6 +1,7 @@
 #include "image/resize.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "image/pixel.h"
@@ -62,6 +63,21 @@ void plan_columns(int count, int source_width, const TapAt& tap_of, Resampler::C
   plan_shuffles(columns);
 }
 
+template <typename TapAt>
+void resample(GrayView source, int count, const TapAt& tap_of, const Resampler::Columns& columns,
+              AlignedVector<std::int16_t>& blended, std::uint8_t* out) {
+  std::array<RowTap, Resampler::kRowsAtOnce> rows{};
+  for (int first = 0; first < count; first += Resampler::kRowsAtOnce) {
+    const int some = std::min(count - first, Resampler::kRowsAtOnce);
+    for (int i = 0; i < some; ++i) {
+      const auto [upper, weight] = tap_of(first + i);
+      rows[i] = {source.row(upper), source.row(upper + (weight > 0 ? 1 : 0)), weight};
+    }
+    resample_rows(std::span(rows).first(some), columns, blended,
+                  out + std::ptrdiff_t{first} * columns.count);
+  }
+}
+
 /// Averages `source` lines of `across` values into `target` lines, and transposes the result.
 std::vector<float> average_lines(const std::vector<float>& in, int source, int target, int across) {
   const auto width = static_cast<std::size_t>(across);
@@ -91,26 +107,22 @@ void Resampler::reset(GrayView source, Size target, int first, int count) {
   plan_columns(
       count, source.width,
       [&](int i) { return tap_at(first + i, step, source.width, target.width); }, columns_);
-  blended_.resize(columns_.source_count + 16);
 }
 
-void Resampler::row(int y, std::uint8_t* out) {
-  const Tap tap =
-      tap_at(y, source_step(source_.height, target_.height), source_.height, target_.height);
-  resample_row(source_.row(tap.first), source_.row(tap.first + (tap.weight > 0 ? 1 : 0)),
-               tap.weight, columns_, blended_.data(), out);
+void Resampler::rows(int first, int count, std::uint8_t* out) {
+  const double step = source_step(source_.height, target_.height);
+  resample(
+      source_, count, [&](int i) { return tap_at(first + i, step, source_.height, target_.height); },
+      columns_, blended_, out);
 }
 
 void StepSampler::sample(GrayView source, const Axis& across, const Axis& down, Size size,
                          std::uint8_t* out) {
   plan_columns(
       size.width, source.width, [&](int i) { return tap_at(i, across, source.width); }, columns_);
-  blended_.resize(columns_.source_count + 16);
-  for (int y = 0; y < size.height; ++y, out += size.width) {
-    const Tap tap = tap_at(y, down, source.height);
-    resample_row(source.row(tap.first), source.row(tap.first + (tap.weight > 0 ? 1 : 0)),
-                 tap.weight, columns_, blended_.data(), out);
-  }
+  resample(
+      source, size.height, [&](int i) { return tap_at(i, down, source.height); }, columns_, blended_,
+      out);
 }
 
 GrayImage resize_part(GrayView source, Size target, const Rect& part) {
@@ -118,11 +130,9 @@ GrayImage resize_part(GrayView source, Size target, const Rect& part) {
   if (result.empty()) return result;
   Resampler resampler;
   resampler.reset(source, target, part.x, part.width);
-  std::vector<std::uint8_t> row(part.width + Resampler::kSlack);
-  for (int y = 0; y < part.height; ++y) {
-    resampler.row(part.y + y, row.data());
-    std::copy_n(row.data(), part.width, result.row(y));
-  }
+  std::vector<std::uint8_t> rows(part.area() + Resampler::kSlack);
+  resampler.rows(part.y, part.height, rows.data());
+  std::copy_n(rows.data(), part.area(), result.row(0));
   return result;
 }
 

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <vector>
 
+#include "base/aligned.h"
 #include "haarvest/image.h"
 
 namespace haarvest {
@@ -11,12 +12,15 @@ namespace haarvest {
 /// Rows and columns outside the target repeat its edge.
 class Resampler {
  public:
-  /// The bytes that `row` may write past its last column.
+  /// The bytes that `rows` may write past its last one.
   static constexpr int kSlack = 32;
+  /// Rows are made fastest so many at a time.
+  static constexpr int kRowsAtOnce = 8;
 
   /// Aims at columns `first` .. `first + count - 1` of `source` resized to `target`.
   void reset(GrayView source, Size target, int first, int count);
-  void row(int y, std::uint8_t* out);
+  /// Writes them without gaps.
+  void rows(int first, int count, std::uint8_t* out);
 
   /// Which source pixels each output column takes, in the forms that the kernel reads.
   struct Columns {
@@ -32,7 +36,7 @@ class Resampler {
   GrayView source_;
   Size target_;
   Columns columns_;
-  std::vector<std::int16_t> blended_;
+  AlignedVector<std::int16_t> blended_;
 };
 
 /// Bilinear samples at even steps from any start, defined in integers. The source's edge is
@@ -51,7 +55,7 @@ class StepSampler {
 
  private:
   Resampler::Columns columns_;
-  std::vector<std::int16_t> blended_;
+  AlignedVector<std::int16_t> blended_;
 };
 
 /// `part` of `source` resized to `target`. It may reach outside the target.

@@ -1,5 +1,7 @@
 #include "image/resize_kernel.h"
 
+#include <array>
+
 #include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -20,7 +22,7 @@ constexpr int kBias = 32768;
 /// Undoes that, and rounds.
 constexpr int kRounding = 256 * kBias + 32768;
 
-void blend_rows(const std::uint8_t* upper, const std::uint8_t* lower, int lower_weight, int count,
+HWY_INLINE void blend_rows(const std::uint8_t* upper, const std::uint8_t* lower, int lower_weight, int count,
                 std::int16_t* blended) {
   const hn::ScalableTag<std::uint16_t> d;
   const hn::RebindToSigned<decltype(d)> di;
@@ -44,15 +46,24 @@ void blend_rows(const std::uint8_t* upper, const std::uint8_t* lower, int lower_
   blend(count - lanes);  // The last vector overlaps instead of overrunning.
 }
 
+/// Rows of values, `pitch` apart.
+template <typename Value>
+struct Rows {
+  Value* first;
+  std::ptrdiff_t pitch;
+};
+
 #if HWY_TARGET == HWY_SCALAR
 
-void resample_columns(const Resampler::Columns& columns, const std::int16_t* blended,
-                      std::uint8_t* out) {
-  for (std::size_t x = 0; x < static_cast<std::size_t>(columns.count); ++x) {
-    const std::int16_t* pair = blended + columns.left[x];
-    const std::int16_t* weights = &columns.weights[2 * x];
-    out[x] =
-        static_cast<std::uint8_t>((pair[0] * weights[0] + pair[1] * weights[1] + kRounding) >> 16);
+void resample_columns(const Resampler::Columns& columns, std::ptrdiff_t rows,
+                      Rows<const std::int16_t> in, Rows<std::uint8_t> out) {
+  for (; rows > 0; --rows, in.first += in.pitch, out.first += out.pitch) {
+    for (std::size_t x = 0; x < static_cast<std::size_t>(columns.count); ++x) {
+      const std::int16_t* pair = in.first + columns.left[x];
+      const std::int16_t* weights = &columns.weights[2 * x];
+      out.first[x] = static_cast<std::uint8_t>(
+          (pair[0] * weights[0] + pair[1] * weights[1] + kRounding) >> 16);
+    }
   }
 }
 
@@ -62,55 +73,77 @@ using SumTag = hn::ScalableTag<std::int32_t>;
 using PairTag = hn::Repartition<std::int16_t, SumTag>;
 constexpr int kColumns = static_cast<int>(hn::MaxLanes(SumTag()));
 
-/// `pairs_at(x)` gives both source pixels of each column from x on.
-template <typename PairsAt>
-HWY_INLINE void weigh_pairs(const Resampler::Columns& columns, const PairsAt& pairs_at,
-                            std::uint8_t* out) {
+/// `reader_at(x)` gives a function that takes both source pixels of each column from x on out of a
+/// row. It serves all the rows, so that what it needs stays in registers.
+template <typename ReaderAt>
+HWY_INLINE void weigh_pairs(const Resampler::Columns& columns, const ReaderAt& reader_at,
+                            std::ptrdiff_t rows, Rows<const std::int16_t> in,
+                            Rows<std::uint8_t> out) {
   const SumTag d;
-  const std::int16_t* weights = columns.weights.data();
-  const auto pixels_at = [&](std::ptrdiff_t x) HWY_ATTR {
+  const hn::Rebind<std::uint8_t, PairTag> d8;
+  const auto weighed = [&](hn::Vec<PairTag> pairs, hn::Vec<PairTag> weights) HWY_ATTR {
     auto second = hn::Zero(d);
-    const auto first = hn::ReorderWidenMulAccumulate(
-        d, pairs_at(x), hn::LoadU(PairTag(), weights + 2 * x), hn::Zero(d), second);
+    const auto first = hn::ReorderWidenMulAccumulate(d, pairs, weights, hn::Zero(d), second);
     return hn::BitCast(PairTag(),
                        hn::RearrangeToOddPlusEven(first, second) + hn::Set(d, kRounding));
   };
-  const hn::Rebind<std::uint8_t, PairTag> d8;
-  const int count = columns.count;
-  for (int x = 0; x < count; x += 2 * kColumns) {
-    const auto high_halves = hn::ConcatOdd(PairTag(), pixels_at(x + kColumns), pixels_at(x));
-    hn::StoreU(hn::DemoteTo(d8, high_halves), d8, out + x);
+  // From the right, so that each row's start is written after the row above has overrun it.
+  constexpr std::ptrdiff_t kStep = 2 * std::ptrdiff_t{kColumns};
+  for (std::ptrdiff_t x = (columns.count - 1) / kStep * kStep; x >= 0; x -= kStep) {
+    const auto read_left = reader_at(x);
+    const auto read_right = reader_at(x + kColumns);
+    const auto left_weights = hn::LoadU(PairTag(), &columns.weights[2 * x]);
+    const auto right_weights = hn::LoadU(PairTag(), &columns.weights[2 * x + kStep]);
+    for (std::ptrdiff_t y = 0; y < rows; ++y) {
+      const std::int16_t* row = in.first + y * in.pitch;
+      const auto high_halves = hn::ConcatOdd(PairTag(), weighed(read_right(row), right_weights),
+                                             weighed(read_left(row), left_weights));
+      hn::StoreU(hn::DemoteTo(d8, high_halves), d8, out.first + y * out.pitch + x);
+    }
   }
 }
 
-void resample_columns(const Resampler::Columns& columns, const std::int16_t* blended,
-                      std::uint8_t* out) {
+HWY_INLINE void resample_columns(const Resampler::Columns& columns, std::ptrdiff_t rows,
+                                 Rows<const std::int16_t> in, Rows<std::uint8_t> out) {
   const SumTag d;
-  const std::int32_t* left = columns.left.data();
-  const std::uint32_t* shuffle = columns.shuffle.data();
-  const auto gathered = [&](std::ptrdiff_t x) HWY_ATTR {
-    const auto bytes = hn::ShiftLeft<1>(hn::LoadU(d, left + x));
-    return hn::BitCast(PairTag(),
-                       hn::GatherOffset(d, reinterpret_cast<const std::int32_t*>(blended), bytes));
+  const auto gathering = [&](std::ptrdiff_t x) HWY_ATTR {
+    const auto bytes = hn::ShiftLeft<1>(hn::LoadU(d, &columns.left[x]));
+    return [d, bytes](const std::int16_t* row) HWY_ATTR {
+      return hn::BitCast(PairTag(),
+                         hn::GatherOffset(d, reinterpret_cast<const std::int32_t*>(row), bytes));
+    };
   };
-  const auto shuffled = [&](std::ptrdiff_t x) HWY_ATTR {
-    const auto bytes = hn::LoadU(hn::RebindToUnsigned<SumTag>(), shuffle + x);
-    return look_up_bytes(load_tables(PairTag(), blended, left + x), hn::BitCast(PairTag(), bytes));
+  const auto shuffling = [&](std::ptrdiff_t x) HWY_ATTR {
+    const auto bytes =
+        hn::BitCast(PairTag(), hn::LoadU(hn::RebindToUnsigned<SumTag>(), &columns.shuffle[x]));
+    std::array<std::int32_t, kColumns> starts{};
+    for (int i = 0; i < kColumns; i += 4) starts[i] = columns.left[x + i];
+    return [bytes, starts](const std::int16_t* row) HWY_ATTR {
+      return look_up_bytes(load_tables(PairTag(), row, starts.data()), bytes);
+    };
   };
   if (columns.shuffle.empty()) {
-    weigh_pairs(columns, gathered, out);
+    weigh_pairs(columns, gathering, rows, in, out);
   } else {
-    weigh_pairs(columns, shuffled, out);
+    weigh_pairs(columns, shuffling, rows, in, out);
   }
 }
 
 #endif
 
-void resample_row(const std::uint8_t* upper, const std::uint8_t* lower, int lower_weight,
-                  const Resampler::Columns& columns, std::int16_t* blended, std::uint8_t* out) {
-  blend_rows(upper + columns.first_source, lower + columns.first_source, lower_weight,
-             columns.source_count, blended);
-  resample_columns(columns, blended, out);
+void resample_rows(std::span<const RowTap> rows, const Resampler::Columns& columns,
+                   AlignedVector<std::int16_t>& blended, std::uint8_t* out) {
+  constexpr std::ptrdiff_t kLine = 32;
+  constexpr std::ptrdiff_t kLongestRead = 8;
+  const std::ptrdiff_t length = (columns.source_count + kLongestRead + kLine) / kLine * kLine;
+  blended.resize(std::max(blended.size(), rows.size() * length));
+  std::int16_t* to = blended.data();
+  for (const auto& [upper, lower, lower_weight] : rows) {
+    blend_rows(upper + columns.first_source, lower + columns.first_source, lower_weight,
+               columns.source_count, to);
+    to += length;
+  }
+  resample_columns(columns, std::ssize(rows), {blended.data(), length}, {out, columns.count});
 }
 
 }  // namespace
@@ -120,11 +153,11 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace haarvest {
 
-HWY_EXPORT(resample_row);
+HWY_EXPORT(resample_rows);
 
-void resample_row(const std::uint8_t* upper, const std::uint8_t* lower, int lower_weight,
-                  const Resampler::Columns& columns, std::int16_t* blended, std::uint8_t* out) {
-  HWY_DYNAMIC_DISPATCH(resample_row)(upper, lower, lower_weight, columns, blended, out);
+void resample_rows(std::span<const RowTap> rows, const Resampler::Columns& columns,
+                   AlignedVector<std::int16_t>& blended, std::uint8_t* out) {
+  HWY_DYNAMIC_DISPATCH(resample_rows)(rows, columns, blended, out);
 }
 
 }  // namespace haarvest

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
 #include <vector>
 
 #include "base/parallel.h"
@@ -14,6 +15,19 @@ namespace {
 /// Held within 0 .. last. NaN, from a point on the horizon, gives 0.
 float held(double coordinate, int last) {
   return coordinate > 0 ? static_cast<float>(std::min<double>(coordinate, last)) : 0;
+}
+
+/// The bytes before `end`, eight at a time: compilers take them one by one.
+void copy_reversed(const std::uint8_t* end, int count, std::uint8_t* out) {
+  std::uint64_t word = 0;
+  constexpr int kWord = sizeof word;
+  if (count < kWord) std::reverse_copy(end - count, end, out);
+  for (int done = 0; done < count && count >= kWord; done += kWord) {
+    const int at = std::min(done, count - kWord);
+    std::memcpy(&word, end - at - kWord, kWord);
+    word = __builtin_bswap64(word);
+    std::memcpy(out + at, &word, kWord);
+  }
 }
 
 }  // namespace
@@ -119,8 +133,14 @@ Homography about_middles(const Homography& map, Size from, Size to) {
 }
 
 GrayImage reorient(GrayView source, unsigned orientation) {
+  GrayImage result;
+  reorient(source, orientation, result);
+  return result;
+}
+
+void reorient(GrayView source, unsigned orientation, GrayImage& result) {
   const bool transposed = (orientation & kTranspose) != 0;
-  GrayImage result(transposed ? Size{source.height, source.width} : source.size());
+  result.reset(transposed ? Size{source.height, source.width} : source.size());
   const std::uint8_t* origin = source.pixels;
   std::ptrdiff_t across = 1;
   std::ptrdiff_t down = source.stride;
@@ -140,12 +160,11 @@ GrayImage reorient(GrayView source, unsigned orientation) {
     if (across == 1) {
       std::copy_n(in, width, out);
     } else if (across == -1) {
-      std::reverse_copy(in + 1 - width, in + 1, out);
+      copy_reversed(in + 1, width, out);
     } else {
       for (int x = 0; x < width; ++x) out[x] = in[x * across];
     }
   }
-  return result;
 }
 
 Rect reorient(Rect box, Size size, unsigned orientation) {

@@ -62,6 +62,7 @@ inline constexpr unsigned kTranspose = 4;
 
 /// One of the eight mirrorings and quarter turns.
 GrayImage reorient(GrayView source, unsigned orientation);
+void reorient(GrayView source, unsigned orientation, GrayImage& result);
 /// Where `box`, in a picture of `size`, then lies.
 Rect reorient(Rect box, Size size, unsigned orientation);
 

@@ -100,7 +100,7 @@ Proposal refined(const Network& backbone, const DeepRefiner& refiner, const Octa
   thread_local std::array<Map, 2> outputs;
   thread_local std::pair<int, std::array<std::vector<EdgeVoter>, 4>> voters;
   sample_grid(picture, grid_round(box, refiner.cut_cells), pixels);
-  if (orientation != 0) pixels.reorient(orientation);
+  pixels.reorient(orientation);
   compute_levels(backbone, pixels, levels);
   refiner.head.run(levels, outputs);
   const Map& votes = outputs[0];

@@ -2,10 +2,65 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
+#include "channels/sample_batch.h"
 #include "image/subpixels.h"
 #include "image/warp.h"
 
 namespace haarvest::channels {
+namespace {
+
+/// What the cuts so far have said of a proposal. Its box is empty once it is dropped.
+struct Refinement {
+  Proposal* proposal;
+  BoxVote vote;
+  int scores = 0;
+  int weights = 0;
+  int cuts = 0;
+
+  bool is_over() const {
+    return proposal->box.empty() || (cuts > 1 && scores < weights * kUnlikely);
+  }
+};
+
+/// For a batch that has had equally many cuts.
+void cut_again(const TreeHeads& heads, const Octaves& picture, unsigned orientation,
+               std::span<Refinement* const> some) {
+  thread_local CutSampler sampler;
+  thread_local SampleBatch batch;
+  batch.assign(static_cast<int>(some.size()),
+               [&](int i) { return sampler.cut(picture, some[i]->proposal->box, orientation); });
+  const bool first = some.front()->cuts == 0;
+  const auto hear = [&](const Trees& head, const auto& take) {
+    const std::span<const int> outputs = batch.outputs_of(head);
+    const std::size_t width = outputs.size() / some.size();
+    for (std::size_t i = 0; i < some.size(); ++i) take(*some[i], outputs.subspan(i * width, width));
+  };
+  hear(heads.score_head, [&](Refinement& own, std::span<const int> outputs) {
+    const int weight = first ? 1 : kLaterWeight;
+    ++own.cuts;
+    own.weights += weight;
+    for (const int score : outputs) own.scores += weight * score;
+  });
+  if (!first) {
+    hear(heads.class_head, [](Refinement& own, std::span<const int> outputs) {
+      for (std::size_t k = 0; k < outputs.size(); ++k) own.proposal->class_scores[k] += outputs[k];
+    });
+  }
+  hear(heads.box_head, [&](Refinement& own, std::span<const int> outputs) {
+    BoxChange change{};
+    std::copy(outputs.begin(), outputs.end(), change.begin());
+    Rect& box = own.proposal->box;
+    box = first && own.scores < kHopeless
+              ? Rect()
+              : refitted(change, kCutBoxUnit, box, picture.size(), orientation);
+    if (box.empty()) return;
+    own.vote.add(box, first ? 1 : 2 * own.cuts);
+    box = own.vote.mean();
+  });
+}
+
+}  // namespace
 
 void validate(const TreeHeads& heads, int classes) {
   constexpr int kMostCuts = 16;
@@ -30,32 +85,29 @@ Rect refitted(const Trees& box_head, std::span<const std::int8_t> values, const 
   return refitted(change, kCutBoxUnit, box, picture, orientation);
 }
 
-bool refine(const TreeHeads& heads, const Octaves& picture, Proposal& proposal) {
-  thread_local CutSampler sampler;
-  if (!heads.class_head.empty()) proposal.class_scores.resize(heads.class_head.outputs);
-  BoxVote vote;
-  int scores = 0;
-  int weights = 0;
-  int cuts = 0;
-  for (const int orientation : heads.orientations) {
-    const auto values = sampler.cut(picture, proposal.box, orientation);
-    const int score = total_of(heads.score_head, values, 0, heads.score_head.size());
-    const bool first = cuts++ == 0;
-    if (first && score < kHopeless) return false;
-    scores += (first ? 1 : kLaterWeight) * score;
-    weights += first ? 1 : kLaterWeight;
-    if (!first) add_outputs(heads.class_head, values, std::span(proposal.class_scores));
-    const Rect fitted = refitted(heads.box_head, values, proposal.box, picture.size(), orientation);
-    if (fitted.empty()) return false;
-    vote.add(fitted, first ? 1 : 2 * cuts);
-    proposal.box = vote.mean();
-    if (!first && scores < weights * kUnlikely) break;
+void refine(const TreeHeads& heads, const Octaves& picture, std::vector<Proposal>& proposals) {
+  std::vector<Refinement> all;
+  all.reserve(proposals.size());
+  std::vector<Refinement*> open;
+  for (Proposal& proposal : proposals) {
+    if (!heads.class_head.empty()) proposal.class_scores.resize(heads.class_head.outputs);
+    open.push_back(&all.emplace_back(Refinement{&proposal}));
   }
-  for (int& score : proposal.class_scores) score /= std::max(cuts - 1, 1);
-  // The sequence's total is half its log odds, and has half the unit, so it counts for a quarter.
-  const int log_odds = scores / std::max(weights, 1);
-  proposal.score += log_odds;
-  return true;
+  for (const int orientation : heads.orientations) {
+    const std::size_t threads = thread_count();
+    const std::size_t batches = threads * (open.size() / (threads * kBatchSamples) + 1);
+    parallel_chunks(open.size(), open.size() / batches + 1, [&](std::size_t begin, std::size_t end) {
+      cut_again(heads, picture, orientation, std::span(open).subspan(begin, end - begin));
+    });
+    std::erase_if(open, [](const Refinement* refinement) { return refinement->is_over(); });
+  }
+  for (const Refinement& refinement : all) {
+    for (int& score : refinement.proposal->class_scores) score /= std::max(refinement.cuts - 1, 1);
+    // The sequence's total is half its log odds, and has half the unit, so it counts for a quarter.
+    const int log_odds = refinement.scores / std::max(refinement.weights, 1);
+    refinement.proposal->score += log_odds;
+  }
+  std::erase_if(proposals, [](const Proposal& proposal) { return proposal.box.empty(); });
 }
 
 }  // namespace haarvest::channels

@@ -38,8 +38,8 @@ Rect refitted(BoxChange change, int unit, const Rect& box, Size picture, unsigne
 Rect refitted(const Trees& box_head, std::span<const std::int8_t> values, const Rect& box,
               Size picture, unsigned orientation = 0);
 
-/// Cuts the box out several times, refitting it each time, and averages what the heads say. False
-/// if the first cut leaves no doubt that it is no object.
-bool refine(const TreeHeads& heads, const Octaves& picture, Proposal& proposal);
+/// Cuts each box out several times, refitting it each time, and averages what the heads say. It
+/// drops those of which the first cut leaves no doubt that they are no object.
+void refine(const TreeHeads& heads, const Octaves& picture, std::vector<Proposal>& proposals);
 
 }  // namespace haarvest::channels

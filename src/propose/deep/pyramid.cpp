@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "image/subpixels.h"
+#include "image/warp.h"
 #include "image/turned_box.h"
 
 // docs/methods.md gives the reasons for these numbers.
@@ -74,7 +75,7 @@ std::vector<Proposal> look_at(const DeepPyramid& pyramid, const Octaves& picture
                down / kCells,
                {seen.width * kCells, seen.height * kCells}},
               pixels);
-  if (mirrored) pixels.mirror();
+  if (mirrored) pixels.reorient(kMirror);
   compute_levels(pyramid.backbone, pixels, levels);
   pyramid.head.run(levels, outputs);
 

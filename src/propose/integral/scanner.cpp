@@ -24,14 +24,17 @@ class Tile {
     top_ = top;
     resampler_.reset(level.source, level.size, left, shape.width);
     integrals_.reset(shape);
-    pixels_.resize(shape.width + IntegralTile::kSlack + Resampler::kSlack);
+    width_ = shape.width;
+    pixels_.resize(Resampler::kRowsAtOnce * width_ + IntegralTile::kSlack + Resampler::kSlack);
   }
 
   /// With the level's rows ready down to y = `bottom`.
   const IntegralTile& down_to(int bottom) {
     while (top_ + integrals_.rows() < bottom) {
-      resampler_.row(top_ + integrals_.rows(), pixels_.data());
-      integrals_.append(pixels_.data());
+      const int place = integrals_.rows() % Resampler::kRowsAtOnce;
+      if (place == 0)
+        resampler_.rows(top_ + integrals_.rows(), Resampler::kRowsAtOnce, pixels_.data());
+      integrals_.append(&pixels_[place * width_]);
     }
     return integrals_;
   }
@@ -39,6 +42,7 @@ class Tile {
 
  private:
   int top_ = 0;
+  std::size_t width_ = 0;
   Resampler resampler_;
   IntegralTile integrals_;
   std::vector<std::uint8_t> pixels_;
