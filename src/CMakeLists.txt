@@ -279,6 +279,7 @@ haarvest_library(haarvest haarvest
   train/check.cpp
   train/checkpoint.cpp
   train/corpus/corpus.cpp
+  train/corpus/spill.cpp
   train/deep/backpropagation.cpp
   train/deep/float_kernels.cpp
   train/deep/head_trainer.cpp

@@ -29,17 +29,31 @@ void Octaves::reset(PictureView picture) {
   }
 }
 
-void Octaves::assign(const Octaves& source, Size size,
-                     const std::function<GrayImage(Plane, GrayView)>& change) {
+void Octaves::assign(Size size, const std::array<int, 3>& halvings,
+                     const std::function<GrayImage(Plane)>& finest) {
   size_ = size;
   for (const Plane plane : {kLuma, kBlue, kRed}) {
     octaves_[plane].clear();
-    if (source.octaves_[plane].empty()) continue;
-    const auto& [pixels, halvings] = source.octaves_[plane].front();
-    images_[plane][halvings] = change(plane, pixels);
-    octaves_[plane].push_back({images_[plane][halvings], halvings});
+    const GrayImage& own = images_[plane][halvings[plane]] = finest(plane);
+    if (own.empty()) continue;
+    octaves_[plane].push_back({own, halvings[plane]});
     add_halvings(plane);
   }
+}
+
+void Octaves::assign(const Octaves& source, Size size,
+                     const std::function<GrayImage(Plane, GrayView)>& change) {
+  assign(size, source.finest_halvings(), [&](Plane plane) {
+    const std::vector<Octave>& own = source.octaves_[plane];
+    return own.empty() ? GrayImage() : change(plane, own.front().pixels);
+  });
+}
+
+std::array<int, 3> Octaves::finest_halvings() const {
+  std::array<int, 3> halvings{};
+  for (const Plane plane : {kLuma, kBlue, kRed})
+    halvings[plane] = octaves_[plane].empty() ? 0 : octaves_[plane].front().halvings;
+  return halvings;
 }
 
 void Octaves::detach(int finest) {

@@ -28,6 +28,9 @@ class Octaves {
   /// Lets go of the picture, and of all that is finer than `finest` halvings.
   void detach(int finest);
 
+  /// Starts from these planes, which lack so many halvings. Those of colour may be empty.
+  void assign(Size size, const std::array<int, 3>& halvings,
+              const std::function<GrayImage(Plane)>& finest);
   /// Becomes a copy of `source`, of another size, in which `change` has remade each plane.
   void assign(const Octaves& source, Size size,
               const std::function<GrayImage(Plane, GrayView)>& change);
@@ -39,6 +42,7 @@ class Octaves {
   const Octave& octave(Plane plane, int halvings) const;
   /// The luma with the most detail. Only after `detach`.
   const GrayImage& finest() const { return images_[kLuma][octave(kLuma, 0).halvings]; }
+  std::array<int, 3> finest_halvings() const;
   std::size_t bytes() const;
 
  private:

@@ -144,16 +144,7 @@ GrayImage halve(GrayView source) {
 
 void halve(GrayView source, GrayImage& half) {
   half.reset({source.width / 2, source.height / 2});
-  const std::ptrdiff_t width = half.width();
-  for (int y = 0; y < half.height(); ++y) {
-    const std::uint8_t* upper = source.row(2 * y);
-    const std::uint8_t* lower = source.row(2 * y + 1);
-    std::uint8_t* out = half.row(y);
-    for (std::ptrdiff_t x = 0; x < width; ++x) {
-      out[x] = static_cast<std::uint8_t>(
-          (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
-    }
-  }
+  halve_into(source, half);
 }
 
 GrayImage resize_smooth(GrayView source, Size target) {

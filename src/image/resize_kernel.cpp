@@ -1,6 +1,7 @@
 #include "image/resize_kernel.h"
 
 #include <array>
+#include <cstring>
 
 #include "base/simd.h"
 
@@ -146,6 +147,33 @@ void resample_rows(std::span<const RowTap> rows, const Resampler::Columns& colum
   resample_columns(columns, std::ssize(rows), {blended.data(), length}, {out, columns.count});
 }
 
+void halve_into(GrayView source, GrayImage& half) {
+  const hn::ScalableTag<std::uint16_t> d;
+  const hn::Rebind<std::uint8_t, decltype(d)> d8;
+  const auto lanes = static_cast<std::ptrdiff_t>(hn::Lanes(d));
+  const std::ptrdiff_t width = half.width();
+  const auto pair_sums = [&](const std::uint8_t* at) HWY_ATTR {
+    auto pairs = hn::Zero(d);
+    std::memcpy(&pairs.raw, at, sizeof pairs.raw);
+    return (pairs & hn::Set(d, 0xFF)) + hn::ShiftRight<8>(pairs);
+  };
+  for (int y = 0; y < half.height(); ++y) {
+    const std::uint8_t* upper = source.row(2 * y);
+    const std::uint8_t* lower = source.row(2 * y + 1);
+    std::uint8_t* out = half.row(y);
+    for (std::ptrdiff_t x = 0; x < width && width < lanes; ++x) {
+      out[x] = static_cast<std::uint8_t>(
+          (upper[2 * x] + upper[2 * x + 1] + lower[2 * x] + lower[2 * x + 1] + 2) >> 2);
+    }
+    for (std::ptrdiff_t done = 0; done < width && width >= lanes; done += lanes) {
+      const std::ptrdiff_t x = std::min(done, width - lanes);
+      const auto means =
+          hn::ShiftRight<2>(pair_sums(upper + 2 * x) + pair_sums(lower + 2 * x) + hn::Set(d, 2));
+      hn::StoreU(hn::DemoteTo(d8, hn::BitCast(hn::RebindToSigned<decltype(d)>(), means)), d8, out + x);
+    }
+  }
+}
+
 }  // namespace
 }  // namespace haarvest::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -154,6 +182,9 @@ HWY_AFTER_NAMESPACE();
 namespace haarvest {
 
 HWY_EXPORT(resample_rows);
+HWY_EXPORT(halve_into);
+
+void halve_into(GrayView source, GrayImage& half) { HWY_DYNAMIC_DISPATCH(halve_into)(source, half); }
 
 void resample_rows(std::span<const RowTap> rows, const Resampler::Columns& columns,
                    AlignedVector<std::int16_t>& blended, std::uint8_t* out) {

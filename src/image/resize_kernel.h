@@ -19,4 +19,7 @@ struct RowTap {
 void resample_rows(std::span<const RowTap> rows, const Resampler::Columns& columns,
                    AlignedVector<std::int16_t>& blended, std::uint8_t* out);
 
+/// `half` has its size already.
+void halve_into(GrayView source, GrayImage& half);
+
 }  // namespace haarvest

@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdlib>
 
-#include "base/simd_narrow.h"
+#include "base/simd.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "image/warp_kernel.cpp"
@@ -41,34 +41,35 @@ void warp_row(GrayView source, int x, int y, const WarpOffsets& offsets, std::ui
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-using PlaceTag = hn::CappedTag<std::int32_t, 8>;
-using PairTag = hn::Repartition<std::int16_t, PlaceTag>;
-using Places = hn::Vec<PlaceTag>;
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(PlaceTag()));
+using WideTag = hn::CappedTag<std::int32_t, 16>;
+using NarrowTag = hn::CappedTag<std::int32_t, 8>;
+template <typename Tag>
+constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
 
 /// Where a line is nearly level, each four of its pixels come from a patch of this size.
 constexpr Size kPatch{16, 3};
 
 /// Each lane has a pixel and its right neighbour, in 16 bits each.
+template <typename Places>
 struct Pairs {
   Places upper;
   Places lower;
 };
 
-HWY_INLINE Pairs shuffled(GrayView source, Places left, Places top) {
-  const PlaceTag d;
+template <typename Tag, typename Places>
+HWY_INLINE Pairs<Places> shuffled(Tag d, GrayView source, Places left, Places top) {
   const auto corner = [&](Places at, int most) HWY_ATTR {
     return hn::Min(hn::Min(hn::Broadcast<0>(at), hn::Broadcast<3>(at)), hn::Set(d, most));
   };
   const Places patch_left = corner(left, source.width - kPatch.width);
   const Places patch_top = corner(top, source.height - kPatch.height);
-  std::array<std::int32_t, kLanes> starts;  // NOLINT: written next.
+  std::array<std::int32_t, kLanes<Tag>> starts;  // NOLINT: written next.
   hn::StoreU(patch_top * hn::Set(d, static_cast<int>(source.stride)) + patch_left, d,
              starts.data());
   const Places column = left - patch_left;
   const Places bytes = column + hn::ShiftLeft<16>(column + hn::Set(d, 1));
   const auto row = [&](int y) HWY_ATTR {
-    const hn::Repartition<std::uint8_t, PlaceTag> d8;
+    const hn::Repartition<std::uint8_t, Tag> d8;
     return hn::BitCast(d, look_up_bytes(load_tables(d8, source.row(y), starts.data()),
                                         hn::BitCast(d8, bytes))) &
            hn::Set(d, 0x00FF00FF);
@@ -78,8 +79,8 @@ HWY_INLINE Pairs shuffled(GrayView source, Places left, Places top) {
   return {hn::IfThenElse(is_high, row(0), middle), hn::IfThenElse(is_high, middle, row(2))};
 }
 
-HWY_INLINE Pairs gathered(GrayView source, Places left, Places top) {
-  const PlaceTag d;
+template <typename Tag, typename Places>
+HWY_INLINE Pairs<Places> gathered(Tag d, GrayView source, Places left, Places top) {
   const Places starts = top * hn::Set(d, static_cast<int>(source.stride)) + left;
   const auto words_from = [&](const std::uint8_t* first) HWY_ATTR {
     return hn::GatherOffset(d, reinterpret_cast<const std::int32_t*>(first), starts);
@@ -92,10 +93,11 @@ HWY_INLINE Pairs gathered(GrayView source, Places left, Places top) {
           spread(hn::ShiftRight<16>(words_from(source.row(1) - 2)))};
 }
 
-template <typename PairsAt>
-HWY_INLINE void blend_pairs(GrayView source, int x, int y, WarpOffsets offsets,
+template <typename Tag, typename PairsAt>
+HWY_INLINE void blend_pairs(Tag d, GrayView source, int x, int y, WarpOffsets offsets,
                             const PairsAt& pairs_at, std::uint8_t* out) {
-  const PlaceTag d;
+  using Places = hn::Vec<Tag>;
+  using PairTag = hn::Repartition<std::int16_t, Tag>;
   // The pixel before each place, and the weight of the one after.
   const auto split = [&](int start, const std::int32_t* further, int side) HWY_ATTR {
     const Places at = hn::Clamp(hn::Set(d, start) + hn::LoadU(d, further), hn::Zero(d),
@@ -106,7 +108,7 @@ HWY_INLINE void blend_pairs(GrayView source, int x, int y, WarpOffsets offsets,
   const auto blend = [&](int i) HWY_ATTR {
     const auto [left, across] = split(x, offsets.across + i, source.width);
     const auto [top, down] = split(y, offsets.down + i, source.height);
-    const Pairs pairs = pairs_at(source, left, top);
+    const Pairs<Places> pairs = pairs_at(d, source, left, top);
     const auto weights =
         hn::BitCast(PairTag(), hn::Set(d, 256) - across + hn::ShiftLeft<16>(across));
     const auto along = [&](Places pair) HWY_ATTR {
@@ -117,23 +119,33 @@ HWY_INLINE void blend_pairs(GrayView source, int x, int y, WarpOffsets offsets,
     };
     const Places upper = along(pairs.upper);
     const Places sum = hn::ShiftLeft<8>(upper) + (along(pairs.lower) - upper) * down;
-    const hn::Rebind<std::uint8_t, PlaceTag> d8;
+    const hn::Rebind<std::uint8_t, Tag> d8;
     hn::StoreU(hn::DemoteTo(d8, hn::ShiftRight<16>(sum + hn::Set(d, 32768))), d8, out + i);
   };
   // The last vector overlaps instead of overrunning.
-  for (int i = 0; i < offsets.count; i += kLanes) blend(std::min(i, offsets.count - kLanes));
+  for (int i = 0; i < offsets.count; i += kLanes<Tag>) blend(std::min(i, offsets.count - kLanes<Tag>));
+}
+
+template <typename Tag>
+void warp_in_vectors(Tag d, GrayView source, int x, int y, const WarpOffsets& offsets,
+                     std::uint8_t* out) {
+  if (source.width >= kPatch.width && source.height >= kPatch.height &&
+      std::abs(offsets.across[3]) < 256 * (kPatch.width - 2) &&
+      std::abs(offsets.down[3]) < 256 * (kPatch.height - 2)) {
+    blend_pairs(d, source, x, y, offsets, [](auto... at) HWY_ATTR { return shuffled(at...); }, out);
+  } else {
+    blend_pairs(d, source, x, y, offsets, [](auto... at) HWY_ATTR { return gathered(at...); }, out);
+  }
 }
 
 void warp_row(GrayView source, int x, int y, const WarpOffsets& offsets, std::uint8_t* out) {
-  if (offsets.count < kLanes || source.width < 2 || source.height < 2 ||
+  if (offsets.count < kLanes<NarrowTag> || source.width < 2 || source.height < 2 ||
       source.stride < source.width || source.stride * source.height > INT32_MAX) {
     warp_plainly(source, x, y, offsets, out);
-  } else if (source.width >= kPatch.width && source.height >= kPatch.height &&
-             std::abs(offsets.across[3]) < 256 * (kPatch.width - 2) &&
-             std::abs(offsets.down[3]) < 256 * (kPatch.height - 2)) {
-    blend_pairs(source, x, y, offsets, [](auto... at) HWY_ATTR { return shuffled(at...); }, out);
+  } else if (offsets.count < kLanes<WideTag>) {
+    warp_in_vectors(NarrowTag(), source, x, y, offsets, out);
   } else {
-    blend_pairs(source, x, y, offsets, [](auto... at) HWY_ATTR { return gathered(at...); }, out);
+    warp_in_vectors(WideTag(), source, x, y, offsets, out);
   }
 }
 

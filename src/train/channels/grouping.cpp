@@ -21,6 +21,8 @@ constexpr double kLikeSize = 1.3;
 constexpr double kOutliers = 0.01;
 constexpr double kMarginBelow = 1.1;
 constexpr double kMarginAbove = 1.3;
+/// A window also finds objects that are so many times smaller, so the scan starts that much later.
+constexpr double kWindowTolerance = 1.19;
 /// The fewest cells and the finest of them fit this size, and find objects down to about 8 pixels.
 constexpr double kLeastUsualSize = 9;
 /// An object covers so many cells on a side. More were no better, and fewer clearly worse.
@@ -159,12 +161,13 @@ std::vector<Branch> plan_branches(const Corpus& corpus, bool turning) {
     const double doubt = 1 + 2 / std::sqrt(static_cast<double>(boxes.sizes.size()) + 10);
     const double smallest = quantile(boxes.sizes, kOutliers) / kMarginBelow / doubt;
     // The picture is enlarged only if many of the objects need it.
-    const double least = std::max(
+    const double room = std::max(
         {smallest, std::min(kLeastUsualSize, quantile(boxes.sizes, 0.25)), kLeastUsualSize / 2});
+    const double least = std::clamp(quantile(boxes.sizes, 0.25), room, room * kWindowTolerance);
     const double greatest =
         std::max(quantile(boxes.sizes, 1 - kOutliers) * kMarginAbove * doubt, least);
     branches.push_back(
-        {.proposer = ChannelCascade{object_cells(least, quantile(boxes.log_aspects, 0.5))},
+        {.proposer = ChannelCascade{object_cells(room, quantile(boxes.log_aspects, 0.5))},
          .classes = boxes.classes,
          .sizes = SizeRange{std::floor(least), std::ceil(greatest)},
          .suppression = suppression_for(corpus, boxes),

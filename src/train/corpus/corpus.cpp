@@ -63,6 +63,7 @@ Corpus::Corpus(const TrainingData& data, const TrainOptions& options, ProgressMo
                     kLeastPicturesSingly));
   }
   kept_.resize(pictures_.size());
+  spilt_.resize(pictures_.size());
 
   std::atomic<bool> faulty = false;
   monitor.for_each(pictures_.size(), 256, "reading pictures", [&](std::size_t i) {
@@ -118,7 +119,11 @@ void Corpus::read(const std::vector<std::size_t>& indices, std::size_t cache_byt
       const std::shared_ptr<const Octaves> octaves = octaves_of(*picture, pictures_[i].shrink);
       visit(i, *picture, *octaves);
       // Which are kept depends on timing, but changes nothing but the speed.
-      if (cached.fetch_add(octaves->bytes()) + octaves->bytes() <= cache_bytes) kept_[i] = octaves;
+      if (cached.fetch_add(octaves->bytes()) + octaves->bytes() <= cache_bytes) {
+        kept_[i] = octaves;
+      } else if (cache_bytes > 0 && !pictures_[i].scene->pixels) {
+        spilt_[i] = spill_.write(*octaves);
+      }
     } catch (const Error& error) {
       problems[k] = error.what();
     }
@@ -177,7 +182,9 @@ std::shared_ptr<const Picture> Corpus::load(std::size_t index) const {
 
 std::shared_ptr<const Octaves> Corpus::pixels(std::size_t index) const {
   monitor_.poll();
-  return kept_[index] ? kept_[index] : octaves_of(*load(index), pictures_[index].shrink);
+  if (kept_[index]) return kept_[index];
+  if (const std::optional<Spill::Entry>& entry = spilt_[index]) return spill_.read(*entry);
+  return octaves_of(*load(index), pictures_[index].shrink);
 }
 
 std::vector<std::size_t> Corpus::where(

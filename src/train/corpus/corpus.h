@@ -7,6 +7,7 @@
 #include "base/random.h"
 #include "haarvest/train.h"
 #include "image/octaves.h"
+#include "train/corpus/spill.h"
 #include "train/progress_monitor.h"
 
 namespace haarvest {
@@ -58,8 +59,7 @@ class Corpus {
   void within_memory(std::size_t cache_bytes,
                      const std::function<void(std::size_t taken)>& work) const;
   using Visit = std::function<void(std::size_t index, const Picture&, const Octaves&)>;
-  /// Decodes some pictures in parallel, and keeps up to `cache_bytes` of them. Throws one Error
-  /// that lists all the faults.
+  /// Decodes some pictures in parallel, and keeps up to `cache_bytes` of them in memory, and the others on disk. Throws one Error that lists all the faults.
   void read(const std::vector<std::size_t>& indices, std::size_t cache_bytes, const Visit& visit);
 
   const std::vector<CorpusPicture>& all() const { return pictures_; }
@@ -95,6 +95,8 @@ class Corpus {
   std::vector<std::string> class_names_;
   std::vector<CorpusPicture> pictures_;
   std::vector<std::shared_ptr<const Octaves>> kept_;
+  Spill spill_;
+  std::vector<std::optional<Spill::Entry>> spilt_;
 };
 
 }  // namespace haarvest
