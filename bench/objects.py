@@ -1,7 +1,7 @@
 """Trains and scores detectors on six public sets of users' own objects.
 
 Parts: `accuracy` trains each set with each seed; `parts` takes one part of the method away at a
-time; `few` trains on 25 pictures; `scaling` trains on a tenth of a set and on all of it; `hog` runs
+time; `few` trains on 25 pictures, and on 60 of road signs; `scaling` trains on a tenth of a set and on all of it; `hog` runs
 dlib's trainer beside ours.
 """
 
@@ -177,6 +177,9 @@ class Bench:
             self.score(name, "few")
             by_class = self.model(name, "few").with_suffix(".txt").read_text()
             print(f"{name} from 25 pictures:\n{by_class}", flush=True)
+        cost = self.train("road-signs", "few", source=self.subset("road-signs", 60))
+        score = pair(self.score("road-signs", "few"))
+        print(f"road-signs from 60 pictures: {score}, {cost.seconds:.1f} s")
 
     def scaling(self) -> None:
         for count in (17, 170):

@@ -3,12 +3,15 @@
 #include <cmath>
 #include <limits>
 #include <nlohmann/json.hpp>
+#include <optional>
 
 #include "base/errors.h"
 #include "base/text.h"
 
 namespace haarvest {
 namespace {
+
+constexpr double kLargestSingle = 3.4028235e38;
 
 /// The library copies nested values recursively, so depth has to be limited before parsing.
 void require_shallow(std::string_view text) {
@@ -29,31 +32,40 @@ void require_shallow(std::string_view text) {
   }
 }
 
+/// It is sought only for an error, since keeping every value's path would slow the reading.
+std::optional<std::string> path_between(const Json& from, const Json& to) {
+  if (&from == &to) return "";
+  if (!from.is_structured()) return std::nullopt;
+  for (auto item = from.begin(); item != from.end(); ++item) {
+    if (const auto rest = path_between(*item, to))
+      return (from.is_array() ? fmt::format("[{}]", item - from.begin()) : "." + item.key()) + *rest;
+  }
+  return std::nullopt;
+}
+
 std::string compact(const Json& value) {
   return value.dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
 }  // namespace
 
-JsonValue::JsonValue(std::shared_ptr<const Json> value, std::string path)
-    : value_(std::move(value)), path_(std::move(path)) {}
+JsonValue::JsonValue(std::shared_ptr<const Json> root, const Json& value)
+    : root_(std::move(root)), value_(&value) {}
 
 JsonValue JsonValue::parse(std::string_view text) {
   require_shallow(text);
   try {
-    return {std::make_shared<const Json>(Json::parse(text)), ""};
+    const auto root = std::make_shared<const Json>(Json::parse(text));
+    return {root, *root};
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
     fail("damaged JSON: {}", message.substr(message.find(']') + 2, 200));
   }
 }
 
-JsonValue JsonValue::child(const Json& value, const std::string& step) const {
-  return {std::shared_ptr<const Json>(value_, &value), path_ + step};
-}
-
 void JsonValue::reject(const std::string& problem) const {
-  fail("{} {}", path_.empty() ? "the top level" : path_.substr(path_[0] == '.' ? 1 : 0), problem);
+  const std::string path = path_between(*root_, *value_).value_or("");
+  fail("{} {}", path.empty() ? "the top level" : path.substr(path[0] == '.' ? 1 : 0), problem);
 }
 
 bool JsonValue::is_list() const { return value_->is_array(); }
@@ -74,15 +86,16 @@ bool JsonValue::has(const char* key) const {
 }
 
 JsonValue JsonValue::operator[](const char* key) const {
-  if (!has(key)) reject(fmt::format("has no \"{}\"", key));
-  return child(value_->at(key), std::string(".") + key);
+  const auto found = value_->find(key);
+  if (found == value_->end() || found->is_null()) reject(fmt::format("has no \"{}\"", key));
+  return child(*found);
 }
 
 std::vector<JsonValue> JsonValue::items() const {
   if (!value_->is_array()) reject("must be a list");
   std::vector<JsonValue> items;
   items.reserve(value_->size());
-  for (const Json& item : *value_) items.push_back(child(item, fmt::format("[{}]", items.size())));
+  for (const Json& item : *value_) items.push_back(child(item));
   return items;
 }
 
@@ -96,7 +109,7 @@ std::vector<std::pair<std::string, JsonValue>> JsonValue::members() const {
   if (!value_->is_object()) reject("must be an object");
   std::vector<std::pair<std::string, JsonValue>> members;
   for (auto member = value_->begin(); member != value_->end(); ++member) {
-    members.emplace_back(member.key(), child(*member, "." + member.key()));
+    members.emplace_back(member.key(), child(*member));
   }
   return members;
 }
@@ -111,7 +124,7 @@ double JsonValue::number() const {
 
 float JsonValue::single() const {
   const double value = number();
-  if (std::abs(value) > 3.4028235e38) reject("is too large");
+  if (std::abs(value) > kLargestSingle) reject("is too large");
   return static_cast<float>(value);
 }
 
@@ -142,13 +155,18 @@ std::string JsonValue::word() const {
 
 std::vector<float> JsonValue::singles() const {
   std::vector<float> values;
-  for (const JsonValue& item : items()) values.push_back(item.single());
+  for (const double value : numbers()) {
+    if (std::abs(value) > kLargestSingle) items()[values.size()].reject("is too large");
+    values.push_back(static_cast<float>(value));
+  }
   return values;
 }
 
 std::vector<double> JsonValue::numbers() const {
+  if (!value_->is_array()) reject("must be a list");
   std::vector<double> values;
-  for (const JsonValue& item : items()) values.push_back(item.number());
+  values.reserve(value_->size());
+  for (const Json& item : *value_) values.push_back(item.is_number() ? item.get<double>() : child(item).number());
   return values;
 }
 

@@ -50,11 +50,11 @@ class JsonValue {
   [[noreturn]] void reject(const std::string& problem) const;
 
  private:
-  JsonValue(std::shared_ptr<const Json> value, std::string path);
-  JsonValue child(const Json& value, const std::string& step) const;
+  JsonValue(std::shared_ptr<const Json> root, const Json& value);
+  JsonValue child(const Json& value) const { return {root_, value}; }
 
-  std::shared_ptr<const Json> value_;
-  std::string path_;
+  std::shared_ptr<const Json> root_;
+  const Json* value_;
 };
 
 /// The number with the fewest digits that reads back as this float.

@@ -135,7 +135,7 @@ bool Search::add_proposals(const Pass& pass, const Octaves& picture, const ScanR
   return true;
 }
 
-ProposalLists Search::find(PictureView picture, const ScanRequest& request) const {
+ProposalLists Search::find(PictureView picture, const ScanRequest& request, ProposalLists* of_trees) const {
   thread_local auto octaves = std::make_unique<Octaves>();  // So that frames allocate none.
   picture = as_needed(picture);
   ProposalLists found(members_.size());
@@ -144,6 +144,7 @@ ProposalLists Search::find(PictureView picture, const ScanRequest& request) cons
     const Picture image = pass.mirrored ? mirror_image(picture) : Picture();
     octaves->reset(pass.mirrored ? image : picture);
     for (int descents = 0; add_proposals(pass, *octaves, request, descents, found);) ++descents;
+    if (of_trees != nullptr) *of_trees = found;
     for (int index = 0; index < std::ssize(models_); ++index) {
       const Cascade& model = models_[index];
       if (deep_channels_of(model) == nullptr || model.branches().front().mirrored != pass.mirrored)

@@ -24,7 +24,9 @@ class Search {
   std::vector<Detection> run(PictureView picture, const ScanRequest& request) const;
 
   /// The path as far as the refiners: a list for each branch of each model.
-  ProposalLists find(PictureView picture, const ScanRequest& request) const;
+  /// `of_trees` gets the lists as they are before deep channels have their say.
+  ProposalLists find(PictureView picture, const ScanRequest& request,
+ ProposalLists* of_trees = nullptr) const;
   /// Weighs their sizes, and merges them. The lists may come from models that differ in their
   /// calibration and threshold.
   ProposalLists merge(ProposalLists found, Size frame) const;

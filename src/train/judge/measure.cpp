@@ -131,13 +131,12 @@ void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainRe
   };
   Cascade& model = result.cascade.value();
   Cascade alone = without_deep_channels(model);
-  std::optional<Evaluation> of_trees = settle(trial_of(alone), alone);
+  const Trial trial = trial_of(model);
+  std::optional<Evaluation> of_trees = settle(trial.of_trees(), alone);
   if (deep_channels_of(model) != nullptr && !of_trees) return;
   std::vector<std::string> lines;
   if (deep_channels_of(model) != nullptr) {
     model = remembering(model, alone);
-    const Trial trial = trial_of(model);
-    if (trial.is_empty()) return;
     const bool had_proposer = deep_channels_of(model)->proposer.has_value();
     model = without_idle_parts(trial, model, lines);
     const DeepChannels& kept = *deep_channels_of(model);

@@ -1,6 +1,7 @@
 #include "train/judge/trial.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "base/parallel.h"
 #include "detect/opinions.h"
@@ -21,23 +22,33 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
       const std::shared_ptr<const Picture> picture = corpus.load(index);
       PictureView view = *picture;
       if (in_gray) view.cb = view.cr = {};
-      found_[i] = {index, search.find(view, {{.min_score = 0}, view.whole_size()})};
+      found_[i].picture = index;
+ found_[i].by_branch = search.find(view, {{.min_score = 0}, view.whole_size()}, &found_[i].of_trees);
     });
   } catch (const Interrupted& interrupted) {
     if (interrupted.reason != StopReason::kTimeLimit) throw;
-    std::erase_if(found_, [](const auto& found) { return found.second.empty(); });
+    std::erase_if(found_, [](const Found& found) { return found.by_branch.empty(); });
   }
+}
+
+Trial Trial::of_trees() const {
+  Trial trial = *this;
+  for (Found& found : trial.found_) found.by_branch = found.of_trees;
+  return trial;
 }
 
 std::pair<std::vector<ScoredOutcome>, int> Trial::outcomes_of(const Cascade& model,
                                                               std::size_t number) const {
   const Search search({model});
   const Branch& branch = model.branches()[number];
-  int pictures = 0;
+  std::atomic<int> pictures = 0;
   constexpr double kMatch = 0.5;
-  std::vector<ScoredOutcome> outcomes;
-  for (const auto& [index, by_branch] : found_) {
-    std::vector<Proposal> proposals = search.merge(by_branch, corpus_[index].size)[number];
+  std::vector<std::vector<ScoredOutcome>> by_picture(found_.size());
+  parallel_for(found_.size(), [&](std::size_t k) {
+    const std::size_t index = found_[k].picture;
+    std::vector<ScoredOutcome>& outcomes = by_picture[k];
+    std::vector<Proposal> proposals =
+        std::move(search.merge(found_[k].by_branch, corpus_[index].size)[number]);
     std::ranges::stable_sort(proposals, std::greater(), &Proposal::score);
     std::array<std::vector<ExactBox>, 3> boxes;
     auto& [candidates, objects, ignored] = boxes;
@@ -57,8 +68,10 @@ std::pair<std::vector<ScoredOutcome>, int> Trial::outcomes_of(const Cascade& mod
         outcomes.back().testimony =
             testimony_on(*branch.deep->channels, proposals[i], corpus_[index].size);
     }
-  }
-  return {std::move(outcomes), pictures};
+  });
+  std::vector<ScoredOutcome> all;
+  for (const auto& outcomes : by_picture) all.insert(all.end(), outcomes.begin(), outcomes.end());
+  return {std::move(all), pictures};
 }
 
 Cascade Trial::calibrated(const Cascade& model) const {
@@ -78,18 +91,19 @@ Cascade Trial::calibrated(const Cascade& model) const {
 Evaluation Trial::evaluate(const Cascade& model) const {
   const Search search({model});
   std::vector<Scene> scenes(corpus_.all().size());
-  std::vector<SceneDetections> all;
-  for (const auto& [index, by_branch] : found_) {
+  std::vector<SceneDetections> all(found_.size());
+  parallel_for(found_.size(), [&](std::size_t k) {
+    const std::size_t index = found_[k].picture;
     const CorpusPicture& picture = corpus_[index];
     scenes[index].annotations = picture.scene->annotations;
     // Where not every object has a box, no detection can be called false.
     if (!picture.gives_negatives) scenes[index].annotations.push_back({0, 0, 1, 1, true, true});
-    all.push_back(
-        {index, picture.size,
-         search.report(search.merge(by_branch, picture.size), picture.size, {DetectOptions()})});
-    for (Detection& detection : all.back().detections)
+    all[k] = {index, picture.size,
+              search.report(search.merge(found_[k].by_branch, picture.size), picture.size,
+                            {DetectOptions()})};
+    for (Detection& detection : all[k].detections)
       detection.box = confined(detection.box, picture.size);
-  }
+  });
   return score_detections(scenes, all,
                           {.detector_classes = model->classes,
                            .threshold = model->min_score,
