@@ -9,6 +9,7 @@
 #include "haarvest/media.h"
 #include "image/turned_box.h"
 #include "input_files.h"
+#include "media/quick_start.h"
 #include "output.h"
 #include "saved_labels.h"
 #include "shared_options.h"
@@ -19,6 +20,9 @@ namespace haarvest::cli {
 namespace {
 
 namespace fs = std::filesystem;
+
+/// So many pictures at a time, so that one is decoded while another is scanned.
+constexpr std::size_t kBatch = 16;
 
 struct Job {
   InputFile input;
@@ -64,6 +68,7 @@ class DetectAction final : public Action {
   Status run(const Command& command) override {
     layout_.frames = std::ranges::any_of(inputs_, is_video);
     if (layout_.frames) video_tools();
+    if (!layout_.frames && inputs_.size() <= kBatch && !labels_.wanted()) expect_only_pictures(inputs_);
     detector_ = models_.load();
     options_ = scan_.resolve(command, *detector_);
     legend_.emplace(*detector_, models_.names());
@@ -115,8 +120,6 @@ class DetectAction final : public Action {
   }
 
   void run_all(std::span<Job> jobs) {
-    // A few pictures at a time, so that one is decoded while another is scanned.
-    constexpr std::size_t kBatch = 16;
     for (std::size_t first = 0; first < jobs.size();) {
       if (interrupted()) {
         say_error("interrupted before " + jobs[first].input.shown);

@@ -25,19 +25,29 @@ std::string to_base64(std::string_view bytes) {
 }
 
 std::string from_base64(std::string_view text) {
-  std::array<std::uint8_t, 256> values{};  // One more than each digit's.
-  for (std::size_t i = 0; i < kBase64Digits.size(); ++i)
-    values[static_cast<std::uint8_t>(kBase64Digits[i])] = static_cast<std::uint8_t>(i + 1);
+  constexpr std::uint8_t kNoDigit = 64;
+  std::array<std::uint8_t, 256> values{};
+  values.fill(kNoDigit);
+  for (std::uint8_t i = 0; i < kNoDigit; ++i) values[static_cast<std::uint8_t>(kBase64Digits[i])] = i;
   text = text.substr(0, text.find_last_not_of('=') + 1);
-  std::string bytes(text.size() * 3 / 4, '\0');
+  std::string bytes(text.size() / 4 * 3 + 3, '\0');
   char* out = bytes.data();
-  unsigned bits = 0;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const unsigned value = values[static_cast<std::uint8_t>(text[i])];
-    if (value == 0) fail("character {} is not of base 64", i + 1);
-    bits = bits << 6U | (value - 1);
-    if (i % 4 != 0) *out++ = static_cast<char>(bits >> (6 - 2 * (i % 4)));
-  }
+  unsigned seen = 0;
+  const auto decode = [&](const char* four) {
+    unsigned bits = 0;
+    for (int i = 0; i < 4; ++i) {
+      const unsigned value = values[static_cast<std::uint8_t>(four[i])];
+      seen |= value;
+      bits = bits << 6U | value;
+    }
+    for (const unsigned shift : {16U, 8U, 0U}) *out++ = static_cast<char>(bits >> shift);
+  };
+  const std::size_t whole = text.size() / 4 * 4;
+  for (std::size_t i = 0; i < whole; i += 4) decode(&text[i]);
+  decode(std::string(text.substr(whole)).append(4, kBase64Digits[0]).c_str());
+  if (seen >= kNoDigit)
+    fail("character {} is not of base 64", text.find_first_not_of(kBase64Digits) + 1);
+  bytes.resize(text.size() * 3 / 4);
   return bytes;
 }
 

@@ -121,13 +121,15 @@ std::string read_file(const fs::path& file, std::size_t most_bytes) {
     }
   };
   std::error_code unknown;
-  if (const auto size = fs::file_size(file, unknown); !unknown) require_within_limit(size);
+  const std::uintmax_t size = fs::file_size(file, unknown);
+  if (!unknown) require_within_limit(size);
   const std::unique_ptr<gzFile_s, int (*)(gzFile)> in(gzdopen(open_to_read(file), "rb"), gzclose);
   if (!in) fail("{}: cannot open: {}", file.string(), last_error());
   std::string bytes;
   std::array<char, 1U << 16U> buffer{};
   for (int count = 0; (count = gzread(in.get(), buffer.data(), buffer.size())) > 0;) {
     try {
+      if (bytes.empty() && !unknown) bytes.reserve(size);
       bytes.append(buffer.data(), static_cast<std::size_t>(count));
     } catch (const std::bad_alloc&) {
       fail("{}: there is not enough memory to read it", file.string());

@@ -5,6 +5,7 @@
 #include <nlohmann/json.hpp>
 #include <optional>
 
+#include "base/base64.h"
 #include "base/errors.h"
 #include "base/text.h"
 
@@ -13,23 +14,68 @@ namespace {
 
 constexpr double kLargestSingle = 3.4028235e38;
 
-/// The library copies nested values recursively, so depth has to be limited before parsing.
-void require_shallow(std::string_view text) {
+/// Where the string that starts at `open` has its closing quote, or the text's end.
+std::size_t end_of_string(std::string_view text, std::size_t open) {
+  for (std::size_t close = open; (close = text.find('"', close + 1)) < text.size();) {
+    const std::size_t backslashes = close - 1 - text.find_last_not_of('\\', close - 1);
+    if (backslashes % 2 == 0) return close;
+  }
+  return text.size();
+}
+
+/// Whether it stands for itself in JSON.
+bool is_plain(std::string_view text) {
+  std::uint8_t others = 0;
+  for (const char c : text)
+    others |= static_cast<std::uint8_t>(static_cast<signed char>(c) < ' ') | static_cast<std::uint8_t>(c == '\\');
+  return others == 0;
+}
+
+/// Gives the long, plain strings that are members' values. It also limits the depth, since the
+/// library copies nested values recursively.
+std::vector<std::string_view> survey(std::string_view text) {
   constexpr int kDeepest = 64;
+  constexpr std::size_t kLong = 1024;
+  std::vector<std::string_view> found;
   int depth = 0;
-  bool in_string = false;
   for (std::size_t i = 0; i < text.size(); ++i) {
     const char c = text[i];
-    if (in_string) {
-      i += c == '\\' ? 1 : 0;
-      in_string = c != '"';
-      continue;
-    }
-    in_string = c == '"';
     depth += c == '[' || c == '{' ? 1 : 0;
     depth -= c == ']' || c == '}' ? 1 : 0;
     if (depth > kDeepest) fail("the JSON nests deeper than the limit of {}", kDeepest);
+    if (c != '"') continue;
+    const std::size_t open = std::exchange(i, end_of_string(text, i));
+    const std::string_view inside = text.substr(open + 1, i - open - 1);
+    if (inside.size() >= kLong && text.substr(0, open).ends_with(':') && is_plain(inside))
+      found.push_back(inside);
   }
+  return found;
+}
+
+/// A stand-in is a null character and then the number of a string.
+void replace_stand_ins(Json& value, const std::vector<std::string_view>& strings) {
+  if (value.is_structured()) {
+    for (Json& item : value) replace_stand_ins(item, strings);
+  } else if (auto* text = value.get_ptr<std::string*>(); text != nullptr && text->starts_with('\0')) {
+    *text = strings[std::stoul(text->substr(1))];
+  }
+}
+
+/// The library reads a string a character at a time, so it is spared the weights of a model.
+Json parsed(std::string_view text) {
+  constexpr std::string_view kNull = "\\u0000";
+  const std::vector<std::string_view> strings = survey(text);
+  if (strings.empty() || text.find(kNull) != std::string_view::npos) return Json::parse(text);
+  std::string rest;
+  const char* done = text.data();
+  for (std::size_t i = 0; i < strings.size(); ++i) {
+    rest.append(done, strings[i].data()).append(kNull).append(std::to_string(i));
+    done = strings[i].data() + strings[i].size();
+  }
+  Json root = Json::parse(rest.append(done, text.data() + text.size()), nullptr, false);
+  if (root.is_discarded()) return Json::parse(text);  // For an error with the right column.
+  replace_stand_ins(root, strings);
+  return root;
 }
 
 /// It is sought only for an error, since keeping every value's path would slow the reading.
@@ -53,9 +99,8 @@ JsonValue::JsonValue(std::shared_ptr<const Json> root, const Json& value)
     : root_(std::move(root)), value_(&value) {}
 
 JsonValue JsonValue::parse(std::string_view text) {
-  require_shallow(text);
   try {
-    const auto root = std::make_shared<const Json>(Json::parse(text));
+    const auto root = std::make_shared<const Json>(parsed(text));
     return {root, *root};
   } catch (const Json::exception& error) {
     const std::string_view message = error.what();
@@ -146,6 +191,15 @@ bool JsonValue::flag() const { return value_->is_boolean() ? value_->get<bool>()
 std::string JsonValue::text() const {
   if (!value_->is_string()) reject("must be text");
   return value_->get<std::string>();
+}
+
+std::string JsonValue::bytes() const {
+  if (!value_->is_string()) reject("must be text");
+  try {
+    return from_base64(value_->get_ref<const std::string&>());
+  } catch (const Error& error) {
+    reject(error.what());
+  }
 }
 
 std::string JsonValue::word() const {

@@ -39,6 +39,8 @@ class JsonValue {
   std::uint64_t natural() const;
   bool flag() const;
   std::string text() const;
+  /// Of text in base 64.
+  std::string bytes() const;
   /// Text, or a number as it was written: for identifiers, which tools write either way.
   std::string word() const;
   std::vector<float> singles() const;

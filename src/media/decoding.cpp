@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <cstring>
 #include <fstream>
 #include <memory>
@@ -15,6 +16,7 @@
 #include "haarvest/media.h"
 #include "image/depth.h"
 #include "media/codecs.h"
+#include "media/quick_start.h"
 #include "media/vips.h"
 
 namespace haarvest {
@@ -41,13 +43,17 @@ std::string first_bytes(const fs::path& file) {
   fail("is cut off or damaged, or a rare variant of its format; replace it or remove it");
 }
 
+/// libvips sorts all its loaders for each search, which takes longer than decoding a small file.
+const char* common_loader(std::string_view start) {
+  if (start.starts_with("\xFF\xD8")) return kJpeg;
+  return start.starts_with("\x89PNG\r\n") ? "pngload_source" : nullptr;
+}
+
 /// Null for what is no picture. libvips would also render documents, and hand anything at all to
 /// ImageMagick, which is needed only for packed BMP, PAM and Sun's rasters.
 const char* loader_for(VipsSource* source, const fs::path& file) {
-  // libvips sorts all its loaders for each search, which takes longer than decoding a small file.
   const std::string start = first_bytes(file);
-  if (start.starts_with("\xFF\xD8")) return kJpeg;
-  if (start.starts_with("\x89PNG\r\n")) return "pngload_source";
+  if (const char* common = common_loader(start)) return common;
   const char* loader = vips_foreign_find_load_source(source);
   for (const char* kind : {"Tiff", "Webp", "Ppm", "Jp2k", "Heif", "Nsgif", "Jxl"}) {
     if (loader != nullptr && std::strstr(loader, kind) != nullptr) return loader;
@@ -291,6 +297,19 @@ void vips::start() {
     vips_concurrency_set(1);  // Our callers have threads of their own.
     return true;
   }();
+}
+
+void expect_only_pictures(std::span<const fs::path> files) {
+  const auto is_common = [](const fs::path& file) {
+    std::error_code ignored;
+    return is_among(lower_extension(file), {".jpg", ".jpeg", ".png"}) &&
+           fs::is_regular_file(file, ignored) && common_loader(first_bytes(file)) != nullptr;
+  };
+  // libvips looks for its plug-ins under this folder.
+  if (!std::ranges::all_of(files, is_common) || std::getenv("VIPSHOME") != nullptr) return;
+  setenv("VIPSHOME", "/dev/null", 0);
+  vips::start();
+  unsetenv("VIPSHOME");
 }
 
 std::string vips::take_error() {

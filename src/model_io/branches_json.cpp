@@ -3,6 +3,8 @@
 #include <nlohmann/json.hpp>
 #include <utility>
 
+#include "base/base64.h"
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "model_io/deep_json.h"
 
@@ -15,6 +17,7 @@ using channels::Trees;
 using channels::ValueTest;
 
 constexpr std::size_t kNumbersPerTest = 3;
+constexpr std::size_t kBytesPerTest = 5;
 
 template <typename Integer>
 Integer narrowed(double number, const JsonValue& place) {
@@ -34,7 +37,41 @@ std::vector<Integer> integers(const JsonValue& list) {
   return all;
 }
 
-Json to_json(const Trees& trees) {
+std::string packed(const Trees& trees) {
+  std::string bytes;
+  for (const auto& tree : trees.tests) {
+    for (const ValueTest& test : tree) {
+      append_little_endian(test.first, 2, bytes);
+      append_little_endian(test.second, 2, bytes);
+      append_little_endian(static_cast<std::uint8_t>(test.threshold), 1, bytes);
+    }
+  }
+  return bytes.append(trees.leaves.begin(), trees.leaves.end());
+}
+
+Trees unpacked(const JsonValue& json, int outputs) {
+  const std::string bytes = json.bytes();
+  const std::size_t each =
+      kTreeDepth * kBytesPerTest + channels::kLeaves * static_cast<std::size_t>(std::max(outputs, 0));
+  if (bytes.size() % each != 0) json.reject(fmt::format("must have {} bytes for each tree", each));
+  Trees trees{.outputs = outputs};
+  trees.tests.resize(bytes.size() / each);
+  std::string_view rest = bytes;
+  for (auto& tree : trees.tests) {
+    for (ValueTest& test : tree) {
+      test = {static_cast<std::uint16_t>(little_endian(rest.substr(0, 2))),
+              static_cast<std::uint16_t>(little_endian(rest.substr(2, 2))),
+              static_cast<std::int8_t>(rest[4])};
+      rest.remove_prefix(kBytesPerTest);
+    }
+  }
+  trees.leaves.assign(rest.begin(), rest.end());
+  return trees;
+}
+
+/// Packed trees are far quicker to read, but version 2 of the format lacks them.
+Json to_json(const Trees& trees, bool pack) {
+  if (pack) return {{"outputs", trees.outputs}, {"packed", to_base64(packed(trees))}};
   std::vector<int> tests;
   for (const auto& tree : trees.tests) {
     for (const ValueTest& test : tree)
@@ -44,6 +81,7 @@ Json to_json(const Trees& trees) {
 }
 
 Trees read_trees(const JsonValue& json) {
+  if (json.has("packed")) return unpacked(json["packed"], json["outputs"].integer());
   Trees trees{.outputs = json["outputs"].integer(),
               .leaves = integers<std::int8_t>(json["leaves"])};
   const JsonValue list = json["tests"];
@@ -81,6 +119,7 @@ void write_branches(const Cascade& model, Json& root) {
     const TreeHeads heads = branch.first_refiner();
     const SizeRange sizes = branch.sizes.value();
     const Calibration calibration = branch.calibration.value();
+    const bool pack = branch.deep.has_value();
     groups.push_back({{"classes", branch.classes},
                       {"sizes", {std::lround(sizes.least), std::lround(sizes.greatest)}},
                       {"suppression", branch.suppression},
@@ -88,11 +127,11 @@ void write_branches(const Cascade& model, Json& root) {
                       {"object_cells", {proposer.object.width, proposer.object.height}},
                       {"orientations", heads.orientations},
                       {"thresholds", proposer.thresholds},
-                      {"sequence", to_json(proposer.sequence)},
-                      {"window_box_head", to_json(proposer.box_head)},
-                      {"box_head", to_json(heads.box_head)},
-                      {"score_head", to_json(heads.score_head)},
-                      {"class_head", to_json(heads.class_head)}});
+                      {"sequence", to_json(proposer.sequence, pack)},
+                      {"window_box_head", to_json(proposer.box_head, pack)},
+                      {"box_head", to_json(heads.box_head, pack)},
+                      {"score_head", to_json(heads.score_head, pack)},
+                      {"class_head", to_json(heads.class_head, pack)}});
     if (calibration.least_odds > 0) groups.back()["least_odds"] = calibration.least_odds;
     if (!branch.deep) continue;
     const auto [slope, offset, least_odds] = branch.deep->cascade_calibration;

@@ -26,9 +26,9 @@ int integer_within(const JsonValue& json, int least, int most) {
 
 deep::Network read_network(const JsonValue& json, deep::Architecture architecture) {
   const JsonValue weights = json["weights"];
-  const std::string text = weights.text();
+  std::string bytes = weights.bytes();
   try {
-    return {std::move(architecture), from_base64(text)};
+    return {std::move(architecture), std::move(bytes)};
   } catch (const Error& error) {
     weights.reject(error.what());
   }
