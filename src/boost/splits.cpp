@@ -55,6 +55,35 @@ Cut best_cut(const std::vector<int>& order, const std::vector<Sums>& sums, const
   return best;
 }
 
+/// Of equal means, the higher category comes first. Buckets leave little to compare, which is most
+/// of the time of an LBP stump.
+void sort_by_falling_mean(std::vector<int>& categories, const std::array<double, 256>& means) {
+  constexpr int kBuckets = 256;
+  double low = HUGE_VAL;
+  double high = -HUGE_VAL;
+  for (const int category : categories) {
+    low = std::min(low, means[category]);
+    high = std::max(high, means[category]);
+  }
+  const double scale = (kBuckets - 1) / (high - low);
+  const auto bucket_of = [&](int category) {
+    const double place = (high - means[category]) * scale;
+    return place < kBuckets ? static_cast<int>(place) : 0;
+  };
+  std::array<int, kBuckets> ends{};
+  for (const int category : categories) ++ends[bucket_of(category)];
+  std::partial_sum(ends.begin(), ends.end(), ends.begin());
+  std::array<int, 256> sorted{};
+  for (const int category : categories) sorted[--ends[bucket_of(category)]] = category;
+  for (std::size_t i = 0; i < categories.size(); ++i) {
+    const std::pair own(means[sorted[i]], sorted[i]);
+    std::size_t at = i;
+    for (; at > 0 && own > std::pair(means[categories[at - 1]], categories[at - 1]); --at)
+      categories[at] = categories[at - 1];
+    categories[at] = sorted[i];
+  }
+}
+
 /// For one output, the best set is a cut of the categories in order of their mean target. For
 /// several, each output's order is tried.
 RatedSplit best_category_set(std::vector<int>& used, const std::vector<Sums>& sums,
@@ -66,8 +95,7 @@ RatedSplit best_category_set(std::vector<int>& used, const std::vector<Sums>& su
       const Sums& sum = sums[level * round.width + k];
       means[level] = sum.weight > 0 ? sum.weighted_target / sum.weight : 0;
     }
-    std::sort(used.begin(), used.end(),
-              [&](int a, int b) { return std::pair(means[a], a) > std::pair(means[b], b); });
+    sort_by_falling_mean(used, means);
     const Cut cut = best_cut(used, sums, round);
     if (cut.merit <= best.merit) continue;
     best.merit = cut.merit;

@@ -154,15 +154,20 @@ void reorient(GrayView source, unsigned orientation, GrayImage& result) {
   }
   if (transposed) std::swap(across, down);
   const int width = result.width();
-  for (int y = 0; y < result.height(); ++y) {
-    std::uint8_t* out = result.row(y);
-    const std::uint8_t* in = origin + y * down;
-    if (across == 1) {
-      std::copy_n(in, width, out);
-    } else if (across == -1) {
-      copy_reversed(in + 1, width, out);
-    } else {
-      for (int x = 0; x < width; ++x) out[x] = in[x * across];
+  // A transposed strip of so many columns reads few enough lines for the cache.
+  const int strip = transposed ? 32 : width;
+  for (int left = 0; left < width; left += strip) {
+    const int count = std::min(strip, width - left);
+    for (int y = 0; y < result.height(); ++y) {
+      std::uint8_t* out = result.row(y) + left;
+      const std::uint8_t* in = origin + y * down + left * across;
+      if (across == 1) {
+        std::copy_n(in, count, out);
+      } else if (across == -1) {
+        copy_reversed(in + 1, count, out);
+      } else {
+        for (int x = 0; x < count; ++x) out[x] = in[x * across];
+      }
     }
   }
 }

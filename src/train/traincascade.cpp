@@ -60,22 +60,24 @@ TrainOptions options_for(const TrainCascadeFlags& flags) {
   return options;
 }
 
-/// A short cascade needs so few windows that decoding a long list would be most of its run. Even
-/// an uncompressed colour file has two windows for every three bytes, so the margin is over
-/// tenfold.
-void keep_what_is_needed(std::vector<Scene>& backgrounds, const TrainOptions& options) {
-  constexpr std::size_t kEnoughForVariety = 400;
-  constexpr double kBytesPerWindow = 20;
-  double wanted = kBytesPerWindow * options.negatives / options.target_false_alarm_rate;
+/// A short cascade needs so few windows that decoding a long list would be most of its run. All its
+/// stages search about twice as many as the last. A pixel has about two, and more once it is
+/// mirrored and turned.
+void keep_what_is_needed(TrainingData& data, const TrainOptions& options) {
+  constexpr std::size_t kEnoughForVariety = 300;
+  constexpr double kPixelsPerWindow = 1.25;
+  double wanted = kPixelsPerWindow * options.negatives / options.target_false_alarm_rate;
   std::vector<Scene> kept;
-  for (const std::size_t index : Random(options.seed).permutation(backgrounds.size())) {
+  for (const std::size_t index : Random(options.seed).permutation(data.negatives.size())) {
     if (wanted <= 0 && kept.size() >= kEnoughForVariety) {
-      backgrounds = std::move(kept);
+      data.negatives = std::move(kept);
       return;
     }
-    const Scene& scene = kept.emplace_back(backgrounds[index]);
-    wanted -= scene.pixels ? static_cast<double>(scene.pixels->size().area())
-                           : static_cast<double>(std::filesystem::file_size(scene.file));
+    try {
+      wanted -= static_cast<double>(kept.emplace_back(data.negatives[index]).size(data.read).area());
+    } catch (const Error&) {
+      return;  // Training then lists all the faulty files.
+    }
   }
 }
 
@@ -104,7 +106,7 @@ void TrainCascade::write_output() const { save_cascade(done_.value(), output_, o
 TrainResult TrainCascade::train(TrainingData data, TrainCallbacks callbacks) const {
   require_writable(output_);
   const std::size_t listed = data.negatives.size();
-  keep_what_is_needed(data.negatives, options_);
+  keep_what_is_needed(data, options_);
   if (data.negatives.size() < listed && callbacks.note) {
     callbacks.note(fmt::format("For so few stages, {} of the {} backgrounds are plenty.",
                                data.negatives.size(), listed));
