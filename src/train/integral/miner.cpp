@@ -24,6 +24,8 @@ constexpr double kMostBudget = 5e9;
 constexpr std::uint64_t kLeastViewCost = 2000;
 /// A pool is filled from about so many views, so that no one picture's texture rules it.
 constexpr std::size_t kViewsForVariety = 400;
+/// OpenCV's own trainer takes a few pictures, and its short stages take less time than more views.
+constexpr std::size_t kViewsForOpenCv = 100;
 /// Busy pictures do give more false detections, but at most so many times their share.
 constexpr double kMostQuotas = 3;
 /// A batch is enough to keep the threads busy, and short enough for Ctrl-C to answer at once.
@@ -111,6 +113,7 @@ Miner::Miner(const Backgrounds& backgrounds, const CascadePlan& plan)
       window_(plan.window),
       make_pyramid_(plan.for_opencv ? opencv_pyramid : native_pyramid),
       may_scan_coarsely_(!plan.for_opencv),
+      views_for_variety_(plan.for_opencv ? kViewsForOpenCv : kViewsForVariety),
       random_(Random(plan.seed).fork(3)),
       budget_(budget_for(backgrounds, plan.mining_effort)) {}
 
@@ -141,7 +144,7 @@ void Miner::top_up(MiningState& state, const IntegralCascade& cascade, std::size
   const Scanner scanner(cascade, {chain_of(cascade)});
   const double quota =
       std::max(static_cast<double>(wanted) /
-                   static_cast<double>(std::min(kViewsForVariety, 4 * backgrounds_.count())),
+                   static_cast<double>(std::min(views_for_variety_, 4 * backgrounds_.count())),
                2.0);
   std::size_t have = training_count(state.negatives);
   double hits = 0;

@@ -57,6 +57,7 @@ class Miner {
   Size window_;
   std::unique_ptr<Pyramid> (*make_pyramid_)(const BackgroundView&, Size, Random&);
   bool may_scan_coarsely_;
+  std::size_t views_for_variety_;
   Random random_;
   std::uint64_t budget_;
 };
