@@ -1,6 +1,7 @@
 #include <numbers>
 
 #include "channels/feature_pool.h"
+#include "channels/sample_batch.h"
 #include "channels/sample_table.h"
 #include "image/resize.h"
 #include "propose/channels/pyramid.h"
@@ -71,7 +72,7 @@ TEST(Channels, SamplingIsBilinearOnEveryTarget) {
       };
       const StepSampler::Axis across = axis();
       const StepSampler::Axis down = axis();
-      const Size size{1 + random.below(50), 1 + random.below(9)};
+      const Size size{1 + random.below(50), 1 + random.below(20)};
       std::vector<std::uint8_t> out(size.area() + Resampler::kSlack);
       StepSampler().sample(source, across, down, size, out.data());
       const auto place = [](const StepSampler::Axis& a, int i, int side) {
@@ -149,6 +150,42 @@ TEST(ChannelScan, BandsHoldEachWindowOnceWithTheValuesOfItsOwnCut) {
   }
   EXPECT_EQ(windows,
             (350 + 2 * kPadding - window.width + 1) * (210 + 2 * kPadding - window.height + 1));
+}
+
+TEST(Channels, HalvingTakesMeansOnEveryTarget) {
+  on_every_target([] {
+    for_all_seeds(20, [](Random& random) {
+      const GrayImage source = noise({2 + random.below(150), 2 + random.below(5)}, random);
+      const GrayImage half = halve(source);
+      for (int i = 0; i < half.size().area(); ++i) {
+        const int x = 2 * (i % half.width());
+        const std::uint8_t* upper = source.row(2 * (i / half.width())) + x;
+        const std::uint8_t* lower = upper + source.width();
+        ASSERT_EQ(half.row(0)[i], (upper[0] + upper[1] + lower[0] + lower[1] + 2) / 4);
+      }
+    });
+  });
+}
+
+TEST(SampleBatch, GivesEachSampleItsOwnOutputsOnEveryTarget) {
+  for_all_seeds(12, [](Random& random) {
+    const TreeHeads heads = random_channel_model(random).branches()[0].first_refiner();
+    std::vector samples(1 + random.below(random.chance(0.3) ? 2 : kBatchSamples),
+                        std::vector<std::int8_t>(cut_value_count()));
+    for (auto& values : samples)
+      std::generate(values.begin() + 1, values.end(), [&] { return random.below(256) - 128; });
+    for (const Trees* head : {&heads.score_head, &heads.box_head, &heads.class_head}) {
+      const std::size_t width = head->empty() ? 0 : head->outputs;
+      std::vector<int> plain(samples.size() * width);
+      for (std::size_t i = 0; i < samples.size(); ++i)
+        add_outputs(*head, samples[i], std::span(plain).subspan(i * width, width));
+      on_every_target([&] {
+        SampleBatch batch;
+        batch.assign(static_cast<int>(samples.size()), [&](int i) { return std::span(samples[i]); });
+        EXPECT_THAT(batch.outputs_of(*head), ::testing::ElementsAreArray(plain));
+      });
+    }
+  });
 }
 
 TEST(SampleTable, ScoresAndSortsSamplesAsTheirOwnValuesDo) {

@@ -1,6 +1,8 @@
+#include <nlohmann/json.hpp>
 #include <numeric>
 
 #include "base/base64.h"
+#include "base/json.h"
 #include "base/parallel.h"
 #include "support/channels.h"
 #include "train/deep/backpropagation.h"
@@ -113,6 +115,17 @@ TEST(Base64, GivesBackAnyBytes) {
     EXPECT_EQ(from_base64(to_base64(bytes)), bytes);
   });
   EXPECT_THAT(error_from([] { from_base64("aG hc"); }), HasSubstr("character 3"));
+}
+
+TEST(Json, LongTextIsReadAsShortTextIs) {
+  const std::string weights(3000, 'w');
+  for (const std::string other : {"x", R"(\")", R"(\\)", R"(\u00000)", "é"}) {
+    const std::string text = fmt::format(R"({{"a":"{0}","{0}":["{1}",{{"b":"{0}{1}"}}],"c":"{0}z"}})",
+                                         weights, other);
+    EXPECT_EQ(JsonValue::parse(text).raw(), Json::parse(text));
+    EXPECT_THAT(error_from([&] { JsonValue::parse(text + "}"); }),
+                HasSubstr(fmt::format("column {}", text.size() + 1)));
+  }
 }
 
 /// A small head with every kind of layer that can be trained, and a sample for it.

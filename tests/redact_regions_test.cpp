@@ -124,11 +124,11 @@ TEST_F(RedactRegions, AFaceIsHiddenAtAnyEdgeAndSize) {
   SKIP_WITHOUT(file);
   const GrayImage whole = read_picture(file);
   const Rect face{93, 68, 118, 118};
-  const auto check = [&](const Rect& part, double scale) {
+  const auto check = [&](const Rect& part, double scale, const std::string& options = "") {
     const auto scaled = [&](int length) { return static_cast<int>(length * scale); };
     put_picture("a.png",
                 resize_smooth(whole.view().crop(part), {scaled(part.width), scaled(part.height)}));
-    ok("redact face a.png --style fill -o b.png");
+    ok("redact face a.png --style fill -o b.png " + options);
     const Rect seen = intersect(face, part);
     const Rect wanted{scaled(seen.x - part.x), scaled(seen.y - part.y), scaled(seen.width),
                       scaled(seen.height)};
@@ -139,6 +139,7 @@ TEST_F(RedactRegions, AFaceIsHiddenAtAnyEdgeAndSize) {
                            Rect{135, 0, width - 135, height}, Rect{0, 0, 170, height}, face})
     check(part, 1);
   check(whole.view().bounds(), 16.5 / face.width);
+  check(whole.view().bounds(), 16.5 / face.width, "--model eye");
   check(face, 12);
 }
 

@@ -1,5 +1,6 @@
 // What a cascade's trainer makes of a set's validation split, and of crowded pictures.
 
+#include "support/channels.h"
 #include "support/support.h"
 #include "train/integral/backgrounds.h"
 #include "train/integral/positives.h"
@@ -22,6 +23,36 @@ TEST(TrainingData, ASetsOwnValidationSplitIsHeldOutInPlaceOfAShare) {
   Corpus without(data, {}, monitor, Corpus::Holding::kSingly);
   const Positives too_few(without, plan);
   EXPECT_EQ(too_few.patches(false).size() + too_few.patches(true).size(), 25U);
+}
+
+TEST(TrainingData, APictureThatMemoryHasNoRoomForIsDecodedOnce) {
+  Random random(1);
+  const std::array<Picture, 2> pictures{colour_noise({51, 38}, random), noise({40, 33}, random)};
+  std::atomic<int> decoded = 0;
+  TrainingData data{.read = [&](const std::filesystem::path& file, int) {
+    ++decoded;
+    return pictures.at(std::stoi(file));
+  }};
+  for (const char* name : {"0", "1"})
+    data.positives.push_back({.file = name, .annotations = {{2, 2, 20, 20}}});
+  const TrainCallbacks callbacks;
+  ProgressMonitor monitor(callbacks, 0);
+  Corpus corpus(data, {}, monitor);
+  corpus.read({0, 1}, 1, [](auto&&...) {});
+  decoded = 0;
+  for (std::size_t i = 0; i < pictures.size(); ++i) {
+    Octaves wanted;
+    wanted.reset(pictures[i]);
+    const std::shared_ptr<const Octaves> kept = corpus.pixels(i);
+    ASSERT_EQ(kept->has_colour(), wanted.has_colour());
+    EXPECT_EQ(kept->size(), wanted.size());
+    for (const Plane plane : {kLuma, wanted.has_colour() ? kRed : kLuma}) {
+      for (const int halvings : {0, 3})
+        EXPECT_TRUE(GrayImage(kept->octave(plane, halvings).pixels) ==
+                    GrayImage(wanted.octave(plane, halvings).pixels));
+    }
+  }
+  EXPECT_EQ(decoded, 0);
 }
 
 TEST(TrainingData, ACrowdsIndexFindsTheSameBackground) {

@@ -5,6 +5,7 @@
 #include <set>
 
 #include "base/errors.h"
+#include "detect/merge.h"
 #include "detect/sizes.h"
 #include "haarvest/redact.h"
 #include "haarvest/track.h"
@@ -176,18 +177,14 @@ class Redactor::State {
                              .confirmations = 1,
                              .least_patience = kLeastPatience}) {
     require_range("the margin", options_.margin, 0, 10);
+    for (const Cascade& model : detector_.cascades()) alone_.emplace_back(model);
   }
 
   PictureRegions examine(PictureView picture) const {
     const std::vector<Cascade>& models = detector_.cascades();
     const auto usual = [&](int model) { return models[model]->min_score / kShareInVideos; };
-    DetectOptions every = options_.detect;
-    every.min_score = 0;
-    if (models.size() == 1 && pyramid_of(models.front()) != nullptr && every.min_size.empty() &&
-        every.max_size.empty() && picture.whole_size().area() <= kMostEnlargedPixels)
-      every.min_size = {deep::kPyramidLeastSize / 2, deep::kPyramidLeastSize / 2};
     PictureRegions result;
-    for (Detection found : detector_.detect(picture, every)) {
+    for (Detection found : candidates_in(picture)) {
       const float share =
           pyramid_of(models[found.model]) != nullptr ? kShareInVideos : kShareInPictures;
       const double least = options_.detect.min_score.value_or(share * usual(found.model));
@@ -237,6 +234,24 @@ class Redactor::State {
   }
 
  private:
+  /// A deep pyramid searches a small picture at twice its size, which would mislead other models.
+  std::vector<Detection> candidates_in(PictureView picture) const {
+    const std::vector<Cascade>& models = detector_.cascades();
+    DetectOptions every = options_.detect;
+    every.min_score = 0;
+    if (std::ranges::none_of(models, pyramid_of) || !every.min_size.empty() ||
+        !every.max_size.empty() || picture.whole_size().area() > kMostEnlargedPixels)
+      return detector_.detect(picture, every);
+    std::vector<Detection> all;
+    for (int model = 0; model < std::ssize(models); ++model) {
+      const int least = pyramid_of(models[model]) != nullptr ? deep::kPyramidLeastSize / 2 : 0;
+      every.min_size = {least, least};
+      for (const Detection& found : alone_[model].detect(picture, every))
+        all.emplace_back(found).model = model;
+    }
+    return models.size() > 1 ? merge_views(std::move(all), models) : all;
+  }
+
   /// Its regions count as the first model's, with a score of 0.
   void add_second_opinion(const Detector& detector, PictureView picture,
                           PictureRegions& result) const {
@@ -277,6 +292,7 @@ class Redactor::State {
 
   RedactOptions options_;
   Detector detector_;  ///< With the thresholds for videos.
+  std::vector<Detector> alone_;  ///< One for each of its models.
   Tracker tracker_;
   int frames_ = 0;
   Size size_;
