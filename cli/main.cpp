@@ -1,3 +1,7 @@
+#if __has_include(<malloc.h>)
+#include <malloc.h>
+#endif
+
 #include <csignal>
 #include <cstdio>
 #include <new>
@@ -36,9 +40,18 @@ extern "C" void end_tidily(int signal) {
   std::raise(signal);
 }
 
+/// glibc would give each picture's memory back to the system, and fault it in again for the next.
+void keep_freed_memory() {
+#ifdef M_TRIM_THRESHOLD
+  mallopt(M_MMAP_THRESHOLD, 16 << 20);
+  mallopt(M_TRIM_THRESHOLD, 32 << 20);
+#endif
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  keep_freed_memory();
   std::signal(SIGXFSZ, SIG_IGN);  // A file size limit is then an error like a full disk.
   for (const int signal : {SIGPIPE, SIGHUP, SIGINT, SIGTERM}) {
     if (std::signal(signal, end_tidily) == SIG_IGN)

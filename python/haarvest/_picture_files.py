@@ -57,13 +57,15 @@ def shown_pixels(image: Image.Image) -> NDArray[np.uint8]:
         return eight_bits(
             np.rint(np.asarray(ImageOps.exif_transpose(image)) / 4095 * _WHITE), _WHITE
         )
-    image = ImageOps.exif_transpose(image)
+    image.load()
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # It copies even an upright one.
+        image = ImageOps.exif_transpose(image)
     if is_16_bit or image.mode in ("I", "F"):
         return eight_bits(np.asarray(image), _WHITE if is_16_bit else int(image.mode == "F"))
     if image.has_transparency_data:
         white = Image.new("RGBA", image.size, "white")
         image = Image.alpha_composite(white, image.convert("RGBA"))
-    return np.asarray(image if image.mode == "L" else image.convert("RGB"))
+    return np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB"))
 
 
 def eight_bits(samples: NDArray[Any], white: int) -> NDArray[np.uint8]:

@@ -80,6 +80,8 @@ def _from_array(array: NDArray[Any], channels: str | None) -> _Interleaved:
             "a colour array needs channels='bgr' (as from cv2) or channels='rgb' (as from most "
             f"other libraries), not {channels!r}"
         )
+    if array.shape[2] == 3 and array.strides[1:] == (3, -1):  # As from picture[:, :, ::-1].
+        return array[:, :, ::-1], not order.startswith("r")
     if array.strides[1:] != (array.shape[2], 1):
         array = np.ascontiguousarray(array)
     return array, order.startswith("r")

@@ -176,9 +176,10 @@ Image apply(const Operation& operation, const Image& in, Arguments... arguments)
   return Image(out);
 }
 
-/// On this thread, in strips. Bytes stay bytes, and all else becomes floating point.
+/// On this thread, in strips. Bytes stay bytes, and all else becomes floating point. Of three bands,
+/// the first and the last change places.
 cv::Mat samples_of(const Image& image) {
-  constexpr int kStrip = 64;
+  constexpr int kStrip = 16;
   const bool deep = image->BandFmt != VIPS_FORMAT_UCHAR;
   const Image cast = deep ? apply(vips_cast, image, VIPS_FORMAT_FLOAT) : nullptr;
   if (image->Bands > CV_CN_MAX) fail_to_decode();
@@ -188,10 +189,10 @@ cv::Mat samples_of(const Image& image) {
   for (int top = 0; top < samples.rows; top += kStrip) {
     const VipsRect strip{0, top, samples.cols, std::min(kStrip, samples.rows - top)};
     if (!region || vips_region_prepare(region.get(), &strip) != 0) fail_to_decode();
-    for (int y = top; y < top + strip.height; ++y) {
-      std::memcpy(samples.ptr(y), VIPS_REGION_ADDR(region.get(), 0, y),
-                  samples.cols * samples.elemSize());
-    }
+    const cv::Mat from(strip.height, strip.width, samples.type(),
+                       VIPS_REGION_ADDR(region.get(), 0, top), VIPS_REGION_LSKIP(region.get()));
+    cv::Mat to = samples.rowRange(top, top + strip.height);
+    image->Bands == 3 ? cv::cvtColor(from, to, cv::COLOR_RGB2BGR) : from.copyTo(to);
   }
   return samples;
 }
@@ -257,7 +258,6 @@ Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false, in
     const double scale = samples.depth() == CV_8U || white == 0 ? 1 : 255.0 / white;
     channels_of(samples, {*alpha}).convertTo(layers.alpha, CV_8U, scale);
   }
-  if (bands == 3) cv::cvtColor(samples, samples, cv::COLOR_RGB2BGR);
   if (bands != 1 && bands != 3)
     samples = bands == 2 ? channels_of(samples, {0}) : channels_of(samples, {2, 1, 0});
   layers.colour = eight_bits_of(samples, white);

@@ -20,6 +20,8 @@ namespace fs = std::filesystem;
 /// BMP has no metadata, but four bytes for its writer's own use.
 constexpr std::size_t kBmpMarkAt = 6;
 
+constexpr std::array kQualities{95, 92, 88, 82, 75, 65, 55, 45, 35};
+
 std::string bmp_mark(OutputKind kind) {
   return "hv" + mark_of(kind).substr(mark_of(kind).find(' ') + 1, 2);
 }
@@ -64,8 +66,9 @@ std::string settings_for(const std::string& format, const Packing& like, int qua
                        like.halves_colour ? "on" : "off");
   if (format == ".tif" && !like.is_lossless) return fmt::format("[compression=jpeg,Q={}]", quality);
   if (format == ".tif") return is_copy ? "[compression=deflate]" : "[compression=lzw]";
-  if (format == ".png" && !is_copy) return "[compression=2,filter=sub]";
-  if (format == ".png") return like.has_palette ? "[palette,dither=0]" : "[filter=all]";
+  if (format == ".png" && like.has_palette) return "[palette,dither=0]";
+  // The thorough settings take five times as long, so a copy gets them only if it is too large.
+  if (format == ".png") return quality == kQualities[0] ? "[compression=2,filter=sub]" : "[filter=all]";
   if (format == ".webp" && like.is_lossless) return "[lossless]";
   if (format == ".gif") return "[dither=0]";
   if (format == ".avif") return fmt::format("[Q={},effort=1]", quality);
@@ -87,7 +90,6 @@ std::string saved(const vips::Image& image, const std::string& format,
 /// At a quality that makes it about as large as the original. Each step down of the lossy formats'
 /// scales takes roughly the same share off the size.
 std::string saved_like(const vips::Image& image, const std::string& format, const Packing& like) {
-  constexpr std::array kQualities{95, 92, 88, 82, 75, 65, 55, 45, 35};
   constexpr double kStep = 1.25;
   constexpr double kHeaderBytes = 1000;
   std::size_t step = 0;

@@ -116,6 +116,8 @@ class Calibrator {
     };
     Trial best = original;
     if (pyramid_of(cascade_) != nullptr) return best;  // It has only its threshold.
+    // The heads of deep channels overrule the trees, so other thresholds for those gain nothing.
+    if (deep_channels_of(cascade_) != nullptr && point_with_recall(best.evaluation)) return best;
     for (const double strictness : kStricterSteps) {
       Trial stricter = trial(strictness);
       if (!point_with_recall(stricter.evaluation)) break;
