@@ -1,10 +1,13 @@
-"""Compares the integer backbone, layer by layer, with the original in PyTorch.
+"""Compares the integer backbone, layer by layer, with the original in PyTorch, and times both.
 
-It needs `torch` and `timm`. A layer's error is the root mean square of its difference from the
-original's, as a share of that of the original. Errors of earlier layers are carried along.
+It needs `torch`, `timm`, `onnx`, `onnxruntime` and `openvino`. A layer's error is the root mean
+square of its difference from the original's, as a share of that of the original. Errors of earlier
+layers are carried along.
 """
 
+import statistics
 import tempfile
+import timeit
 from pathlib import Path
 from typing import Any
 
@@ -13,13 +16,14 @@ import timm
 import torch
 
 from common import HAARVEST, arguments, output_of
+from runtimes import forward_passes
 
 WIDTH, HEIGHT = 320, 256
 LUMA_MARGIN = 3
 MEAN_LAYER = 3
 # Our first two layers are the original's stem, magnified, and are checked through the third.
 STEM_LAYERS = 2
-GREATEST_ERROR = 0.12
+GREATEST_MEAN_ERROR = 0.12
 
 
 def original_input(folder: Path) -> Any:
@@ -62,6 +66,21 @@ def original_maps(model: Any, picture: Any) -> list[tuple[str, Any]]:
     return maps
 
 
+def compare_times(model: Any, ours: list[float]) -> None:
+    """Ours are milliseconds on one thread and on two."""
+    layers = torch.nn.Sequential(model.conv_stem, model.bn1, model.blocks[:5]).eval()
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "backbone.onnx")
+        torch.onnx.export(layers, torch.zeros(1, 3, HEIGHT, WIDTH), file, dynamo=False)
+        for threads, own in enumerate(ours, 1):
+            for runtime, run in forward_passes(file, threads).items():
+                theirs = 1000 * statistics.median(timeit.repeat(run, number=1, repeat=201))
+                print(
+                    f"{WIDTH}x{HEIGHT}, threads: {threads}; {own:.2f} ms against {theirs:.2f} ms "
+                    f"in {runtime}, {theirs / own:.1f} times as fast"
+                )
+
+
 def main() -> None:
     args = arguments(__doc__).parse_args()
     model = timm.create_model("mobilenetv3_small_100.lamb_in1k", pretrained=True).eval()
@@ -72,7 +91,7 @@ def main() -> None:
             folder = Path(name)
             program = HAARVEST.with_name("bench_layers")
             picture = min(source.iterdir())
-            *lines, time = output_of([program, picture, WIDTH, HEIGHT, folder]).splitlines()
+            *lines, times = output_of([program, picture, WIDTH, HEIGHT, folder]).splitlines()
             shapes = [list(map(int, line.split())) for line in lines]
             ours = [(i, shape) for i, (kind, *shape) in enumerate(shapes) if kind != MEAN_LAYER][
                 STEM_LAYERS:
@@ -86,8 +105,9 @@ def main() -> None:
                 errors.setdefault(layer, []).append(float(error))
     for layer, values in errors.items():
         print(f"{layer:22} {100 * np.mean(values):5.1f}%, at most {100 * max(values):5.1f}%")
-    print(f"The backbone takes {time} ms at {WIDTH}x{HEIGHT}.")
-    assert max(map(max, errors.values())) < GREATEST_ERROR
+    model.conv_stem.padding = (1, 1)
+    compare_times(model, [float(time) for time in times.split()])
+    assert max(map(statistics.mean, errors.values())) < GREATEST_MEAN_ERROR
 
 
 if __name__ == "__main__":

@@ -3,14 +3,16 @@
 //   bench_layers PICTURE WIDTH HEIGHT FOLDER
 //
 // FOLDER gets the sampled planes as bytes, and each layer's map as 16-bit integers. It prints the
-// kind, channels, height and width of each, and last the milliseconds that the backbone takes.
+// kind, channels, height and width of each, and last the median milliseconds that the backbone
+// takes on one thread and on two.
 
-#include <cmath>
+#include <algorithm>
 #include <cstdio>
 #include <numeric>
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/parallel.h"
 #include "base/stopwatch.h"
 #include "deep/backbone.h"
 #include "haarvest/media.h"
@@ -46,13 +48,18 @@ int main(int argc, char** argv) try {
     fmt::print("{} {} {} {}\n", static_cast<int>(open.layers[i].kind), maps[i].channels,
                maps[i].size.height, maps[i].size.width);
   }
-  double best = HUGE_VAL;
-  for (int run = 0; run < 100; ++run) {
-    const Stopwatch stopwatch;
-    compute_levels(backbone, pixels, std::span(maps).first(deep::kLevels));
-    best = std::min(best, stopwatch.seconds());
+  for (const int threads : {1, 2}) {
+    std::vector<double> times(201);
+    with_threads(threads, [&] {
+      for (double& time : times) {
+        const Stopwatch stopwatch;
+        compute_levels(backbone, pixels, std::span(maps).first(deep::kLevels));
+        time = 1000 * stopwatch.seconds();
+      }
+    });
+    std::ranges::sort(times);
+    fmt::print("{:.3f} ", times[times.size() / 2]);
   }
-  fmt::print("{:.2f}\n", 1000 * best);
   return 0;
 } catch (const std::exception& error) {
   std::fprintf(stderr, "%s\n", error.what());

@@ -100,20 +100,21 @@ class Bench:
         return self.write_part(source, chosen, f"{name}-{count}-pictures.json")
 
     def accuracy(self) -> None:
-        means = []
+        means, times = [], []
         for name in self.args.sets:
             seeds = [str(seed) for seed in self.args.seeds]
             costs = [self.train(name, seed, "--seed", seed) for seed in seeds]
             scores = [self.score(name, seed) for seed in seeds]
             means.append(mean_of(scores))
+            times.append(statistics.mean(cost.seconds for cost in costs))
             print(
                 f"{name}: {pair(means[-1])} (seeds: {', '.join(map(pair, scores))}), "
-                f"{statistics.mean(cost.seconds for cost in costs):.0f} s, "
+                f"{times[-1]:.1f} s, "
                 f"{max(cost.peak_megabytes for cost in costs):.0f} MB, "
                 f"{self.model(name, seeds[0]).stat().st_size / 1000:.0f} KB",
                 flush=True,
             )
-        print(f"mean: {pair(mean_of(means))}")
+        print(f"mean: {pair(mean_of(means))}, {statistics.geometric_mean(times):.1f} s")
 
     def milliseconds(self, name: str, tag: str) -> float:
         """For a decoded test picture, on one thread, at the model's threshold."""

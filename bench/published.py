@@ -69,7 +69,7 @@ def main() -> None:
         scores.append(mean_of([(float(a), float(b)) for a, b in rows if float(a) >= 0]))
         times.append(cost.seconds)
         print(
-            f"{name}: {pair(scores[-1])} (YOLO: {pair(record)}), {cost.seconds:.0f} s, "
+            f"{name}: {pair(scores[-1])} (YOLO: {pair(record)}), {cost.seconds:.1f} s, "
             f"{cost.peak_megabytes:.0f} MB, {model.stat().st_size / 1000:.0f} KB",
             flush=True,
         )

@@ -68,7 +68,8 @@ class DetectAction final : public Action {
   Status run(const Command& command) override {
     layout_.frames = std::ranges::any_of(inputs_, is_video);
     if (layout_.frames) video_tools();
-    if (!layout_.frames && inputs_.size() <= kBatch && !labels_.wanted()) expect_only_pictures(inputs_);
+    if (!layout_.frames && inputs_.size() <= kBatch && !labels_.wanted())
+      expect_only_pictures(inputs_);
     detector_ = models_.load();
     options_ = scan_.resolve(command, *detector_);
     legend_.emplace(*detector_, models_.names());

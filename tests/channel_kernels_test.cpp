@@ -181,7 +181,8 @@ TEST(SampleBatch, GivesEachSampleItsOwnOutputsOnEveryTarget) {
         add_outputs(*head, samples[i], std::span(plain).subspan(i * width, width));
       on_every_target([&] {
         SampleBatch batch;
-        batch.assign(static_cast<int>(samples.size()), [&](int i) { return std::span(samples[i]); });
+        batch.assign(static_cast<int>(samples.size()),
+                     [&](int i) { return std::span(samples[i]); });
         EXPECT_THAT(batch.outputs_of(*head), ::testing::ElementsAreArray(plain));
       });
     }

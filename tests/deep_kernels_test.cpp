@@ -120,8 +120,8 @@ TEST(Base64, GivesBackAnyBytes) {
 TEST(Json, LongTextIsReadAsShortTextIs) {
   const std::string weights(3000, 'w');
   for (const std::string other : {"x", R"(\")", R"(\\)", R"(\u00000)", "é"}) {
-    const std::string text = fmt::format(R"({{"a":"{0}","{0}":["{1}",{{"b":"{0}{1}"}}],"c":"{0}z"}})",
-                                         weights, other);
+    const std::string text =
+        fmt::format(R"({{"a":"{0}","{0}":["{1}",{{"b":"{0}{1}"}}],"c":"{0}z"}})", weights, other);
     EXPECT_EQ(JsonValue::parse(text).raw(), Json::parse(text));
     EXPECT_THAT(error_from([&] { JsonValue::parse(text + "}"); }),
                 HasSubstr(fmt::format("column {}", text.size() + 1)));

@@ -28,7 +28,8 @@ std::string from_base64(std::string_view text) {
   constexpr std::uint8_t kNoDigit = 64;
   std::array<std::uint8_t, 256> values{};
   values.fill(kNoDigit);
-  for (std::uint8_t i = 0; i < kNoDigit; ++i) values[static_cast<std::uint8_t>(kBase64Digits[i])] = i;
+  for (std::uint8_t i = 0; i < kNoDigit; ++i)
+    values[static_cast<std::uint8_t>(kBase64Digits[i])] = i;
   text = text.substr(0, text.find_last_not_of('=') + 1);
   std::string bytes(text.size() / 4 * 3 + 3, '\0');
   char* out = bytes.data();

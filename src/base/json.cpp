@@ -27,7 +27,8 @@ std::size_t end_of_string(std::string_view text, std::size_t open) {
 bool is_plain(std::string_view text) {
   std::uint8_t others = 0;
   for (const char c : text)
-    others |= static_cast<std::uint8_t>(static_cast<signed char>(c) < ' ') | static_cast<std::uint8_t>(c == '\\');
+    others |= static_cast<std::uint8_t>(static_cast<signed char>(c) < ' ') |
+              static_cast<std::uint8_t>(c == '\\');
   return others == 0;
 }
 
@@ -56,7 +57,8 @@ std::vector<std::string_view> survey(std::string_view text) {
 void replace_stand_ins(Json& value, const std::vector<std::string_view>& strings) {
   if (value.is_structured()) {
     for (Json& item : value) replace_stand_ins(item, strings);
-  } else if (auto* text = value.get_ptr<std::string*>(); text != nullptr && text->starts_with('\0')) {
+  } else if (auto* text = value.get_ptr<std::string*>();
+             text != nullptr && text->starts_with('\0')) {
     *text = strings[std::stoul(text->substr(1))];
   }
 }
@@ -84,7 +86,8 @@ std::optional<std::string> path_between(const Json& from, const Json& to) {
   if (!from.is_structured()) return std::nullopt;
   for (auto item = from.begin(); item != from.end(); ++item) {
     if (const auto rest = path_between(*item, to))
-      return (from.is_array() ? fmt::format("[{}]", item - from.begin()) : "." + item.key()) + *rest;
+      return (from.is_array() ? fmt::format("[{}]", item - from.begin()) : "." + item.key()) +
+             *rest;
   }
   return std::nullopt;
 }
@@ -220,7 +223,8 @@ std::vector<double> JsonValue::numbers() const {
   if (!value_->is_array()) reject("must be a list");
   std::vector<double> values;
   values.reserve(value_->size());
-  for (const Json& item : *value_) values.push_back(item.is_number() ? item.get<double>() : child(item).number());
+  for (const Json& item : *value_)
+    values.push_back(item.is_number() ? item.get<double>() : child(item).number());
   return values;
 }
 

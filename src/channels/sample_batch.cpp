@@ -37,14 +37,15 @@ HWY_INLINE void transpose_block(const std::int8_t* in, std::size_t in_pitch, std
 #endif
 
 void transpose_samples(const std::int8_t* samples, std::size_t count, std::size_t length,
- std::int8_t* rows, std::size_t pitch) {
+                       std::int8_t* rows, std::size_t pitch) {
 #if HWY_TARGET == HWY_SCALAR
   for (std::size_t i = 0; i < count * length; ++i)
     rows[i % length * pitch + i / length] = samples[i];
 #else
   for (std::size_t value = 0; value < length; value += kBytes) {
     for (std::size_t first = 0; first < count; first += kBytes)
-      transpose_block(samples + first * length + value, length, rows + value * pitch + first, pitch);
+      transpose_block(samples + first * length + value, length, rows + value * pitch + first,
+                      pitch);
   }
 #endif
 }
@@ -103,7 +104,7 @@ HWY_EXPORT(transpose_samples);
 HWY_EXPORT(find_leaves);
 
 void transpose_samples(const std::int8_t* samples, std::size_t count, std::size_t length,
- std::int8_t* rows, std::size_t pitch) {
+                       std::int8_t* rows, std::size_t pitch) {
   HWY_DYNAMIC_DISPATCH(transpose_samples)(samples, count, length, rows, pitch);
 }
 

@@ -21,7 +21,8 @@ class SampleBatch {
  public:
   /// There are from 1 to kBatchSamples, which are equally long.
   void assign(int count, const std::function<std::span<const std::int8_t>(int)>& values_of);
-  /// The trees' totals, by sample and then output, or none if there are no trees. They hold until the next call.
+  /// The trees' totals, by sample and then output, or none if there are no trees. They hold until
+  /// the next call.
   std::span<const int> outputs_of(const Trees& trees);
 
  private:

@@ -1,5 +1,7 @@
 #include "channels/sample_table.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <array>
 
@@ -25,7 +27,18 @@ void SampleTable::reset(int value_count, std::size_t samples) {
   value_count_ = value_count;
   size_ = samples;
   pitch_ = rounded_up(samples, kLine) | kLine;  // An odd count of lines spreads rows over the sets.
-  values_.resize(std::max(values_.size(), rounded_up(value_count, kBatchSamples) * pitch_));
+  const std::size_t bytes = rounded_up(value_count, kBatchSamples) * pitch_;
+  if (bytes <= capacity_) return;
+  // Left unwritten, so that all the threads share the work of taking its pages.
+  constexpr std::size_t kLargePage = 2 << 20;
+  capacity_ = rounded_up(bytes, kLargePage);
+  values_.reset();
+  values_.reset(static_cast<std::int8_t*>(std::aligned_alloc(kLargePage, capacity_)));
+  if (!values_) throw std::bad_alloc();
+#ifdef MADV_HUGEPAGE
+  // A sample's values each lie in another small page.
+  madvise(values_.get(), capacity_, MADV_HUGEPAGE);
+#endif
 }
 
 void SampleTable::fill(std::size_t begin, std::size_t end, const Fill& fill_one) {
@@ -39,7 +52,7 @@ void SampleTable::fill(std::size_t begin, std::size_t end, const Fill& fill_one)
     for (std::size_t i = 0; i < count; ++i) {
       own(begin + first + i, std::span(batch).subspan(i * length, value_count_));
     }
-    transpose_samples(batch.data(), count, length, &values_[begin + first], pitch_);
+    transpose_samples(batch.data(), count, length, values_.get() + begin + first, pitch_);
   });
 }
 

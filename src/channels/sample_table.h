@@ -1,7 +1,9 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <functional>
+#include <memory>
 #include <span>
 #include <vector>
 
@@ -23,7 +25,7 @@ class SampleTable {
   void fill(std::size_t begin, std::size_t end, const Fill& fill_one);
 
   std::size_t size() const { return size_; }
-  const std::int8_t* row(int value) const { return values_.data() + value * pitch_; }
+  const std::int8_t* row(int value) const { return values_.get() + value * pitch_; }
   /// Adds the outputs of the trees from `first` on, times `scale`, to each sample's scores.
   void add_scores(const Trees& trees, int first, double scale, std::span<double> scores) const;
 
@@ -31,7 +33,8 @@ class SampleTable {
   int value_count_ = 0;
   std::size_t size_ = 0;
   std::size_t pitch_ = 0;
-  std::vector<std::int8_t> values_;
+  std::size_t capacity_ = 0;
+  std::unique_ptr<std::int8_t, void (*)(void*)> values_{nullptr, std::free};
 };
 
 /// Some features on some of a table's samples, sorted into levels once for a batch of trees.

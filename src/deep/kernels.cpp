@@ -52,7 +52,7 @@ HWY_INLINE Vector pinned(Vector vector) {
 /// Sums of the products of neighbouring lanes.
 template <typename Tag>
 struct Sums {
-  using Totals = hn::Vec<SumTag<Tag>>;
+  using Totals = hn::Vec<SumTag<Tag> >;
 
   HWY_INLINE Sums() : first(hn::Zero(SumTag<Tag>())), second(first) {}
 
@@ -207,7 +207,7 @@ template <typename Tag, typename Take>
 HWY_INLINE void mix_column(Tag tag, const Column column, const std::int16_t* in,
                            std::ptrdiff_t cells, const Take& take) {
   const std::ptrdiff_t fan_in = 2 * column.pairs;
-  for_each_tile<kTile<Tag>>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+  for_each_tile<kTile<Tag> >(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
     const std::int16_t* own = in + first * fan_in;
     hn::Vec<Tag> values[count()];
     column.convolve(
@@ -227,9 +227,10 @@ void mix_block(Tag tag, const Column column, const std::int16_t* in, std::ptrdif
                std::int16_t* out, std::ptrdiff_t channels) {
   const std::ptrdiff_t fan_in = 2 * column.pairs;
   const SumTag<Tag> sum_tag;
-  const auto biases = hn::ConcatLowerLower(
-      sum_tag, hn::LoadU(sum_tag, column.biases + kChannelBlock), hn::LoadU(sum_tag, column.biases));
-  for_each_tile<2 * kTile<Tag>>(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+  const auto biases =
+      hn::ConcatLowerLower(sum_tag, hn::LoadU(sum_tag, column.biases + kChannelBlock),
+                           hn::LoadU(sum_tag, column.biases));
+  for_each_tile<2 * kTile<Tag> >(cells, [&](std::ptrdiff_t first, auto count) HWY_ATTR {
     Sums<Tag> sums[count()];
     for (std::ptrdiff_t pair = 0; pair < column.pairs; ++pair) {
       const std::int16_t* at = column.weights + pair * kPairWeights;
@@ -313,9 +314,9 @@ class Band {
   template <typename Tag>
   void fill(Tag tag, Chain before, const Map& input, int channel) {
     const std::int16_t* in = input.cell(first_input_);
-    const auto put = [tag, values = values_.data(), places = places_.data()](
-                         std::ptrdiff_t i, hn::Vec<Tag> own)
-                         HWY_ATTR { hn::StoreU(own, tag, values + places[i]); };
+    const auto put =
+        [tag, values = values_.data(), places = places_.data()](std::ptrdiff_t i, hn::Vec<Tag> own)
+            HWY_ATTR { hn::StoreU(own, tag, values + places[i]); };
     const std::ptrdiff_t cells = std::ssize(places_);
     const int channels = input.channels;
     if (!before.empty() && before.front().kind == Layer::Kind::kPointwise) {
@@ -335,20 +336,21 @@ class Band {
     const std::int16_t* values = values_.data();
     const std::int32_t* corners = corners_.data();
     const std::ptrdiff_t* taps = taps_.data();
-    for_each_tile<kTile<Tag>>(std::ssize(corners_), [&](std::ptrdiff_t first, auto count) HWY_ATTR {
-      const std::int16_t* in[count()];
-      for (int i = 0; i < count(); ++i) in[i] = values + corners[first + i];
-      hn::Vec<Tag> results[count()];
-      column.convolve(
-          tag,
-          [&](std::ptrdiff_t pair, int cell) HWY_ATTR {
-            return interleaved(tag, pinned(hn::LoadU(tag, in[cell] + taps[2 * pair])),
-                               pinned(hn::LoadU(tag, in[cell] + taps[2 * pair + 1])));
-          },
-          results);
-      for (int i = 0; i < count(); ++i)
-        store_some(tag, results[i], out + (first + i) * channels, left);
-    });
+    for_each_tile<kTile<Tag> >(
+        std::ssize(corners_), [&](std::ptrdiff_t first, auto count) HWY_ATTR {
+          const std::int16_t* in[count()];
+          for (int i = 0; i < count(); ++i) in[i] = values + corners[first + i];
+          hn::Vec<Tag> results[count()];
+          column.convolve(
+              tag,
+              [&](std::ptrdiff_t pair, int cell) HWY_ATTR {
+                return interleaved(tag, pinned(hn::LoadU(tag, in[cell] + taps[2 * pair])),
+                                   pinned(hn::LoadU(tag, in[cell] + taps[2 * pair + 1])));
+              },
+              results);
+          for (int i = 0; i < count(); ++i)
+            store_some(tag, results[i], out + (first + i) * channels, left);
+        });
   }
 
  private:
@@ -379,8 +381,9 @@ void filter(Chain chain, const Map& input, int begin, int end, Map& result) {
   constexpr int kLeastRows = 8;  // Since neighbouring bands make some rows twice.
   thread_local Band band;
   const IntegerLayer& layer = chain.back();
-  const int row_values = layer.stride * input.size.width * (input.channels + Band::lanes_for(layer)) +
-                         result.size.width * result.channels;
+  const int row_values =
+      layer.stride * input.size.width * (input.channels + Band::lanes_for(layer)) +
+      result.size.width * result.channels;
   const int bands = (end - begin - 1) / std::max(kCachedValues / row_values, kLeastRows) + 1;
   for (int i = 0; i < bands; ++i) {
     const int top = begin + (end - begin) * i / bands;
@@ -425,7 +428,8 @@ void combine(const Map& input, const Map& other, int shift, int begin, int end, 
       const std::int16_t* partner = row + std::ptrdiff_t{x >> shift} * channels;
       for_each_column(channels, [&](auto tag, int at) HWY_ATTR {
         const int left = channels - at;
-        store_some(tag, combined(load_some(tag, own + at, left), load_some(tag, partner + at, left)),
+        store_some(tag,
+                   combined(load_some(tag, own + at, left), load_some(tag, partner + at, left)),
                    out + at, left);
       });
     }

@@ -93,8 +93,8 @@ struct Architecture {
                 stride, activation});
   }
   int gate(int input) {
-    return add({Layer::Kind::kGate, input, input, channels_of(input), 1, 1, 1,
-                Activation::kHardSigmoid});
+    return add(
+        {Layer::Kind::kGate, input, input, channels_of(input), 1, 1, 1, Activation::kHardSigmoid});
   }
   int sum(int input, int other) {
     return add({Layer::Kind::kSum, input, other, channels_of(input)});

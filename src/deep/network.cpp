@@ -81,11 +81,14 @@ IntegerLayer read_layer(const Layer& shape, std::string_view saved) {
     const std::string_view own = saved.substr(1 + channel * channel_bytes(layer));
     layer.biases[IntegerLayer::bias_place(channel)] =
         static_cast<std::int32_t>(little_endian(own.substr(2, 4)) + (1U << layer.shift) / 2);
-    (weight_bytes(layer) == 1 ? read_weights<std::int8_t> : read_weights<std::int16_t>)(
-        &own[kChannelHeader], static_cast<int>(little_endian(own.substr(0, 2))),
-        std::span(weights).first(layer.fan_in));
+    (weight_bytes(layer) == 1
+         ? read_weights<std::int8_t>
+         : read_weights<std::int16_t>)(&own[kChannelHeader],
+                                       static_cast<int>(little_endian(own.substr(0, 2))),
+                                       std::span(weights).first(layer.fan_in));
     std::int16_t* out = &layer.weights[layer.weight_place(0, channel)];
-    for (std::size_t i = 0; i < weights.size(); i += 2) std::copy_n(&weights[i], 2, out + i * kPanel);
+    for (std::size_t i = 0; i < weights.size(); i += 2)
+      std::copy_n(&weights[i], 2, out + i * kPanel);
   }
   return layer;
 }

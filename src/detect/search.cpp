@@ -135,7 +135,8 @@ bool Search::add_proposals(const Pass& pass, const Octaves& picture, const ScanR
   return true;
 }
 
-ProposalLists Search::find(PictureView picture, const ScanRequest& request, ProposalLists* of_trees) const {
+ProposalLists Search::find(PictureView picture, const ScanRequest& request,
+                           ProposalLists* of_trees) const {
   thread_local auto octaves = std::make_unique<Octaves>();  // So that frames allocate none.
   picture = as_needed(picture);
   ProposalLists found(members_.size());

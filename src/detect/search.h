@@ -26,7 +26,7 @@ class Search {
   /// The path as far as the refiners: a list for each branch of each model.
   /// `of_trees` gets the lists as they are before deep channels have their say.
   ProposalLists find(PictureView picture, const ScanRequest& request,
- ProposalLists* of_trees = nullptr) const;
+                     ProposalLists* of_trees = nullptr) const;
   /// Weighs their sizes, and merges them. The lists may come from models that differ in their
   /// calibration and threshold.
   ProposalLists merge(ProposalLists found, Size frame) const;

@@ -112,8 +112,9 @@ void Resampler::reset(GrayView source, Size target, int first, int count) {
 void Resampler::rows(int first, int count, std::uint8_t* out) {
   const double step = source_step(source_.height, target_.height);
   resample(
-      source_, count, [&](int i) { return tap_at(first + i, step, source_.height, target_.height); },
-      columns_, blended_, out);
+      source_, count,
+      [&](int i) { return tap_at(first + i, step, source_.height, target_.height); }, columns_,
+      blended_, out);
 }
 
 void StepSampler::sample(GrayView source, const Axis& across, const Axis& down, Size size,
@@ -121,8 +122,8 @@ void StepSampler::sample(GrayView source, const Axis& across, const Axis& down, 
   plan_columns(
       size.width, source.width, [&](int i) { return tap_at(i, across, source.width); }, columns_);
   resample(
-      source, size.height, [&](int i) { return tap_at(i, down, source.height); }, columns_, blended_,
-      out);
+      source, size.height, [&](int i) { return tap_at(i, down, source.height); }, columns_,
+      blended_, out);
 }
 
 GrayImage resize_part(GrayView source, Size target, const Rect& part) {

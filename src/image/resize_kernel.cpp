@@ -23,8 +23,8 @@ constexpr int kBias = 32768;
 /// Undoes that, and rounds.
 constexpr int kRounding = 256 * kBias + 32768;
 
-HWY_INLINE void blend_rows(const std::uint8_t* upper, const std::uint8_t* lower, int lower_weight, int count,
-                std::int16_t* blended) {
+HWY_INLINE void blend_rows(const std::uint8_t* upper, const std::uint8_t* lower, int lower_weight,
+                           int count, std::int16_t* blended) {
   const hn::ScalableTag<std::uint16_t> d;
   const hn::RebindToSigned<decltype(d)> di;
   const hn::Rebind<std::uint8_t, decltype(d)> d8;
@@ -169,7 +169,8 @@ void halve_into(GrayView source, GrayImage& half) {
       const std::ptrdiff_t x = std::min(done, width - lanes);
       const auto means =
           hn::ShiftRight<2>(pair_sums(upper + 2 * x) + pair_sums(lower + 2 * x) + hn::Set(d, 2));
-      hn::StoreU(hn::DemoteTo(d8, hn::BitCast(hn::RebindToSigned<decltype(d)>(), means)), d8, out + x);
+      hn::StoreU(hn::DemoteTo(d8, hn::BitCast(hn::RebindToSigned<decltype(d)>(), means)), d8,
+                 out + x);
     }
   }
 }
@@ -184,7 +185,9 @@ namespace haarvest {
 HWY_EXPORT(resample_rows);
 HWY_EXPORT(halve_into);
 
-void halve_into(GrayView source, GrayImage& half) { HWY_DYNAMIC_DISPATCH(halve_into)(source, half); }
+void halve_into(GrayView source, GrayImage& half) {
+  HWY_DYNAMIC_DISPATCH(halve_into)(source, half);
+}
 
 void resample_rows(std::span<const RowTap> rows, const Resampler::Columns& columns,
                    AlignedVector<std::int16_t>& blended, std::uint8_t* out) {

@@ -63,7 +63,7 @@ HWY_INLINE Pairs<Places> shuffled(Tag d, GrayView source, Places left, Places to
   };
   const Places patch_left = corner(left, source.width - kPatch.width);
   const Places patch_top = corner(top, source.height - kPatch.height);
-  std::array<std::int32_t, kLanes<Tag>> starts;  // NOLINT: written next.
+  std::array<std::int32_t, kLanes<Tag> > starts;  // NOLINT: written next.
   hn::StoreU(patch_top * hn::Set(d, static_cast<int>(source.stride)) + patch_left, d,
              starts.data());
   const Places column = left - patch_left;
@@ -123,7 +123,8 @@ HWY_INLINE void blend_pairs(Tag d, GrayView source, int x, int y, WarpOffsets of
     hn::StoreU(hn::DemoteTo(d8, hn::ShiftRight<16>(sum + hn::Set(d, 32768))), d8, out + i);
   };
   // The last vector overlaps instead of overrunning.
-  for (int i = 0; i < offsets.count; i += kLanes<Tag>) blend(std::min(i, offsets.count - kLanes<Tag>));
+  for (int i = 0; i < offsets.count; i += kLanes<Tag>)
+    blend(std::min(i, offsets.count - kLanes<Tag>));
 }
 
 template <typename Tag>

@@ -176,8 +176,8 @@ Image apply(const Operation& operation, const Image& in, Arguments... arguments)
   return Image(out);
 }
 
-/// On this thread, in strips. Bytes stay bytes, and all else becomes floating point. Of three bands,
-/// the first and the last change places.
+/// On this thread, in strips. Bytes stay bytes, and all else becomes floating point. Of three
+/// bands, the first and the last change places.
 cv::Mat samples_of(const Image& image) {
   constexpr int kStrip = 16;
   const bool deep = image->BandFmt != VIPS_FORMAT_UCHAR;

@@ -68,7 +68,8 @@ std::string settings_for(const std::string& format, const Packing& like, int qua
   if (format == ".tif") return is_copy ? "[compression=deflate]" : "[compression=lzw]";
   if (format == ".png" && like.has_palette) return "[palette,dither=0]";
   // The thorough settings take five times as long, so a copy gets them only if it is too large.
-  if (format == ".png") return quality == kQualities[0] ? "[compression=2,filter=sub]" : "[filter=all]";
+  if (format == ".png")
+    return quality == kQualities[0] ? "[compression=2,filter=sub]" : "[filter=all]";
   if (format == ".webp" && like.is_lossless) return "[lossless]";
   if (format == ".gif") return "[dither=0]";
   if (format == ".avif") return fmt::format("[Q={},effort=1]", quality);

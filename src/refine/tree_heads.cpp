@@ -96,9 +96,10 @@ void refine(const TreeHeads& heads, const Octaves& picture, std::vector<Proposal
   for (const int orientation : heads.orientations) {
     const std::size_t threads = thread_count();
     const std::size_t batches = threads * (open.size() / (threads * kBatchSamples) + 1);
-    parallel_chunks(open.size(), open.size() / batches + 1, [&](std::size_t begin, std::size_t end) {
-      cut_again(heads, picture, orientation, std::span(open).subspan(begin, end - begin));
-    });
+    parallel_chunks(
+        open.size(), open.size() / batches + 1, [&](std::size_t begin, std::size_t end) {
+          cut_again(heads, picture, orientation, std::span(open).subspan(begin, end - begin));
+        });
     std::erase_if(open, [](const Refinement* refinement) { return refinement->is_over(); });
   }
   for (const Refinement& refinement : all) {

@@ -291,7 +291,7 @@ class Redactor::State {
   }
 
   RedactOptions options_;
-  Detector detector_;  ///< With the thresholds for videos.
+  Detector detector_;            ///< With the thresholds for videos.
   std::vector<Detector> alone_;  ///< One for each of its models.
   Tracker tracker_;
   int frames_ = 0;

@@ -74,7 +74,8 @@ void keep_what_is_needed(TrainingData& data, const TrainOptions& options) {
       return;
     }
     try {
-      wanted -= static_cast<double>(kept.emplace_back(data.negatives[index]).size(data.read).area());
+      wanted -=
+          static_cast<double>(kept.emplace_back(data.negatives[index]).size(data.read).area());
     } catch (const Error&) {
       return;  // Training then lists all the faulty files.
     }

@@ -4,8 +4,8 @@
 
 #include "base/parallel.h"
 #include "image/subpixels.h"
-#include "image/warp.h"
 #include "image/turned_box.h"
+#include "image/warp.h"
 
 // docs/methods.md gives the reasons for these numbers.
 

@@ -59,8 +59,13 @@ bool shows_colour(const Picture& picture) {
   constexpr int kNoise = 6;
   return picture.has_colour() &&
          std::ranges::any_of(std::array{&picture.cb, &picture.cr}, [](const GrayImage* plane) {
-           const auto [low, high] = std::minmax_element(plane->row(0), plane->row(plane->height()));
-           return *high - *low > kNoise;
+           std::uint8_t low = UINT8_MAX;
+           std::uint8_t high = 0;
+           return std::any_of(plane->row(0), plane->row(plane->height()), [&](std::uint8_t level) {
+             low = std::min(low, level);
+             high = std::max(high, level);
+             return high - low > kNoise;
+           });
          });
 }
 

@@ -59,7 +59,8 @@ class Corpus {
   void within_memory(std::size_t cache_bytes,
                      const std::function<void(std::size_t taken)>& work) const;
   using Visit = std::function<void(std::size_t index, const Picture&, const Octaves&)>;
-  /// Decodes some pictures in parallel, and keeps up to `cache_bytes` of them in memory, and the others on disk. Throws one Error that lists all the faults.
+  /// Decodes some pictures in parallel, and keeps up to `cache_bytes` of them in memory, and the
+  /// others on disk. Throws one Error that lists all the faults.
   void read(const std::vector<std::size_t>& indices, std::size_t cache_bytes, const Visit& visit);
 
   const std::vector<CorpusPicture>& all() const { return pictures_; }

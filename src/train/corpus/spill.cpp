@@ -56,7 +56,9 @@ std::shared_ptr<const Octaves> Spill::read(const Entry& entry) const {
     GrayImage finest(entry.planes[plane]);
     const std::int64_t length = finest.size().area();
     if (length > 0 && pread(file_, finest.row(0), length, at) != length)
-      fail("cannot read back the temporary file of pictures; set TMPDIR to a folder on a sound disk");
+      fail(
+          "cannot read back the temporary file of pictures; set TMPDIR to a folder on a sound "
+          "disk");
     at += length;
     return finest;
   });

@@ -178,7 +178,8 @@ void correlate(const FloatMaps& padded, const FloatMaps& gradient, float* weight
             out += 2 * channels;
           }
           if (width % 2 == 0) continue;
-          for (int x = 0; x < kSide; ++x) even[x] += hn::LoadU(tag, out) * hn::LoadU(tag, in + x * channels);
+          for (int x = 0; x < kSide; ++x)
+            even[x] += hn::LoadU(tag, out) * hn::LoadU(tag, in + x * channels);
           out += channels;
         }
         for (int x = 0; x < kSide; ++x)

@@ -23,7 +23,8 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
       PictureView view = *picture;
       if (in_gray) view.cb = view.cr = {};
       found_[i].picture = index;
- found_[i].by_branch = search.find(view, {{.min_score = 0}, view.whole_size()}, &found_[i].of_trees);
+      found_[i].by_branch =
+          search.find(view, {{.min_score = 0}, view.whole_size()}, &found_[i].of_trees);
     });
   } catch (const Interrupted& interrupted) {
     if (interrupted.reason != StopReason::kTimeLimit) throw;

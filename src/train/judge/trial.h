@@ -32,10 +32,10 @@ class Trial {
                                                          std::size_t number) const;
 
   struct Found {
- std::size_t picture = 0;
- ProposalLists by_branch;
- ProposalLists of_trees;
-};
+    std::size_t picture = 0;
+    ProposalLists by_branch;
+    ProposalLists of_trees;
+  };
 
   const Corpus& corpus_;
   std::vector<Found> found_;
