@@ -1,8 +1,8 @@
 """Trains and scores detectors on six public sets of users' own objects.
 
 Parts: `accuracy` trains each set with each seed; `parts` takes one part of the method away at a
-time; `few` trains on 25 pictures, and on 60 of road signs; `scaling` trains on a tenth of a set and on all of it; `hog` runs
-dlib's trainer beside ours.
+time; `few` trains on 25 pictures, and on 60 of road signs; `scaling` trains on a tenth of a
+set and on all of it; `hog` runs dlib's trainer beside ours.
 """
 
 import json
