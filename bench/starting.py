@@ -30,7 +30,7 @@ def main() -> None:
     bench = Bench(arguments(__doc__).parse_args())
     picture = min((bench.args.shared / "data/objects/road-signs/test").iterdir())
     pixels = np.asarray(Image.open(picture).convert("RGB"))
-    own = [bench.model("road-signs", tag) for tag in ("1", "channels")]
+    own = [str(bench.model("road-signs", tag)) for tag in ("1", "channels")]
     for threads in sorted({1, bench.args.threads}):
         for model in [*own, "face", "face-any-pose"]:
             scan = partial(haarvest.load(model).detect, pixels, channels="rgb", threads=threads)

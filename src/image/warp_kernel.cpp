@@ -142,12 +142,11 @@ void warp_in_vectors(Tag d, GrayView source, int x, int y, const WarpOffsets& of
 void warp_row(GrayView source, int x, int y, const WarpOffsets& offsets, std::uint8_t* out) {
   if (offsets.count < kLanes<NarrowTag> || source.width < 2 || source.height < 2 ||
       source.stride < source.width || source.stride * source.height > INT32_MAX) {
-    warp_plainly(source, x, y, offsets, out);
-  } else if (offsets.count < kLanes<WideTag>) {
-    warp_in_vectors(NarrowTag(), source, x, y, offsets, out);
-  } else {
-    warp_in_vectors(WideTag(), source, x, y, offsets, out);
+    return warp_plainly(source, x, y, offsets, out);
   }
+  if (offsets.count < kLanes<WideTag>)
+    return warp_in_vectors(NarrowTag(), source, x, y, offsets, out);
+  warp_in_vectors(WideTag(), source, x, y, offsets, out);
 }
 
 #endif

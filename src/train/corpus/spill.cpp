@@ -1,5 +1,6 @@
 #include "train/corpus/spill.h"
 
+#include <fcntl.h>
 #include <unistd.h>
 
 #include <cstdlib>
@@ -22,7 +23,8 @@ void Spill::open() {
   std::string name = (folder / "haarvest-XXXXXX").string();
   std::error_code error;
   const std::uintmax_t available = std::filesystem::space(folder, error).available;
-  if (error || (file_ = mkstemp(name.data())) < 0) return;
+  if (!error) file_ = mkostemp(name.data(), O_CLOEXEC);
+  if (file_ < 0) return;
   unlink(name.c_str());
   room_ = static_cast<std::int64_t>(std::min(available / kFreeParts, kMostBytes));
 }
