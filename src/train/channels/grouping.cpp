@@ -21,8 +21,10 @@ constexpr double kLikeSize = 1.3;
 constexpr double kOutliers = 0.01;
 constexpr double kMarginBelow = 1.1;
 constexpr double kMarginAbove = 1.3;
-/// A window also finds objects that are so many times smaller, so the scan starts that much later.
+/// A window also finds objects that are so many times smaller. The scan starts that much later
+/// where its finest level would have many cells.
 constexpr double kWindowTolerance = 1.19;
+constexpr double kManyCells = 20'000;
 /// The fewest cells and the finest of them fit this size, and find objects down to about 8 pixels.
 constexpr double kLeastUsualSize = 9;
 /// An object covers so many cells on a side. More were no better, and fewer clearly worse.
@@ -154,6 +156,10 @@ int suppression_for(const Corpus& corpus, const Boxes& group) {
 std::vector<Branch> plan_branches(const Corpus& corpus, bool turning) {
   std::vector<Boxes> merged = boxes_by_class(corpus, turning);
   merge_alike(merged, stacked_classes(corpus, merged));
+  std::vector<double> areas;
+  for (const CorpusPicture& picture : corpus.all())
+    areas.push_back(static_cast<double>(picture.size.area()));
+  const double usual_area = quantile(areas, 0.5);
   std::vector<Branch> branches;
   for (Boxes& boxes : merged) {
     std::sort(boxes.classes.begin(), boxes.classes.end());
@@ -163,15 +169,17 @@ std::vector<Branch> plan_branches(const Corpus& corpus, bool turning) {
     // The picture is enlarged only if many of the objects need it.
     const double room = std::max(
         {smallest, std::min(kLeastUsualSize, quantile(boxes.sizes, 0.25)), kLeastUsualSize / 2});
-    const double least = std::clamp(quantile(boxes.sizes, 0.25), room, room * kWindowTolerance);
+    const Size cells = object_cells(room, quantile(boxes.log_aspects, 0.5));
+    const bool is_dear = usual_area * static_cast<double>(cells.area()) > kManyCells * room * room;
+    const double least =
+        std::clamp(quantile(boxes.sizes, 0.25), room, room * (is_dear ? kWindowTolerance : 1));
     const double greatest =
         std::max(quantile(boxes.sizes, 1 - kOutliers) * kMarginAbove * doubt, least);
-    branches.push_back(
-        {.proposer = ChannelCascade{object_cells(room, quantile(boxes.log_aspects, 0.5))},
-         .classes = boxes.classes,
-         .sizes = SizeRange{std::floor(least), std::ceil(greatest)},
-         .suppression = suppression_for(corpus, boxes),
-         .calibration = Calibration()});
+    branches.push_back({.proposer = ChannelCascade{cells},
+                        .classes = boxes.classes,
+                        .sizes = SizeRange{std::floor(least), std::ceil(greatest)},
+                        .suppression = suppression_for(corpus, boxes),
+                        .calibration = Calibration()});
   }
   return branches;
 }
