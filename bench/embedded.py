@@ -26,7 +26,7 @@ FACE_SCANS = {
 FALSE_COUNTS = [10, 50]
 
 # Each is `min_width`, `size_percent` and `max_cuts`.
-CELL_SCANS = [(0, 100, 0), (0, 100, 2), (30, 100, 2), (36, 100, 2), (0, 50, 0), (18, 50, 2)]
+CELL_SCANS = [(0, 100, 0), (0, 100, 2), (36, 100, 2), (0, 50, 0), (18, 50, 2)]
 EMULATED_CELL_PICTURES = 12
 
 Change = Callable[[Any], Any]
