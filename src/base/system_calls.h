@@ -23,6 +23,8 @@ bool may_write(const std::filesystem::path& file);
 /// A descriptor, or -1.
 int open_to_read(const std::filesystem::path& file);
 std::FILE* open_to_write(const std::filesystem::path& file, bool at_end);
+/// A new file to write and read, which goes when it is closed or the process ends.
+std::FILE* open_nameless(const std::filesystem::path& folder);
 bool flush_to_disk(std::FILE* file);
 
 /// Gives a new file the owner and mode of the one that it will replace, as far as that is allowed.

@@ -5,6 +5,7 @@
 
 #include <cerrno>
 #include <csignal>
+#include <cstdlib>
 
 #include "base/system_calls.h"
 
@@ -32,6 +33,14 @@ int open_to_read(const fs::path& file) { return open(file.c_str(), O_RDONLY | O_
 
 std::FILE* open_to_write(const fs::path& file, bool at_end) {
   return std::fopen(file.c_str(), at_end ? "ab" : "wb");
+}
+
+std::FILE* open_nameless(const fs::path& folder) {
+  std::string name = (folder / "haarvest-XXXXXX").string();
+  const int descriptor = mkostemp(name.data(), O_CLOEXEC);
+  if (descriptor < 0) return nullptr;
+  unlink(name.c_str());
+  return fdopen(descriptor, "w+b");
 }
 
 bool flush_to_disk(std::FILE* file) { return fsync(fileno(file)) == 0; }

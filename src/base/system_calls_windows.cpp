@@ -35,6 +35,11 @@ std::FILE* open_to_write(const fs::path& file, bool at_end) {
   return _wfopen(file.c_str(), at_end ? L"ab" : L"wb");
 }
 
+std::FILE* open_nameless(const fs::path& folder) {
+  std::wstring name = (folder / "haarvest-XXXXXX").wstring();
+  return _wmktemp(name.data()) != nullptr ? _wfopen(name.c_str(), L"w+bD") : nullptr;
+}
+
 bool flush_to_disk(std::FILE* file) { return _commit(_fileno(file)) == 0; }
 
 /// A new file takes its access rights from its folder.

@@ -1,6 +1,8 @@
 #include "channels/sample_table.h"
 
+#if __has_include(<sys/mman.h>)
 #include <sys/mman.h>
+#endif
 
 #include <algorithm>
 #include <array>
@@ -30,11 +32,9 @@ void SampleTable::reset(int value_count, std::size_t samples) {
   const std::size_t bytes = rounded_up(value_count, kBatchSamples) * pitch_;
   if (bytes <= capacity_) return;
   // Left unwritten, so that all the threads share the work of taking its pages.
-  constexpr std::size_t kLargePage = 2 << 20;
   capacity_ = rounded_up(bytes, kLargePage);
   values_.reset();
-  values_.reset(static_cast<std::int8_t*>(std::aligned_alloc(kLargePage, capacity_)));
-  if (!values_) throw std::bad_alloc();
+  values_.reset(static_cast<std::int8_t*>(::operator new(capacity_, std::align_val_t{kLargePage})));
 #ifdef MADV_HUGEPAGE
   // A sample's values each lie in another small page.
   madvise(values_.get(), capacity_, MADV_HUGEPAGE);

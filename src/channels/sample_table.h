@@ -1,9 +1,9 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <functional>
 #include <memory>
+#include <new>
 #include <span>
 #include <vector>
 
@@ -30,11 +30,16 @@ class SampleTable {
   void add_scores(const Trees& trees, int first, double scale, std::span<double> scores) const;
 
  private:
+  static constexpr std::size_t kLargePage = 2 << 20;
+  struct Release {
+    void operator()(void* values) const { ::operator delete(values, std::align_val_t{kLargePage}); }
+  };
+
   int value_count_ = 0;
   std::size_t size_ = 0;
   std::size_t pitch_ = 0;
   std::size_t capacity_ = 0;
-  std::unique_ptr<std::int8_t, void (*)(void*)> values_{nullptr, std::free};
+  std::unique_ptr<std::int8_t, Release> values_;
 };
 
 /// Some features on some of a table's samples, sorted into levels once for a batch of trees.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <cstdio>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -10,32 +10,27 @@
 namespace haarvest {
 
 /// Decoded pictures for which memory has no room, in a file that has no name and so ends with the
-/// process. Reading one back takes a tenth as long as decoding it. Threads may share it.
+/// process. Reading one back is far quicker than decoding it. Threads may share it.
 class Spill {
  public:
   struct Entry {
-    std::int64_t offset = 0;
+    std::fpos_t start{};
     Size size;
     std::array<Size, 3> planes;
     std::array<int, 3> halvings{};
   };
-
-  Spill() = default;
-  Spill(const Spill&) = delete;
-  Spill& operator=(const Spill&) = delete;
-  ~Spill();
 
   /// For octaves that have been detached. Nothing if the disk has no room to spare.
   std::optional<Entry> write(const Octaves& octaves);
   std::shared_ptr<const Octaves> read(const Entry& entry) const;
 
  private:
-  void open();
+  /// Gives the bytes that it may take.
+  std::int64_t open();
 
-  std::once_flag opened_;
-  int file_ = -1;
-  std::int64_t room_ = 0;
-  std::atomic<std::int64_t> used_ = 0;
+  mutable std::mutex mutex_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_{nullptr, std::fclose};
+  std::optional<std::int64_t> room_;  ///< In bytes. Unset until the first picture.
 };
 
 }  // namespace haarvest
