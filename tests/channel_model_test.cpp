@@ -11,11 +11,11 @@ DetectOptions everything() {
   return options;
 }
 
-TEST(ChannelModel, IsSavedAsVersionTwoAndReadBackWhole) {
+TEST(ChannelModel, IsSavedAsVersionThreeAndReadBackWhole) {
   for_all_seeds(3, [](Random& random) {
     const Cascade model(random_channel_model(random));
     const std::string text = format_cascade(model, ModelFormat::kJson);
-    EXPECT_THAT(text, HasSubstr("\"version\": 2"));
+    EXPECT_THAT(text, HasSubstr("\"version\": 3"));
     EXPECT_TRUE(parse_cascade(text) == model);
   });
 }

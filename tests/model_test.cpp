@@ -116,6 +116,21 @@ TEST_F(Models, DamageIsLocated) {
   EXPECT_THAT(error_from([&] { parse_classifier(json); }), HasSubstr("`train` makes cascades"));
 }
 
+TEST_F(Models, PackedOutputsAreReadInTurnAndMustFit) {
+  const std::string listed = format_cascade(parse_cascade(kSmallXml), ModelFormat::kJson);
+  const std::size_t start = listed.find("\"outputs\":");
+  const auto with = [&](const std::string& base64) {
+    std::string json = listed;
+    json.replace(start, listed.find(']', start) + 1 - start, "\"outputs\":2");
+    return replaced(json, "\"version\": 1", R"("version": 3, "packed_outputs": ")" + base64 + '"');
+  };
+  EXPECT_THAT(parse_cascade(with("AAAAPwAAAMA=")).integral()->stages[0].weak[0].outputs,
+              testing::ElementsAre(0.5F, -2.0F));
+  EXPECT_THAT(refusal_of(with("AAAAPw==")), HasSubstr("weak[0].outputs goes past packed_outputs"));
+  EXPECT_THAT(refusal_of(with("AAAAPwAAAMAAAAAA")), HasSubstr("packed_outputs holds more"));
+  EXPECT_THAT(refusal_of(with("AAAAPwAAwH8=")), HasSubstr("weak classifier 0"));  // Not a number.
+}
+
 TEST_F(Models, LimitsAreRefusedByName) {
   EXPECT_THAT(refusal_of("{\"a\":" + std::string(100000, '[')), HasSubstr("limit of 64"));
   EXPECT_THAT(refusal_of(replaced(kSmallXml, ">20<", ">20000<")), HasSubstr("from 3 to 1024"));

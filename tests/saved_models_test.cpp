@@ -1,6 +1,11 @@
 // Files that a release wrote. They must open, whole, in every later one: never regenerate them.
 
+#include <nlohmann/json.hpp>
+
+#include "base/base64.h"
+#include "base/bytes.h"
 #include "base/files.h"
+#include "base/json.h"
 #include "haarvest/labelled.h"
 #include "support/channels.h"
 #include "train/checkpoint.h"
@@ -20,9 +25,33 @@ TEST(Version1, CascadesOpenWholeAndStillDetect) {
   }
 }
 
+/// A model's file with its trees unpacked, by the rules of docs/formats.md.
+Json as_version_2(const std::string& text) {
+  Json model = Json::parse(text);
+  model["version"] = 2;
+  for (Json& group : model["groups"]) {
+    for (Json& trees : group) {
+      if (!trees.contains("packed")) continue;
+      const std::string bytes = from_base64(trees["packed"].get<std::string>());
+      const std::size_t end = bytes.size() / (20 + 16 * trees["outputs"].get<std::size_t>()) * 20;
+      trees.erase("packed");
+      Json& tests = trees["tests"] = Json::array();
+      for (std::size_t at = 0; at < end; at += 5) {
+        tests.push_back(little_endian(bytes.substr(at, 2)));
+        tests.push_back(little_endian(bytes.substr(at + 2, 2)));
+        tests.push_back(static_cast<std::int8_t>(bytes[at + 4]));
+      }
+      const std::string leaves = bytes.substr(end);
+      trees["leaves"] = std::vector<std::int8_t>(leaves.begin(), leaves.end());
+    }
+  }
+  return model;
+}
+
 TEST(Version2, AChannelModelOpensWholeAndStillDetects) {
   const Cascade cascade = load_cascade(kSaved / "v2-channels.json");
-  EXPECT_EQ(format_cascade(cascade, ModelFormat::kJson), read_file(kSaved / "v2-channels.json"));
+  const std::string packed = format_cascade(cascade, ModelFormat::kJson);
+  EXPECT_EQ(as_version_2(packed), Json::parse(read_file(kSaved / "v2-channels.json")));
   EXPECT_GT(evaluate(Detector(cascade), street_scenes(20, 3, 32), {}).map50(), 0.9);
 }
 

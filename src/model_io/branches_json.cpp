@@ -69,17 +69,11 @@ Trees unpacked(const JsonValue& json, int outputs) {
   return trees;
 }
 
-/// Packed trees are far quicker to read, but version 2 of the format lacks them.
-Json to_json(const Trees& trees, bool pack) {
-  if (pack) return {{"outputs", trees.outputs}, {"packed", to_base64(packed(trees))}};
-  std::vector<int> tests;
-  for (const auto& tree : trees.tests) {
-    for (const ValueTest& test : tree)
-      tests.insert(tests.end(), {test.first, test.second, test.threshold});
-  }
-  return {{"outputs", trees.outputs}, {"tests", tests}, {"leaves", trees.leaves}};
+Json to_json(const Trees& trees) {
+  return {{"outputs", trees.outputs}, {"packed", to_base64(packed(trees))}};
 }
 
+/// Version 2 of the format has lists of numbers, which are far slower to read.
 Trees read_trees(const JsonValue& json) {
   if (json.has("packed")) return unpacked(json["packed"], json["outputs"].integer());
   Trees trees{.outputs = json["outputs"].integer(),
@@ -119,7 +113,6 @@ void write_branches(const Cascade& model, Json& root) {
     const TreeHeads heads = branch.first_refiner();
     const SizeRange sizes = branch.sizes.value();
     const Calibration calibration = branch.calibration.value();
-    const bool pack = branch.deep.has_value();
     groups.push_back({{"classes", branch.classes},
                       {"sizes", {std::lround(sizes.least), std::lround(sizes.greatest)}},
                       {"suppression", branch.suppression},
@@ -127,11 +120,11 @@ void write_branches(const Cascade& model, Json& root) {
                       {"object_cells", {proposer.object.width, proposer.object.height}},
                       {"orientations", heads.orientations},
                       {"thresholds", proposer.thresholds},
-                      {"sequence", to_json(proposer.sequence, pack)},
-                      {"window_box_head", to_json(proposer.box_head, pack)},
-                      {"box_head", to_json(heads.box_head, pack)},
-                      {"score_head", to_json(heads.score_head, pack)},
-                      {"class_head", to_json(heads.class_head, pack)}});
+                      {"sequence", to_json(proposer.sequence)},
+                      {"window_box_head", to_json(proposer.box_head)},
+                      {"box_head", to_json(heads.box_head)},
+                      {"score_head", to_json(heads.score_head)},
+                      {"class_head", to_json(heads.class_head)}});
     if (calibration.least_odds > 0) groups.back()["least_odds"] = calibration.least_odds;
     if (!branch.deep) continue;
     const auto [slope, offset, least_odds] = branch.deep->cascade_calibration;

@@ -13,7 +13,7 @@ namespace haarvest {
 namespace {
 
 constexpr const char* kFormat = "haarvest-cascade";
-/// A file is written in the oldest version that can hold it, so that older releases read it.
+/// Haar and LBP models are written as version 1, so that every release reads them.
 constexpr int kNewestVersion = 3;
 
 }  // namespace
@@ -40,8 +40,7 @@ Cascade parse_cascade_json(std::string_view text) {
 std::string format_cascade_json(const Cascade& model) {
   const IntegralCascade* stages = model.integral();
   const bool is_pyramid = pyramid_of(model) != nullptr;
-  const bool is_deep = is_pyramid || deep_channels_of(model) != nullptr;
-  Json root{{"format", kFormat}, {"version", stages != nullptr ? 1 : is_deep ? 3 : 2}};
+  Json root{{"format", kFormat}, {"version", stages != nullptr ? 1 : kNewestVersion}};
   if (!is_pyramid) root["window"] = {drawing_window(model).width, drawing_window(model).height};
   root["feature_type"] = name_in(kFamilyNames, model.feature_type());
   if (stages != nullptr) write_settings(*stages, root);

@@ -1,5 +1,7 @@
+#include <bit>
 #include <nlohmann/json.hpp>
 
+#include "base/bytes.h"
 #include "base/json.h"
 #include "propose/integral/cascade.h"
 #include "propose/integral/family.h"
@@ -33,12 +35,25 @@ Node read_node(const JsonValue& json, const IntegralTraits& traits) {
   return node;
 }
 
-Stage read_stage(const JsonValue& json, const IntegralTraits& traits) {
+/// A list, or a count of numbers to take from the front of `packed`.
+std::vector<float> read_outputs(const JsonValue& json, std::string_view& packed) {
+  if (json.is_list() || packed.empty()) return json.singles();
+  if (json.natural() > packed.size() / sizeof(float)) json.reject("goes past packed_outputs");
+  std::vector<float> outputs(json.natural());
+  for (float& output : outputs) {
+    const std::uint64_t bits = little_endian(packed.substr(0, sizeof(float)));
+    output = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    packed.remove_prefix(sizeof(float));
+  }
+  return outputs;
+}
+
+Stage read_stage(const JsonValue& json, const IntegralTraits& traits, std::string_view& packed) {
   Stage stage{.threshold = json["threshold"].single(), .restart = json["restart"].flag()};
   if (json.has("parent")) stage.parent = json["parent"].integer();
   for (const JsonValue& item : json["weak"].items()) {
     WeakClassifier& weak = stage.weak.emplace_back();
-    weak.outputs = item["outputs"].singles();
+    weak.outputs = read_outputs(item["outputs"], packed);
     if (item.has("bins")) {
       const JsonValue bins = item["bins"];
       weak.bins = {bins["feature"].integer(), bins["start"].single(), bins["per_unit"].single()};
@@ -103,8 +118,11 @@ IntegralCascade read_stages(const JsonValue& root, FeatureType type) {
   if (root.has("coarse_stages")) cascade.coarse_stages = root["coarse_stages"].integer();
   for (const JsonValue& feature : root["features"].items())
     cascade.features.push_back(read_feature(feature));
+  const std::string bytes = root.has("packed_outputs") ? root["packed_outputs"].bytes() : "";
+  std::string_view packed = bytes;
   for (const JsonValue& stage : root["stages"].items())
-    cascade.stages.push_back(read_stage(stage, traits_of(type)));
+    cascade.stages.push_back(read_stage(stage, traits_of(type), packed));
+  if (!packed.empty()) root["packed_outputs"].reject("holds more than the stages' outputs");
   return cascade;
 }
 
