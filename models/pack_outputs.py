@@ -25,7 +25,7 @@ def main() -> None:
         return f'"outputs":{len(outputs)}'
 
     text = re.sub(r'"outputs":(\[.*?\])', pack, text)
-    members = f'"version": 3,\n  "packed_outputs": "{base64.b64encode(packed).decode()}",'
+    members = f'"version": 3,\n  "packed_outputs":"{base64.b64encode(packed).decode()}",'
     file.write_text(text.replace(version, members, 1))
 
 
