@@ -1,4 +1,4 @@
-#include <bit>
+#include <cstring>
 #include <nlohmann/json.hpp>
 
 #include "base/bytes.h"
@@ -41,8 +41,8 @@ std::vector<float> read_outputs(const JsonValue& json, std::string_view& packed)
   if (json.natural() > packed.size() / sizeof(float)) json.reject("goes past packed_outputs");
   std::vector<float> outputs(json.natural());
   for (float& output : outputs) {
-    const std::uint64_t bits = little_endian(packed.substr(0, sizeof(float)));
-    output = std::bit_cast<float>(static_cast<std::uint32_t>(bits));
+    const auto bits = static_cast<std::uint32_t>(little_endian(packed.substr(0, sizeof(float))));
+    std::memcpy(&output, &bits, sizeof(float));  // Emscripten 3.1 has no std::bit_cast.
     packed.remove_prefix(sizeof(float));
   }
   return outputs;
