@@ -157,8 +157,7 @@ def test_an_export_replaces_only_what_the_last_one_left(tmp_path):
     site = export("face", tmp_path / "site")
     (site / "notes.txt").write_text("mine")
     export(SIGNS, site)
-    assert (site / "model.json").read_bytes() == SIGNS.read_bytes()
-    assert (site / "notes.txt").read_text() == "mine"
+    assert contents(site) == contents(export(SIGNS, tmp_path / "fresh")) | {"notes.txt": b"mine"}
 
     (site / "page.css").write_text("body { color: red; }")
     before = contents(site)
