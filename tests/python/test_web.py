@@ -153,11 +153,12 @@ def test_the_module_is_small(tmp_path):
 
 
 @needs_module
-def test_an_export_replaces_only_what_the_last_one_left(tmp_path):
+def test_an_export_replaces_only_what_the_last_one_left(tmp_path, tmp_path_factory):
     site = export("face", tmp_path / "site")
     (site / "notes.txt").write_text("mine")
     export(SIGNS, site)
-    assert contents(site) == contents(export(SIGNS, tmp_path / "fresh")) | {"notes.txt": b"mine"}
+    fresh = export(SIGNS, tmp_path_factory.mktemp("fresh") / "site")
+    assert contents(site) == contents(fresh) | {"notes.txt": b"mine"}
 
     (site / "page.css").write_text("body { color: red; }")
     before = contents(site)
