@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "base/errors.h"
 #include "base/format.h"
 #include "base/text.h"
 

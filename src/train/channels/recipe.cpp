@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "base/errors.h"
+#include "propose/channels/cascade.h"
 #include "refine/tree_heads.h"
 #include "train/channels/tree_trainer.h"
 
