@@ -10,6 +10,7 @@
 #include "dataset/folders.h"
 #include "image/box_index.h"
 #include "input_files.h"
+#include "model/branch.h"
 #include "model_io/built_in.h"
 #include "output.h"
 #include "redact_regions.h"
