@@ -27,7 +27,8 @@ TEST(DeepModel, IsSavedWholeAsVersion3) {
   const Cascade model = random_deep_model(random);
   EXPECT_TRUE(parse_cascade(json_of(model)) == model);
   EXPECT_THAT(json_of(model), AllOf(HasSubstr("\"version\": 3"), HasSubstr("ImageNet")));
-  EXPECT_THAT(json_of(without_deep_channels(model)), testing::Not(HasSubstr("ImageNet")));
+  EXPECT_THAT(json_of(without_deep_channels(model)),
+              AllOf(HasSubstr("\"version\": 3"), testing::Not(HasSubstr("ImageNet"))));
 }
 
 TEST(DeepModel, ADamagedFileIsRefusedWithThePlace) {

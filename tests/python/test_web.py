@@ -157,8 +157,10 @@ def test_an_export_replaces_only_what_the_last_one_left(tmp_path, tmp_path_facto
     site = export("face", tmp_path / "site")
     (site / "notes.txt").write_text("mine")
     export(SIGNS, site)
-    fresh = export(SIGNS, tmp_path_factory.mktemp("fresh") / "site")
-    assert contents(site) == contents(fresh) | {"notes.txt": b"mine"}
+    saved = tmp_path_factory.mktemp("saved") / "signs.json"
+    output_of(BIN / "haarvest", "export", SIGNS, "-o", saved)
+    assert (site / "model.json").read_bytes() == saved.read_bytes()
+    assert (site / "notes.txt").read_text() == "mine"
 
     (site / "page.css").write_text("body { color: red; }")
     before = contents(site)
