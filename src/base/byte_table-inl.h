@@ -29,6 +29,32 @@ HWY_INLINE hwy::HWY_NAMESPACE::Vec<Tag> load_tables(Tag d, const Lane* values,
                        load_tables(half, values, starts));
   }
 }
+
+inline constexpr int kByteBlock = 16;
+
+/// Transposes each block of 16 bytes in the vectors `row_at(0)` .. `row_at(15)`, and stores them
+/// `pitch` apart.
+template <typename Tag, typename RowAt>
+HWY_INLINE void transpose_bytes(Tag d, const RowAt& row_at, std::int8_t* out, std::size_t pitch) {
+  namespace hn = hwy::HWY_NAMESPACE;
+  hn::Vec<Tag> rows[kByteBlock];
+  HWY_UNROLL(16)
+  for (int i = 0; i < kByteBlock; ++i) rows[i] = row_at(i);
+  // Four perfect shuffles swap the four bits of a row's number with those of a column's.
+  HWY_UNROLL(4)
+  for (int round = 0; round < 4; ++round) {
+    hn::Vec<Tag> next[kByteBlock];
+    HWY_UNROLL(8)
+    for (int i = 0; i < kByteBlock; i += 2) {
+      next[i] = hn::InterleaveLower(d, rows[i / 2], rows[(i + kByteBlock) / 2]);
+      next[i + 1] = hn::InterleaveUpper(d, rows[i / 2], rows[(i + kByteBlock) / 2]);
+    }
+    HWY_UNROLL(16)
+    for (int i = 0; i < kByteBlock; ++i) rows[i] = next[i];
+  }
+  HWY_UNROLL(16)
+  for (int i = 0; i < kByteBlock; ++i) hn::StoreU(rows[i], d, out + i * pitch);
+}
 #endif
 
 /// Highway's TableLookupBytes, which in version 1.0 takes WebAssembly's bytes one by one.

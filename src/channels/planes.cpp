@@ -105,15 +105,4 @@ void compute_channels_plainly(const CellPixels& pixels, ChannelPlanes& planes) {
   }
 }
 
-void pool(const std::int8_t* plane, Size size, std::int8_t* pooled) {
-  const std::ptrdiff_t width = size.width / 2;
-  for (int y = 0; y < size.height; y += 2, plane += 4 * width, pooled += width) {
-    const std::int8_t* below = plane + size.width;
-    for (std::ptrdiff_t x = 0; x < width; ++x) {
-      pooled[x] = static_cast<std::int8_t>(
-          (plane[2 * x] + plane[2 * x + 1] + below[2 * x] + below[2 * x + 1] + 2) >> 2);
-    }
-  }
-}
-
 }  // namespace haarvest::channels

@@ -47,7 +47,4 @@ void compute_channels(const CellPixels& pixels, ChannelPlanes& planes);
 /// The definition, in plain code.
 void compute_channels_plainly(const CellPixels& pixels, ChannelPlanes& planes);
 
-/// The mean of each 2x2 of a plane's values. Its sides must be even.
-void pool(const std::int8_t* plane, Size size, std::int8_t* pooled);
-
 }  // namespace haarvest::channels

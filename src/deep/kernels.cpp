@@ -5,7 +5,7 @@
 #include <cstring>
 
 #include "base/parallel.h"
-#include "base/simd.h"
+#include "base/simd_vnni.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "deep/kernels.cpp"
@@ -57,7 +57,14 @@ struct Sums {
   HWY_INLINE Sums() : first(hn::Zero(SumTag<Tag>())), second(first) {}
 
   HWY_INLINE void add(hn::Vec<Tag> a, hn::Vec<Tag> b) {
+#if HWY_TARGET == HWY_AVX3_DL
+    // Highway 1.0 lacks this, and its intrinsic may get an encoding that Ice Lake and Zen 4 lack.
+    auto sums = first.raw;
+    asm inline("vpdpwssd %2, %1, %0" : "+v"(sums) : "v"(a.raw), "v"(b.raw));
+    first = Totals{sums};
+#else
     first = pinned(hn::ReorderWidenMulAccumulate(SumTag<Tag>(), a, b, first, second));
+#endif
   }
   HWY_INLINE Totals finished(Totals biases, int shift) const {
     return hn::ShiftRightSame(hn::RearrangeToOddPlusEven(first, second) + biases, shift);
@@ -150,6 +157,7 @@ struct Column {
       const std::int16_t* at = weights + pair * kPairWeights;
       const auto lower_weights = pinned(load_panels(tag, at, pairs * kPairWeights));
       const auto upper_weights = pinned(load_panels(tag, at + kPanel, pairs * kPairWeights));
+      HWY_UNROLL(8)
       for (int cell = 0; cell < kCells; ++cell) {
         const auto [for_lower, for_upper] = pairs_of(pair, cell);
         lower[cell].add(for_lower, lower_weights);

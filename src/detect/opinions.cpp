@@ -25,6 +25,11 @@ constexpr std::array<int, 3> kLeastLogOdds{-7 * kLogOddsUnit, -7 * kLogOddsUnit 
                                            -5 * kLogOddsUnit};
 constexpr std::array<int, 3> kMostLogOdds{64 * kLogOddsUnit, 64 * kLogOddsUnit, 3 * kLogOddsUnit};
 
+/// The trees look only where the deep proposer gives these log odds, but for objects under so many
+/// of its cells on a side, which it often misses.
+constexpr int kFaintestCue = -5 * kLogOddsUnit / 2;
+constexpr double kLeastCueCells = 1.25;
+
 /// The refiner looks at every proposal whose proposers give it these log odds, and at so many more.
 constexpr int kLikely = -3 * kLogOddsUnit;
 constexpr int kMostUnlikely = 40;
@@ -135,24 +140,39 @@ std::array<double, 3> testimony_on(const DeepChannels& channels, const Proposal&
   const double size =
       channels.proposer ? seen_size(*channels.proposer, proposed_box(proposal), frame) : 0;
   if (!channels.proposer ||
-      (!is_silent(proposal.opinions[kTrees]) &&
-       (size < channels.proposer->sizes.least || size > channels.proposer->sizes.greatest)))
+      (!is_silent(proposal.opinions[kTrees]) && !channels.proposer->sizes.holds(size)))
     testimony[kDeepProposer] =
         (channels.refiner ? trees + refiner : 2 * trees) / 6 - kLogOddsUnit / 2.0;
   if (!channels.refiner) testimony[kDeepRefiner] = trees / 2 + proposer / 2;
   return testimony;
 }
 
+ProposalLists deep_proposals(const Cascade& model, const Octaves& picture, Size frame) {
+  const DeepChannels& channels = *deep_channels_of(model);
+  std::vector<std::span<const int>> groups;
+  groups.reserve(model.branches().size());
+  for (const Branch& branch : model.branches()) groups.emplace_back(branch.classes);
+  return channels.proposer ? propose(channels.backbone, *channels.proposer, picture, frame, groups)
+                           : ProposalLists(groups.size());
+}
+
+Cues cues_from(const DeepChannels& channels, std::span<const Proposal> of_deep, Size frame) {
+  if (!channels.proposer) return {};
+  const deep::DeepProposer& proposer = *channels.proposer;
+  const double scale = size_of(frame) / proposer.picture_size;
+  const double least =
+      std::max(proposer.sizes.least, kLeastCueCells * deep::stride_of(proposer.first_level()));
+  Cues cues{{least * scale, proposer.sizes.greatest * scale}};
+  for (const Proposal& proposal : of_deep) {
+    if (proposal.score >= kFaintestCue) cues.boxes.push_back(proposal.box);
+  }
+  return cues;
+}
+
 void gather_opinions(const Cascade& model, const Octaves& picture, Size frame, double min_score,
-                     std::span<std::vector<Proposal>> found) {
+                     ProposalLists of_deep, std::span<std::vector<Proposal>> found) {
   const DeepChannels& channels = *deep_channels_of(model);
   const std::vector<Branch>& branches = model.branches();
-  std::vector<std::span<const int>> groups(branches.size());
-  std::transform(branches.begin(), branches.end(), groups.begin(),
-                 [](const Branch& branch) { return std::span(branch.classes); });
-  ProposalLists sightings =
-      channels.proposer ? propose(channels.backbone, *channels.proposer, picture, frame, groups)
-                        : ProposalLists(groups.size());
   struct Candidate {
     double score;
     const Branch* branch;
@@ -161,7 +181,7 @@ void gather_opinions(const Cascade& model, const Octaves& picture, Size frame, d
   std::vector<Candidate> candidates;
   for (std::size_t i = 0; i < branches.size(); ++i) {
     found[i] = united(merge(std::move(found[i]), branches[i].suppression),
-                      merge(std::move(sightings[i]), branches[i].suppression));
+                      merge(std::move(of_deep[i]), branches[i].suppression));
     for (Proposal& proposal : found[i]) {
       const std::array<double, 3> testimony = testimony_on(channels, proposal, frame);
       candidates.push_back(

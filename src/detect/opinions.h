@@ -6,11 +6,16 @@
 
 namespace haarvest {
 
-/// Takes the proposals of the trees, a list for each of the model's branches, and adds the deep
-/// proposer's. Each then holds opinions. The refiner passes over those which could not reach
-/// `min_score`, whatever it said.
+/// The deep proposer's proposals, a list for each of the model's branches.
+ProposalLists deep_proposals(const Cascade& model, const Octaves& picture, Size frame);
+
+/// Where one branch's trees need look, given its list of those.
+Cues cues_from(const DeepChannels& channels, std::span<const Proposal> of_deep, Size frame);
+
+/// Joins those lists to the proposals of the trees, which then hold opinions. The refiner passes
+/// over those which could not reach `min_score`, whatever it said.
 void gather_opinions(const Cascade& model, const Octaves& picture, Size frame, double min_score,
-                     std::span<std::vector<Proposal>> found);
+                     ProposalLists of_deep, std::span<std::vector<Proposal>> found);
 
 /// The blended proposal for a picture that is all one box. `of_trees` has theirs, unless they
 /// rejected it.

@@ -113,7 +113,7 @@ std::span<std::vector<Proposal>> Search::lists_of(int model, ProposalLists& all)
 }
 
 bool Search::add_proposals(const Pass& pass, const Octaves& picture, const ScanRequest& request,
-                           int descents, ProposalLists& found) const {
+                           std::span<const Cues> cues, int descents, ProposalLists& found) const {
   std::vector<SizeRange> sizes;
   for (const std::size_t i : pass.members) {
     const auto [index, branch] = members_[i];
@@ -127,7 +127,7 @@ bool Search::add_proposals(const Pass& pass, const Octaves& picture, const ScanR
   }
   if (std::all_of(sizes.begin(), sizes.end(), [](SizeRange range) { return range.empty(); }))
     return false;
-  ProposalLists proposed = pass.proposers.run(picture, sizes, request);
+  ProposalLists proposed = pass.proposers.run(picture, sizes, cues, request);
   for (std::size_t k = 0; k < proposed.size(); ++k) {
     refine(*members_[pass.members[k]].branch, picture, proposed[k]);
     std::move(proposed[k].begin(), proposed[k].end(), std::back_inserter(found[pass.members[k]]));
@@ -135,31 +135,47 @@ bool Search::add_proposals(const Pass& pass, const Octaves& picture, const ScanR
   return true;
 }
 
-ProposalLists Search::find(PictureView picture, const ScanRequest& request,
-                           ProposalLists* of_trees) const {
+void Search::run_pass(const Pass& pass, PictureView picture, const ScanRequest& request,
+                      ProposalLists& found) const {
   thread_local auto octaves = std::make_unique<Octaves>();  // So that frames allocate none.
+  octaves->reset(picture);
+  // A gray model's trees read no colour, but its backbone would.
+  std::optional<Octaves> gray;
+  const auto seen_by = [&](const Cascade& model) -> const Octaves& {
+    if (model->uses_colour || !picture.has_colour()) return *octaves;
+    if (!gray) gray.emplace().reset({picture, {}, {}, picture.shrink});
+    return *gray;
+  };
+  std::vector<ProposalLists> of_deep(models_.size());
+  std::vector<Cues> cues(pass.members.size());
+  for (std::size_t k = 0; k < cues.size(); ++k) {
+    const auto [index, branch] = members_[pass.members[k]];
+    if (!branch->deep) continue;
+    const Cascade& model = models_[index];
+    if (of_deep[index].empty())
+      of_deep[index] = deep_proposals(model, seen_by(model), request.frame);
+    cues[k] = cues_from(*branch->deep->channels, of_deep[index][branch - model.branches().data()],
+                        request.frame);
+  }
+  for (int descents = 0; add_proposals(pass, *octaves, request, cues, descents, found);) ++descents;
+  for (int index = 0; index < std::ssize(models_); ++index) {
+    const Cascade& model = models_[index];
+    if (of_deep[index].empty()) continue;
+    gather_opinions(model, seen_by(model), request.frame,
+                    request.options.min_score.value_or(model->min_score), std::move(of_deep[index]),
+                    lists_of(index, found));
+  }
+  if (picture.size().area() > kLargestBufferedFrame) octaves = std::make_unique<Octaves>();
+}
+
+ProposalLists Search::find(PictureView picture, const ScanRequest& request) const {
   picture = as_needed(picture);
   ProposalLists found(members_.size());
   for (const Pass& pass : passes_) {
     if (pass.members.empty()) continue;
     const Picture image = pass.mirrored ? mirror_image(picture) : Picture();
-    octaves->reset(pass.mirrored ? image : picture);
-    for (int descents = 0; add_proposals(pass, *octaves, request, descents, found);) ++descents;
-    if (of_trees != nullptr) *of_trees = found;
-    for (int index = 0; index < std::ssize(models_); ++index) {
-      const Cascade& model = models_[index];
-      if (deep_channels_of(model) == nullptr || model.branches().front().mirrored != pass.mirrored)
-        continue;
-      // A gray model's trees read no colour, but its backbone would.
-      std::optional<Octaves> gray;
-      const PictureView seen = pass.mirrored ? image : picture;
-      if (!model->uses_colour && seen.has_colour())
-        gray.emplace().reset({seen, {}, {}, seen.shrink});
-      gather_opinions(model, gray ? *gray : *octaves, request.frame,
-                      request.options.min_score.value_or(model->min_score), lists_of(index, found));
-    }
+    run_pass(pass, pass.mirrored ? image : picture, request, found);
   }
-  if (picture.size().area() > kLargestBufferedFrame) octaves = std::make_unique<Octaves>();
   return found;
 }
 

@@ -24,9 +24,7 @@ class Search {
   std::vector<Detection> run(PictureView picture, const ScanRequest& request) const;
 
   /// The path as far as the refiners: a list for each branch of each model.
-  /// `of_trees` gets the lists as they are before deep channels have their say.
-  ProposalLists find(PictureView picture, const ScanRequest& request,
-                     ProposalLists* of_trees = nullptr) const;
+  ProposalLists find(PictureView picture, const ScanRequest& request) const;
   /// Weighs their sizes, and merges them. The lists may come from models that differ in their
   /// calibration and threshold.
   ProposalLists merge(ProposalLists found, Size frame) const;
@@ -60,7 +58,10 @@ class Search {
   /// Adds the refined proposals of a pass, at the usual sizes or in the octave that lies `descents`
   /// under them. False if no model called for that.
   bool add_proposals(const Pass& pass, const Octaves& picture, const ScanRequest& request,
-                     int descents, ProposalLists& found) const;
+                     std::span<const Cues> cues, int descents, ProposalLists& found) const;
+  /// Adds all that a pass finds in its picture.
+  void run_pass(const Pass& pass, PictureView picture, const ScanRequest& request,
+                ProposalLists& found) const;
   /// Adds the detections of objects that are turned by `angle`.
   void search_at(double angle, PictureView picture, ScanRequest request,
                  std::vector<Detection>& found) const;

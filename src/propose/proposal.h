@@ -27,7 +27,14 @@ struct SizeRange {
   double greatest = 0;
 
   bool empty() const { return least > greatest; }
+  bool holds(double size) const { return size >= least && size <= greatest; }
   bool operator==(const SizeRange&) const = default;
+};
+
+/// What one proposer tells another: objects of these sizes lie only near these boxes.
+struct Cues {
+  SizeRange sizes{1, 0};
+  std::vector<Rect> boxes;  ///< In subpixels.
 };
 
 struct ScanRequest {

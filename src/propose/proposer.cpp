@@ -19,14 +19,14 @@ ProposerSet::ProposerSet(std::vector<const Proposer*> proposers)
     : proposers_(std::move(proposers)), integral_(integral_among(proposers_)) {}
 
 ProposalLists ProposerSet::run(const Octaves& picture, std::span<const SizeRange> sizes,
-                               const ScanRequest& request) const {
+                               std::span<const Cues> cues, const ScanRequest& request) const {
   std::vector<channels::LevelRange> ranges;
   ProposalLists integral;
   ProposalLists of_pyramids;
   bool scans_integral = false;
   for (std::size_t i = 0; i < proposers_.size(); ++i) {
     if (const auto* cascade = std::get_if<channels::ChannelCascade>(proposers_[i])) {
-      ranges.push_back(levels_of(*cascade, sizes[i]));
+      ranges.emplace_back(levels_of(*cascade, sizes[i])).cues = &cues[i];
     } else if (const auto* pyramid = std::get_if<deep::DeepPyramid>(proposers_[i])) {
       of_pyramids.push_back(sizes[i].empty() ? std::vector<Proposal>()
                                              : propose(*pyramid, picture, sizes[i]));

@@ -18,10 +18,11 @@ class ProposerSet {
  public:
   explicit ProposerSet(std::vector<const Proposer*> proposers);
 
-  /// Each one's proposals. Each has a range of sizes. Haar and LBP cascades take
-  /// theirs from the options instead, but do not run if their ranges are empty.
+  /// Each one's proposals. Each has a range of sizes, and cues, which channel cascades heed. Haar
+  /// and LBP cascades take their sizes from the options instead, but do not run if their ranges are
+  /// empty.
   ProposalLists run(const Octaves& picture, std::span<const SizeRange> sizes,
-                    const ScanRequest& request) const;
+                    std::span<const Cues> cues, const ScanRequest& request) const;
 
  private:
   std::vector<const Proposer*> proposers_;

@@ -83,7 +83,9 @@ std::string error_from(const std::function<void()>& work) {
 }
 
 void on_every_target(const std::function<void()>& check) {
-  for (const std::int64_t target : hwy::SupportedAndGeneratedTargets()) {
+  const std::int64_t targets = hwy::SupportedTargets() & (HWY_TARGETS | HWY_AVX3_DL);
+  for (std::int64_t rest = targets; rest != 0; rest &= rest - 1) {
+    const std::int64_t target = rest & -rest;
     SCOPED_TRACE(hwy::TargetName(target));
     // With all that is below it, so that a target which the kernels leave out falls to the next.
     hwy::SetSupportedTargetsForTest(hwy::SupportedTargets() & -target);

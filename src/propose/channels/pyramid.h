@@ -22,23 +22,25 @@ struct LevelRange {
   const ChannelCascade* cascade = nullptr;
   int first = 0;
   int last = 0;
+  const Cues* cues = nullptr;  ///< If there are any.
 };
 
 LevelRange levels_of(const ChannelCascade& cascade, SizeRange sizes);
 
-/// Rows of one level: the unit of parallel work. Neighbours overlap by a window's height.
+/// Rows of one level, or of a part of it: the unit of parallel work. Neighbours overlap by a
+/// window's height.
 struct LevelBand {
   int level = 0;
   Grid grid;
-  int window_rows = 0;  ///< Windows that start further down belong to the next band.
+  int window_rows = 0;              ///< Windows that start further down belong to the next band.
+  std::vector<std::size_t> ranges;  ///< Those that scan it.
 
-  bool is_for(const LevelRange& range) const { return level >= range.first && level <= range.last; }
   /// The object's box in the picture, in subpixels.
   Rect box_of(const ChannelCascade& proposer, int position) const;
 };
 
-/// Every level that some range has and that holds its window, once. Training varies the cells' size
-/// by `zoom`.
+/// Every level that some range has and that holds its window, once, or the parts that its cues
+/// point to. Training varies the cells' size by `zoom`.
 std::vector<LevelBand> plan_bands(Size picture, std::span<const LevelRange> ranges,
                                   double zoom = 1);
 

@@ -23,14 +23,12 @@ BandResult scan_band(const Octaves& picture, const LevelBand& band,
                      std::span<const LevelRange> ranges) {
   thread_local BandScanner scanner;
   scanner.compute(picture, band);
+
   const Rect bounds = to_subpixels({0, 0, picture.size().width, picture.size().height});
   BandResult result{std::vector<std::vector<Window>>(ranges.size())};
-  for (std::size_t i = 0; i < ranges.size(); ++i) {
-    if (!band.is_for(ranges[i])) continue;
+  for (const std::size_t i : band.ranges) {
     const ChannelCascade& proposer = *ranges[i].cascade;
-    for (const auto [position, total] : scanner.scan(proposer)) {
-      BoxChange change{};
-      add_outputs(proposer.box_head, scanner.values_of(position), std::span(change));
+    for (const auto& [position, total, change] : scanner.scan(proposer)) {
       const Rect box =
           intersect(changed(band.box_of(proposer, position), change, kWindowBoxUnit), bounds);
       if (!box.empty()) result.windows[i].push_back({box, total});

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "image/subpixels.h"
 #include "propose/channels/cascade.h"
 
 namespace haarvest::channels {
@@ -12,6 +13,7 @@ namespace haarvest::channels {
 struct WindowHit {
   int position = 0;  ///< Of its first cell: row * width + column.
   int total = 0;
+  BoxChange change{};  ///< What the box head says, in kWindowBoxUnit.
   bool operator==(const WindowHit&) const = default;
 };
 
@@ -23,7 +25,8 @@ struct WindowValues {
 };
 
 /// Runs a sequence on the windows at positions 0 .. count - 1, in which a byte is a window, and
-/// appends those that pass. Returns the trees that ran, each counted for all its vector's windows.
+/// lists those that pass, in order. Returns the trees that ran, each counted for all its vector's
+/// windows.
 std::uint64_t scan_windows(const ChannelCascade& proposer, WindowValues first, int count,
                            std::vector<WindowHit>& hits);
 /// The definition, in plain code.

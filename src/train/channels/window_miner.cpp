@@ -50,7 +50,7 @@ MinedWindows mine_view(const BranchData& data, const View& view, const LevelRang
     // Where hits are plenty, a few are looked at. That also gives coarse levels their say.
     const std::size_t stride = held_out ? 1 : hits.size() / (kLookedAt * quota) + 1;
     for (std::size_t i = random.below(stride); i < hits.size(); i += stride) {
-      const auto [position, total] = hits[i];
+      const auto [position, total, change] = hits[i];
       // Adding Gumbel noise draws in proportion to the exponential of the total.
       const double priority =
           held_out ? total

@@ -131,16 +131,16 @@ void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainRe
   };
   Cascade& model = result.cascade.value();
   Cascade alone = without_deep_channels(model);
-  const Trial trial = trial_of(model);
-  std::optional<Evaluation> of_trees = settle(trial.of_trees(), alone);
+  std::optional<Evaluation> of_trees = settle(trial_of(alone), alone);
   if (deep_channels_of(model) != nullptr && !of_trees) return;
   std::vector<std::string> lines;
   if (deep_channels_of(model) != nullptr) {
+    const Trial trial = trial_of(model);
     model = remembering(model, alone);
     const bool had_proposer = deep_channels_of(model)->proposer.has_value();
     model = without_idle_parts(trial, model, lines);
     const DeepChannels& kept = *deep_channels_of(model);
-    // Without the deep proposer, the refiner looks at other proposals.
+    // Without the deep proposer, the trees and the refiner look at other places.
     std::optional<Trial> again;
     if (had_proposer && !kept.proposer && kept.refiner) again.emplace(trial_of(model));
     if (kept.proposer || kept.refiner)

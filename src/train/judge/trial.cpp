@@ -23,19 +23,12 @@ Trial::Trial(const Corpus& corpus, const std::vector<std::size_t>& pictures, con
       PictureView view = *picture;
       if (in_gray) view.cb = view.cr = {};
       found_[i].picture = index;
-      found_[i].by_branch =
-          search.find(view, {{.min_score = 0}, view.whole_size()}, &found_[i].of_trees);
+      found_[i].by_branch = search.find(view, {{.min_score = 0}, view.whole_size()});
     });
   } catch (const Interrupted& interrupted) {
     if (interrupted.reason != StopReason::kTimeLimit) throw;
     std::erase_if(found_, [](const Found& found) { return found.by_branch.empty(); });
   }
-}
-
-Trial Trial::of_trees() const {
-  Trial trial = *this;
-  for (Found& found : trial.found_) found.by_branch = found.of_trees;
-  return trial;
 }
 
 std::pair<std::vector<ScoredOutcome>, int> Trial::outcomes_of(const Cascade& model,

@@ -17,8 +17,6 @@ class Trial {
 
   /// Whether time ran out before the first picture.
   bool is_empty() const { return found_.empty(); }
-  /// That of the model without its deep channels.
-  Trial of_trees() const;
   /// The model with the calibrations that make its scores true confidences, and with beliefs to
   /// suit if it has deep channels. It may lack some of the heads that were tried.
   Cascade calibrated(const Cascade& model) const;
@@ -34,7 +32,6 @@ class Trial {
   struct Found {
     std::size_t picture = 0;
     ProposalLists by_branch;
-    ProposalLists of_trees;
   };
 
   const Corpus& corpus_;
