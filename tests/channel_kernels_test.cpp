@@ -1,4 +1,5 @@
 #include <numbers>
+#include <set>
 
 #include "channels/feature_pool.h"
 #include "channels/sample_batch.h"
@@ -97,16 +98,20 @@ TEST(Channels, SamplingIsBilinearOnEveryTarget) {
 TEST(ChannelScan, EqualsThePlainDefinitionOnEveryTarget) {
   on_every_target([] {
     std::size_t passed = 0;
-    for_all_seeds(12, [&](Random& random) {
-      const Cascade model = random_channel_model(random);
-      const ChannelCascade& proposer = model.branches()[0].channel_cascade();
+    for_all_seeds(30, [&](Random& random) {
+      ChannelCascade proposer = random_channel_model(random).branches()[0].channel_cascade();
+      // From a few survivors, which are packed, to all. A wide window's rows are packed in parts.
+      const int laxer = random.below(3) * random.below(200);
+      for (std::int16_t& threshold : proposer.thresholds)
+        threshold = static_cast<std::int16_t>(threshold - laxer);
+      proposer.object.width += random.chance(0.3) ? random.below(30) : 0;
       ChannelPlanes planes;
-      planes.reset({proposer.window().width + random.below(70), proposer.window().height + 6});
+      planes.reset({proposer.window().width + random.below(200), proposer.window().height + 20});
       std::generate(planes.plane(0), planes.plane(kChannels),
                     [&] { return random.below(256) - 128; });
       std::vector<std::int32_t> offsets;
       planes.value_offsets(proposer.window(), offsets);
-      const int count = 1 + random.below(6 * planes.cells().width);
+      const int count = 1 + random.below(20 * planes.cells().width);
       std::vector<WindowHit> fast;
       std::vector<WindowHit> plain;
       scan_windows(proposer, {planes.plane(0), offsets.data()}, count, fast);
@@ -150,6 +155,47 @@ TEST(ChannelScan, BandsHoldEachWindowOnceWithTheValuesOfItsOwnCut) {
   }
   EXPECT_EQ(windows,
             (350 + 2 * kPadding - window.width + 1) * (210 + 2 * kPadding - window.height + 1));
+}
+
+TEST(ChannelScan, CuesLeaveTheWindowsNearThemAndThoseOfOtherSizes) {
+  Random random(6);
+  ChannelCascade cascade = random_channel_model(random).branches()[0].channel_cascade();
+  std::ranges::fill(cascade.thresholds, INT16_MIN);
+  const Picture picture = colour_noise({300, 200}, random);
+  Octaves octaves;
+  octaves.reset(picture);
+  using Window = std::array<int, 4>;  // Its width, place and total.
+  const auto windows_with = [&](const Cues* cues) {
+    const LevelRange range{&cascade, 0, 8, cues};
+    BandScanner scanner;
+    std::set<Window> windows;
+    for (const LevelBand& band : plan_bands(picture.size(), {&range, 1})) {
+      scanner.compute(octaves, band);
+      for (const WindowHit& hit : scanner.scan(cascade)) {
+        const Rect box = band.box_of(cascade, hit.position);
+        EXPECT_TRUE(windows.insert({box.width, box.x, box.y, hit.total}).second);
+      }
+    }
+    return windows;
+  };
+  // Objects of level 2, in pixels. The cues apply to levels 0 to 4.
+  const auto [width, height] = cascade.object;
+  const auto cue_at = [&, width = width, height = height](int x, int y) {
+    return to_subpixels({x, y, 3 * width, 3 * height});
+  };
+  const Cues cues{{0, 4.2 * size_of(cascade.object)},
+                  {cue_at(0, 0), cue_at(150, 90), cue_at(153, 93)}};
+  const std::set<Window> all = windows_with(nullptr);
+  const std::set<Window> cued = windows_with(&cues);
+  EXPECT_TRUE(std::ranges::includes(all, cued));
+  EXPECT_LT(4 * cued.size(), all.size());
+  for (const Window& window : all) {
+    const Rect box{window[1], window[2], window[0], window[0] * height / width};
+    if (box.width > 4.2 * width * kSubpixels ||
+        std::ranges::any_of(cues.boxes, [&](const Rect& cue) { return overlap(cue, box) > 0.6; })) {
+      ASSERT_TRUE(cued.contains(window));
+    }
+  }
 }
 
 TEST(Channels, HalvingTakesMeansOnEveryTarget) {

@@ -54,6 +54,17 @@ TEST_F(DeepTraining, TheDeepProposerFindsObjectsThatTheTreesReject) {
   EXPECT_GT(evaluate(Detector(blinded), street_scenes(20, 900), {}).map50(), 0.7);
 }
 
+TEST_F(DeepTraining, TheTreesTakeCuesOnlyFromADeepProposerThatProvesToSeeTheirObjects) {
+  const auto is_cued = [](const TrainingData& data, double effort) {
+    const Cascade model = train(data, {.mirror = true, .effort = effort}).cascade.value();
+    const DeepChannels* channels = deep_channels_of(model);
+    return channels != nullptr && channels->proposer && channels->proposer->gives_cues;
+  };
+  EXPECT_TRUE(is_cued(street_data(), 1));
+  EXPECT_FALSE(is_cued(street_data(), 0.05));
+  EXPECT_FALSE(is_cued(few_, 0.3));
+}
+
 TEST_F(DeepTraining, GivesOneModelOnAnyThreadsAndAfterResumingAtAnyHead) {
   TrainOptions options{.effort = 0.1, .threads = 1};
   const Cascade whole = train(few_, options).cascade.value();

@@ -157,7 +157,7 @@ ProposalLists deep_proposals(const Cascade& model, const Octaves& picture, Size 
 }
 
 Cues cues_from(const DeepChannels& channels, std::span<const Proposal> of_deep, Size frame) {
-  if (!channels.proposer) return {};
+  if (!channels.proposer || !channels.proposer->gives_cues) return {};
   const deep::DeepProposer& proposer = *channels.proposer;
   const double scale = size_of(frame) / proposer.picture_size;
   const double least =

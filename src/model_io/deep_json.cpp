@@ -39,7 +39,8 @@ deep::DeepProposer read_proposer(const JsonValue& json, int classes, int levels)
   const int first_level = integer_within(json["first_level"], 0, levels - 1);
   return {integer_within(json["picture_size"], 1, kGreatestPictureSize),
           {1.0 * sizes[0].integer(), 1.0 * sizes[1].integer()},
-          read_network(json, deep::proposer_architecture(classes, first_level, levels))};
+          read_network(json, deep::proposer_architecture(classes, first_level, levels)),
+          json.has("cues") && json["cues"].flag()};
 }
 
 deep::DeepRefiner read_refiner(const JsonValue& json, int classes) {
@@ -68,6 +69,7 @@ Json to_json(const DeepChannels& channels) {
         {"picture_size", proposer->picture_size},
         {"sizes", {std::lround(proposer->sizes.least), std::lround(proposer->sizes.greatest)}},
         {"first_level", proposer->first_level()},
+        {"cues", proposer->gives_cues},
         {"weights", to_base64(proposer->head.saved())}};
   }
   if (refiner) {

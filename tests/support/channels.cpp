@@ -86,7 +86,8 @@ Cascade random_deep_model(Random& random) {
       deep::DeepProposer{
           96,
           {10, 40},
-          random_network(deep::proposer_architecture(kClasses, 0, deep::kLevels), random)},
+          random_network(deep::proposer_architecture(kClasses, 0, deep::kLevels), random),
+          true},
       deep::DeepRefiner{
           kCut, {0, 1}, random_network(deep::refiner_architecture(kClasses, kCut), random)},
       0.3F});

@@ -23,7 +23,6 @@ BandResult scan_band(const Octaves& picture, const LevelBand& band,
                      std::span<const LevelRange> ranges) {
   thread_local BandScanner scanner;
   scanner.compute(picture, band);
-
   const Rect bounds = to_subpixels({0, 0, picture.size().width, picture.size().height});
   BandResult result{std::vector<std::vector<Window>>(ranges.size())};
   for (const std::size_t i : band.ranges) {

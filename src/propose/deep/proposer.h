@@ -26,6 +26,7 @@ struct DeepProposer {
   int picture_size = 0;  ///< The root of the area to which pictures are scaled.
   SizeRange sizes;       ///< Of the objects that it learnt, in pixels of that scaled picture.
   Network head;
+  bool gives_cues = false;  ///< The trees then look only where it sees something.
 
   int levels() const { return static_cast<int>(head.architecture().inputs.size()); }
   int first_level() const {

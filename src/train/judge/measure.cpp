@@ -1,6 +1,8 @@
 #include "train/judge/measure.h"
 
 #include <fmt/ranges.h>
+#include <algorithm>
+#include <numeric>
 
 #include "base/errors.h"
 #include "model/provenance.h"
@@ -105,6 +107,38 @@ Cascade remembering(const Cascade& model, const Cascade& alone) {
   return {std::move(branches), std::move(info)};
 }
 
+/// Whether enough objects show that the cues lose hardly any of those that the trees are sure of,
+/// in any class. A deep proposer that has had little training sees too few.
+bool are_safe_cues(const Evaluation& cued, const Evaluation& of_trees) {
+  constexpr int kLeastObjects = 10;
+  constexpr int kObjectsForEachLoss = 40;
+  constexpr double kFaint = 0.02;
+  if (cued.objects.size() != of_trees.objects.size()) return false;  // Time ran out.
+  std::vector<int> sure(cued.classes.size());
+  std::vector<int> lost(sure.size());
+  for (std::size_t i = 0; i < cued.objects.size(); ++i) {
+    const LabelledObject& object = of_trees.objects[i];
+    if (object.score.value_or(0) < of_trees.threshold) continue;
+    ++sure[object.class_index];
+    lost[object.class_index] += cued.objects[i].score.value_or(0) < kFaint ? 1 : 0;
+  }
+  return std::reduce(sure.begin(), sure.end()) >= kLeastObjects &&
+         std::ranges::equal(lost, sure, [](int a, int b) { return a * kObjectsForEachLoss <= b; });
+}
+
+/// The model's trial. It gets cues from its deep proposer if they prove safe.
+Trial trial_with_cues(const std::function<Trial(const Cascade&)>& trial_of,
+                      const Evaluation& of_trees, Cascade& model) {
+  DeepChannels deep = *deep_channels_of(model);
+  if (!deep.proposer) return trial_of(model);
+  deep.proposer->gives_cues = true;
+  const Cascade cued = with_heads(model, std::move(deep));
+  Trial trial = trial_of(cued);
+  if (!are_safe_cues(trial.evaluate(cued), of_trees)) return trial_of(model);
+  model = cued;
+  return trial;
+}
+
 /// Takes out each part that does not earn its time. `lines` get what each gives.
 Cascade without_idle_parts(const Trial& trial, Cascade model, std::vector<std::string>& lines) {
   Evaluation figures = trial.evaluate(model = trial.calibrated(model));
@@ -135,7 +169,7 @@ void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainRe
   if (deep_channels_of(model) != nullptr && !of_trees) return;
   std::vector<std::string> lines;
   if (deep_channels_of(model) != nullptr) {
-    const Trial trial = trial_of(model);
+    const Trial trial = trial_with_cues(trial_of, *of_trees, model);
     model = remembering(model, alone);
     const bool had_proposer = deep_channels_of(model)->proposer.has_value();
     model = without_idle_parts(trial, model, lines);
