@@ -1,7 +1,6 @@
 #include "propose/channels/scan_kernel.h"
 
 #include <bit>
-#include <cstring>
 
 #include "base/aligned.h"
 #include "base/simd.h"
@@ -97,7 +96,7 @@ class Block {
     for (const int parity : {0, 1}) hn::StoreU(totals_[parity], TotalTag(), totals[parity]);
     for_each_left(count, [&](int lane) HWY_ATTR {
       WindowHit& hit = hits.emplace_back(WindowHit{position_of(lane), totals[lane % 2][lane / 2]});
-      sum_outputs(head, leaves + lane, kWindows<Tag>, hit.change.data());
+      if (trees > 0) sum_outputs(head, leaves + lane, kWindows<Tag>, hit.change.data());
     });
   }
 
