@@ -5,6 +5,7 @@ add_library(haarvest_commands OBJECT
   command.cpp
   console.cpp
   convert.cpp
+  counting_arguments.cpp
   createsamples.cpp
   data_arguments.cpp
   detect.cpp
@@ -25,6 +26,7 @@ add_library(haarvest_commands OBJECT
   saved_labels.cpp
   shared_options.cpp
   track.cpp
+  track_output.cpp
   train.cpp
   traincascade.cpp
   training_view.cpp

@@ -4,7 +4,7 @@
 #include "base/files.h"
 #include "base/parallel.h"
 #include "console.h"
-
+#include "counting_arguments.h"
 #include "detection_output.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
@@ -51,6 +51,8 @@ class DetectAction final : public Action {
     command.choice("--format", layout_.format, kFormatNames, "Of the results [table]");
     command.flag("--count", layout_.counts,
                  "Give each picture's count of each class, in place of boxes");
+    zone_arguments_.declare_polygons(command);
+    classes_.declare(command);
     command.option("--draw", drawings_, "A folder for copies of the inputs with their boxes");
     command.group("Crops and labels");
     command.option("--save-crops", crops_, "A folder for a picture of each object, turned upright");
@@ -70,9 +72,12 @@ class DetectAction final : public Action {
     if (layout_.frames) video_tools();
     if (!layout_.frames && inputs_.size() <= kBatch && !labels_.wanted())
       expect_only_pictures(inputs_);
+    layout_.zones = zone_arguments_.parse();
     detector_ = models_.load();
     options_ = scan_.resolve(command, *detector_);
     legend_.emplace(*detector_, models_.names());
+    classes_.resolve(*legend_);
+    layout_.classes = classes_.indices();
     video_options_.colour = detector_->uses_colour();
     video_options_.threads = options_.detect.threads;
     check_options(command);
@@ -103,6 +108,7 @@ class DetectAction final : public Action {
         "--whole-picture scores pictures as they are, with one model");
     require_option(!whole_pictures_ || legend_->classes().size() == 1,
                    "--whole-picture does not tell classes apart; leave it out for this model");
+    require_option(layout_.zones.empty() || layout_.counts, "--zone needs --count");
     require_option(!crops_.empty() || !command.given("--margin"), "--margin needs --save-crops");
     require_range("the margin", margin_, 0, 10);
     if (std::ranges::count(program_arguments(), "--crops") > 0 && crops_.empty()) {
@@ -157,7 +163,7 @@ class DetectAction final : public Action {
       const std::vector<Detection> found = find(frame.picture);
       print(job.input, frame.number, found);
       write_crops(frame.bgr, frame.gray.size(), crops_of(job, frame.number, found));
-      return marks_of(accepted(found), *legend_);
+      return marks_for(found, frame.gray.size());
     };
     try {
       failed_ |= video_tools()
@@ -180,11 +186,23 @@ class DetectAction final : public Action {
       job.found = located(job.input.shown, [&] { return find(picture); });
       job.scanned = true;
       if (!drawings_.empty())
-        draw_marks(file, marks_of(accepted(job.found), *legend_), job.drawing);
+        draw_marks(file, marks_for(job.found, picture.whole_size()), job.drawing);
       write_crops(file, crops_of(job, std::nullopt, job.found));
     } catch (const Error& error) {
       job.problem = error.what();
     }
+  }
+
+  std::vector<Mark> marks_for(const std::vector<Detection>& found, Size picture) const {
+    const std::vector<Detection> objects = accepted(found);
+    std::vector<Mark> marks;
+    for (const Zone& zone : layout_.zones) {
+      const auto is_inside = [&](const Detection& object) { return zone.holds(object.box); };
+      add_marks(zone, fmt::format("{}: {}", zone.name, std::ranges::count_if(objects, is_inside)),
+                picture, marks);
+    }
+    std::ranges::move(marks_of(objects, *legend_), std::back_inserter(marks));
+    return marks;
   }
 
   /// Without a whole picture that was rejected.
@@ -262,12 +280,15 @@ class DetectAction final : public Action {
   }
 
   std::vector<Detection> find(PictureView picture) const {
+    require_inside(layout_.zones, picture.whole_size(), options_.detect);
     if (whole_pictures_) return {{picture.bounds(), detector_->score_crop(picture).score, 1}};
-    if (!options_.like_opencv) return detector_->detect(picture, options_.detect);
     std::vector<Detection> found =
-        scored_by_neighbors(detector_->detect_like_opencv(picture, *options_.like_opencv));
-    std::erase_if(
-        found, [&](const Detection& d) { return d.score < options_.detect.min_score.value_or(0); });
+        options_.like_opencv
+            ? scored_by_neighbors(detector_->detect_like_opencv(picture, *options_.like_opencv))
+            : detector_->detect(picture, options_.detect);
+    std::erase_if(found, [&](const Detection& d) {
+      return d.score < options_.detect.min_score.value_or(0) || !classes_.has(legend_->class_of(d));
+    });
     return found;
   }
 
@@ -277,6 +298,8 @@ class DetectAction final : public Action {
   fs::path crops_;
   double margin_ = 0.1;
   SavedLabels labels_;
+  ClassChoice classes_;
+  ZoneArguments zone_arguments_;
   DetectionPrinter::Layout layout_;
   bool whole_pictures_ = false;
   VideoOptions video_options_;
@@ -302,6 +325,7 @@ Subcommand detect_command() {
       "  haarvest detect plates.json photos/ --format csv > plates.csv\n"
       "  haarvest detect plates.json photos/ --save-crops plates\n"
       "  haarvest detect cells.json slides/ --count --format csv\n"
+      "  haarvest detect cars.json lot.jpg --count --class car --zone east=0,0,400,0,400,300,0,300\n"
       "  haarvest detect face photo.jpg --angles=-45:45:15 --draw out\n"
       "  haarvest detect face clip.mp4 --model profileface --mirrored profileface\n"
       "  haarvest detect haarcascade_frontalface_default.xml photo.jpg --opencv --min-neighbors 5",

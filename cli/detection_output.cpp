@@ -7,22 +7,12 @@
 #include "base/errors.h"
 #include "base/json.h"
 #include "console.h"
-#include "haarvest/count.h"
 
 namespace haarvest::cli {
 namespace {
 
 std::string csv_source(const std::string& source) {
   return source == "-" ? source : csv_path(source);
-}
-
-/// Rows are printed as they come, so the widths cannot follow them.
-std::size_t width_of(const std::string& heading, const Legend& legend) {
-  std::size_t width = std::max<std::size_t>(heading == "score" ? 9 : 6, heading.size());
-  if (heading != "class" && heading != "model") return width;
-  for (const std::string& name : heading == "class" ? legend.classes() : legend.model_names())
-    width = std::max(width, name.size() + 1);
-  return width;
 }
 
 }  // namespace
@@ -75,7 +65,7 @@ void DetectionPrinter::print(const std::string& source, std::optional<std::size_
     fmt::print("{}\n  {{\"image\": {}, {}{}}}", std::exchange(separator_, ","), json_string(source),
                frame ? "\"frame\": " + number + ", " : "", json_member(found));
   } else if (layout_.counts) {
-    print_row(source, count_cells(found, number));
+    print_counts(source, number, found);
   } else if (layout_.format == Format::kTable) {
     for (const Detection& detection : found) print_row(source, cells(detection, number));
   } else {
@@ -94,7 +84,9 @@ std::vector<std::string> DetectionPrinter::headings() const {
   const Legend& legend = fields_.legend;
   std::vector<std::string> all;
   if (layout_.counts) {
-    for (const std::string& name : legend.classes()) all.push_back(name.empty() ? "count" : name);
+    if (!layout_.zones.empty()) all.emplace_back("zone");
+    for (const int index : layout_.classes)
+      all.push_back(legend.classes()[index].empty() ? "count" : legend.classes()[index]);
   } else {
     all = {"x", "y", "width", "height", legend.gives_confidences() ? "confidence" : "score"};
     if (legend.names_classes()) all.emplace_back("class");
@@ -121,13 +113,38 @@ std::vector<std::string> DetectionPrinter::cells(const Detection& detection,
   return all;
 }
 
-std::vector<std::string> DetectionPrinter::count_cells(std::span<const Detection> found,
-                                                       const std::string& frame) const {
-  std::vector<std::string> all;
-  for (const int count : count_by_class(found, fields_.legend))
-    all.push_back(std::to_string(count));
-  if (layout_.frames) all.push_back(frame);
-  return all;
+std::vector<std::string> DetectionPrinter::counts_in(const Zone* zone,
+                                                     std::span<const Detection> found) const {
+  std::vector<Detection> inside(found.begin(), found.end());
+  std::erase_if(inside, [&](const Detection& d) { return zone && !zone->holds(d.box); });
+  const std::vector<int> counts = count_by_class(inside, fields_.legend);
+  std::vector<std::string> cells(layout_.classes.size());
+  std::ranges::transform(layout_.classes, cells.begin(),
+                         [&](int index) { return std::to_string(counts[index]); });
+  return cells;
+}
+
+void DetectionPrinter::print_counts(const std::string& source, const std::string& frame,
+                                    std::span<const Detection> found) const {
+  const auto print_for = [&](const Zone* zone) {
+    std::vector<std::string> cells = counts_in(zone, found);
+    if (zone) cells.insert(cells.begin(), zone->name);
+    if (layout_.frames) cells.push_back(frame);
+    print_row(source, cells);
+  };
+  if (layout_.zones.empty()) print_for(nullptr);
+  for (const Zone& zone : layout_.zones) print_for(&zone);
+}
+
+/// Rows are printed as they come, so the widths cannot follow them.
+std::size_t DetectionPrinter::width_of(std::size_t column) const {
+  const std::string& heading = headings_[column];
+  std::size_t width = std::max<std::size_t>(heading == "score" ? 9 : 6, heading.size());
+  const auto widen = [&](const std::string& name) { width = std::max(width, name.size() + 1); };
+  if (heading == "class") std::ranges::for_each(fields_.legend.classes(), widen);
+  if (heading == "model") std::ranges::for_each(fields_.legend.model_names(), widen);
+  if (heading == "zone") std::ranges::for_each(layout_.zones, widen, &Zone::name);
+  return width;
 }
 
 void DetectionPrinter::print_row(const std::string& name,
@@ -137,7 +154,7 @@ void DetectionPrinter::print_row(const std::string& name,
                         : fmt::format("{:{}}", name, std::max<std::size_t>(layout_.name_width, 5));
   for (std::size_t i = 0; i < cells.size(); ++i) {
     row += csv ? "," + csv_text(cells[i])
-               : fmt::format(" {:>{}}", cells[i], width_of(headings_[i], fields_.legend));
+               : fmt::format(" {:>{}}", cells[i], width_of(i));
   }
   fmt::print("{}\n", row);
 }
@@ -145,9 +162,16 @@ void DetectionPrinter::print_row(const std::string& name,
 std::string DetectionPrinter::json_member(std::span<const Detection> found) const {
   std::vector<std::string> items;
   if (layout_.counts) {
-    for (const int count : count_by_class(found, fields_.legend))
-      items.push_back(fmt::format("{}: {}", json_string(headings_[items.size()]), count));
-    return fmt::format(R"("counts": {{{}}})", fmt::join(items, ", "));
+    const auto object_for = [&](const Zone* zone) {
+      std::vector<std::string> members = counts_in(zone, found);
+      for (std::size_t i = 0; i < members.size(); ++i)
+        members[i].insert(0, json_string(headings_[i + (layout_.zones.empty() ? 0 : 1)]) + ": ");
+      return fmt::format("{{{}}}", fmt::join(members, ", "));
+    };
+    for (const Zone& zone : layout_.zones)
+      items.push_back(json_string(zone.name) + ": " + object_for(&zone));
+    return R"("counts": )" + object_for(nullptr) +
+           (items.empty() ? "" : fmt::format(R"(, "zones": {{{}}})", fmt::join(items, ", ")));
   }
   for (const Detection& detection : found) items.push_back("{" + fields_.json(detection) + "}");
   return fmt::format(R"("detections": [{}])", fmt::join(items, ", "));

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "haarvest/legend.h"
+#include "haarvest/count.h"
 #include "output.h"
 
 namespace haarvest::cli {
@@ -31,6 +31,8 @@ class DetectionPrinter {
     bool counts = false;
     bool frames = false;
     std::size_t name_width = 0;
+    std::vector<int> classes;  ///< Those to count, among the legend's.
+    std::vector<Zone> zones;   ///< Each gets counts of its own, in place of the whole picture's.
   };
 
   DetectionPrinter(DetectionFields fields, const Layout& layout);
@@ -43,8 +45,11 @@ class DetectionPrinter {
   /// Of a table's columns after the name, and the cells that stand under them.
   std::vector<std::string> headings() const;
   std::vector<std::string> cells(const Detection& detection, const std::string& frame) const;
-  std::vector<std::string> count_cells(std::span<const Detection> found,
-                                       const std::string& frame) const;
+  /// Of the chosen classes, in the zone, or in the whole picture if that is null.
+  std::vector<std::string> counts_in(const Zone* zone, std::span<const Detection> found) const;
+  void print_counts(const std::string& source, const std::string& frame,
+                    std::span<const Detection> found) const;
+  std::size_t width_of(std::size_t column) const;
   void print_row(const std::string& name, const std::vector<std::string>& cells) const;
   std::string json_member(std::span<const Detection> found) const;
 

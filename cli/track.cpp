@@ -1,31 +1,22 @@
 #include "haarvest/track.h"
 
 #include <algorithm>
-#include <cmath>
+#include <map>
 
 #include "base/errors.h"
-#include "base/json.h"
+#include "base/files.h"
 #include "base/text.h"
 #include "console.h"
 #include "detection_output.h"
-#include "haarvest/count.h"
-#include "image/turned_box.h"
 #include "output.h"
 #include "shared_options.h"
 #include "subcommands.h"
+#include "track/options.h"
+#include "track_output.h"
 #include "video.h"
 
 namespace haarvest::cli {
 namespace {
-
-CountingLine parse_line(const std::string& text) {
-  std::vector<std::optional<double>> numbers;
-  for (const std::string_view part : split(text, ", ")) numbers.push_back(parse_number(part));
-  require_option(numbers.size() == 4 && std::ranges::count(numbers, std::optional<double>()) == 0,
-                 "--line: {} is no line; write X1,Y1,X2,Y2 in pixels, as in 320,0,320,480",
-                 excerpt(text));
-  return {numbers[0].value(), numbers[1].value(), numbers[2].value(), numbers[3].value()};
-}
 
 class TrackAction final : public Action {
  public:
@@ -39,16 +30,14 @@ class TrackAction final : public Action {
     command.choice("--format", json_lines_, kFormats, "CSV, or JSON Lines [csv]");
     command.option("--draw", playback_.drawing,
                    "Write the video with its boxes: NAME.mp4, .mov, .mkv, .ts or .avi");
-    command.flag("--count", count_, "Give the distinct objects of each class, in place of boxes");
-    command.parsed(
-        "--line", "X1,Y1,X2,Y2", [&](const std::string& text) { line_ = parse_line(text); },
-        "With --count: also count the crossings of this line");
-    command.group("Tracking");
-    command.option("--interval", options_.interval, "Frames from one whole search to the next");
-    command.option("--patience", options_.patience,
-                   "The most frames for which an object is followed without being detected");
-    command.option("--confirmations", options_.confirmations,
-                   "Frames in a row in which a new object must be detected before it is reported");
+    classes_.declare(command);
+    command.group("Counting");
+    command.flag("--count", count_, "Give the counts of each class, in place of boxes");
+    zones_.declare_lines(command);
+    zones_.declare_polygons(command);
+    command.option("--events", events_,
+                   "A file for each crossing, entry and exit; - gives them in place of boxes");
+    command.options(describe(options_));
     declare_streams(command, playback_.options);
     models_.declare_others(command);
     declare_search(command, options_.detect);
@@ -57,34 +46,98 @@ class TrackAction final : public Action {
 
   Status run(const Command& /*command*/) override {
     const VideoTools& tools = video_tools();
-    require_option(count_ || !line_, "--line needs --count");
-    Outputs outputs(read_mark);
-    outputs.protect(playback_.source);
-    if (tools.can_write(playback_.drawing)) outputs.add(playback_.drawing, OutputKind::kDrawing);
+    const std::vector<Zone> zones = zones_.parse();
+    check_outputs(zones, tools);
     const Detector detector = models_.load();
-    Tracker tracker(detector, options_);
     const DetectionFields fields{Legend(detector, models_.names()),
                                  !options_.detect.angles.empty()};
-    TrackCounter counter(fields.legend, line_);
+    classes_.resolve(fields.legend);
+    const CountLayout layout{fields.legend, zones, classes_, json_lines_};
+    Tracker tracker(detector, options_);
+    TrackCounter counter(fields.legend, zones);
+    EventLog log(events_, layout);
+    tallies_.resize(zones.size());
+    const bool is_endless = is_stream(playback_.source);
+    const auto take_waypoints = [&] {
+      const std::vector<ZoneEvent> events = counter.add(tracker.waypoints());
+      if (events_ == "-" || (is_endless && !events_.empty())) log.add(events);
+      for (const ZoneEvent& event : events) {
+        if (classes_.has(event.class_index)) ++tallies_[event.zone][event.kind];
+      }
+    };
+
     playback_.options.colour = detector.uses_colour();
     playback_.options.threads = options_.detect.threads;
+    playback_.folder_rate = options_.frames_per_second;
+    Size size;
     const Played played = tools.play(playback_, [&](const Frame& frame) {
-      const std::vector<TrackedObject> objects = tracker.update(frame.picture);
-      count_ ? counter.add(objects) : print(frame.number, objects, fields);
-      for (const TrackedObject& object : objects) last_id_ = std::max(last_id_, object.id);
-      return marks_of(objects, fields.legend, counter);
+      if (std::exchange(size, frame.gray.size()).empty()) require_inside(zones, size, options_.detect);
+      std::vector<TrackedObject> objects =
+          tracker.update(frame.picture, {frame.number, frame.seconds});
+      std::erase_if(objects, [&](const TrackedObject& object) {
+        return !classes_.has(fields.legend.class_of(object.detection));
+      });
+      take_waypoints();
+      if (!count_ && events_ != "-") print(frame.number, objects, fields);
+      if (is_endless) say_doubt(tracker);
+      return playback_.drawing.empty() ? std::vector<Mark>() : marks_of(objects, layout, size);
     });
-    if (count_) print(counter.counts(), fields.legend);
-    say(fmt::format(
-        "{} in {}{}, at {:.0f} a second{}.", counted(last_id_, "object"),
-        counted(played.frames, "frame"),
-        played.dropped == 0 ? "" : fmt::format(" ({} more were dropped)", played.dropped),
-        static_cast<double>(played.frames) / std::max(played.seconds, 1e-9),
-        playback_.drawing.empty() ? "" : ", drawn in " + playback_.drawing.string()));
+    tracker.finish();
+    take_waypoints();
+    if (!events_.empty()) log.finish(counter);
+    if (count_) print_counts(counter, layout);
+    say_summary(played, counter, zones);
+    say_doubt(tracker);
     return played.failed ? kFailed : kDone;
   }
 
  private:
+  void check_outputs(const std::vector<Zone>& zones, const VideoTools& tools) const {
+    require_option(zones.empty() || count_ || !events_.empty() || !playback_.drawing.empty(),
+                   "--line and --zone need --count, --events or --draw");
+    require_option(events_.empty() || !zones.empty(), "--events needs a --line or a --zone");
+    require_option(!count_ || events_ != "-",
+                   "--count and --events - would both be printed; give --events a file");
+    Outputs outputs(read_mark);
+    outputs.protect(playback_.source);
+    if (tools.can_write(playback_.drawing)) outputs.add(playback_.drawing, OutputKind::kDrawing);
+    if (events_.empty() || events_ == "-") return;
+    outputs.add(events_, OutputKind::kEvents);
+    require_writable(events_);
+  }
+
+  void say_doubt(const Tracker& tracker) {
+    if (has_doubted_) return;
+    const std::string doubt = tracker.doubt();
+    has_doubted_ = !doubt.empty();
+    if (has_doubted_) say(doubt);
+  }
+
+  int sum_of_chosen(const std::vector<int>& by_class) const {
+    int sum = 0;
+    for (const int index : classes_.indices()) sum += by_class[index];
+    return sum;
+  }
+
+  void say_summary(const Played& played, const TrackCounter& counter,
+                   const std::vector<Zone>& zones) {
+    say(fmt::format(
+        "{} in {}{}, at {:.0f} a second{}.", counted(sum_of_chosen(counter.objects()), "object"),
+        counted(played.frames, "frame"),
+        played.dropped == 0 ? "" : fmt::format(" ({} more were dropped)", played.dropped),
+        static_cast<double>(played.frames) / std::max(played.seconds, 1e-9),
+        playback_.drawing.empty() ? "" : ", drawn in " + playback_.drawing.string()));
+    for (std::size_t zone = 0; zone < zones.size(); ++zone) {
+      const int missed = sum_of_chosen(counter.near_misses(zone));
+      Tally& tally = tallies_[zone];
+      if (50 * missed <= tally[EventKind::kForward] + tally[EventKind::kBackward]) continue;
+      say(fmt::format(
+          "{} appeared or vanished beside the line {}, so its count may be too low. A line counts "
+          "best where objects are in clear sight on both sides.",
+          counted(missed, "moving object"), excerpt(zones[zone].name)));
+    }
+  }
+
   void print(std::size_t frame, const std::vector<TrackedObject>& objects,
              const DetectionFields& fields) {
     make_way_for_results();
@@ -101,63 +154,45 @@ class TrackAction final : public Action {
     }
   }
 
-  void print(const std::vector<TrackCount>& counts, const Legend& legend) const {
-    if (!json_lines_) fmt::print("class,objects{}\n", line_ ? ",crossings,forward,backward" : "");
-    for (std::size_t i = 0; i < counts.size(); ++i) {
-      const auto [objects, forward, backward] = counts[i];
-      const std::string name = legend.classes()[i].empty() ? "all" : legend.classes()[i];
-      if (json_lines_) {
-        fmt::print(R"({{"class": {}, "objects": {})", json_string(name), objects);
-        if (line_) {
-          fmt::print(R"(, "crossings": {}, "forward": {}, "backward": {})", forward + backward,
-                     forward, backward);
-        }
-      } else {
-        fmt::print("{},{}", csv_text(name), objects);
-        if (line_) fmt::print(",{},{},{}", forward + backward, forward, backward);
-      }
-      fmt::print("{}\n", json_lines_ ? "}" : "");
-    }
-  }
-
-  /// In the class's colour, or else in the object's own.
-  std::vector<Mark> marks_of(const std::vector<TrackedObject>& objects, const Legend& legend,
-                             const TrackCounter& counter) const {
+  /// Objects are in their class's colour, or else in their own.
+  std::vector<Mark> marks_of(const std::vector<TrackedObject>& objects, const CountLayout& layout,
+                             Size frame) {
     std::vector<Mark> marks;
-    if (playback_.drawing.empty()) return marks;
+    for (std::size_t i = 0; i < layout.zones.size(); ++i) {
+      const Zone& zone = layout.zones[i];
+      Tally& tally = tallies_[i];
+      const auto inside = std::ranges::count_if(
+          objects, [&](const TrackedObject& object) { return zone.holds(object.detection.box); });
+      add_marks(zone,
+                zone.is_line() ? fmt::format("{}: {} forward, {} backward", zone.name,
+                                             tally[EventKind::kForward], tally[EventKind::kBackward])
+                               : fmt::format("{}: {} inside, {} entered", zone.name, inside,
+                                             tally[EventKind::kEntry]),
+                frame, marks);
+    }
     for (const auto& [id, detection, detected] : objects) {
-      const std::string& name = legend.name_of(detection);
+      const std::string& name = layout.legend.name_of(detection);
       marks.push_back({detection.box, detection.angle,
                        fmt::format("{}{}{}", id, name.empty() ? "" : " ", name),
-                       legend.names_classes() ? legend.class_of(detection) : id - 1});
+                       layout.legend.names_classes() ? layout.legend.class_of(detection) : id - 1});
     }
-    if (line_) marks.push_back(mark_of(*line_, counter));
     return marks;
   }
 
-  /// A line is a turned box without height.
-  static Mark mark_of(const CountingLine& line, const TrackCounter& counter) {
-    TrackCount all;
-    for (const TrackCount& count : counter.counts()) {
-      all.forward += count.forward;
-      all.backward += count.backward;
-    }
-    const double across = line.x2 - line.x1;
-    const double down = line.y2 - line.y1;
-    const int length = static_cast<int>(std::min(std::hypot(across, down), 1e6));
-    return {box_round({line.x1 + across / 2, line.y1 + down / 2}, {length, 0}),
-            std::atan2(down, across) / radians(1),
-            fmt::format("{} forward, {} backward", all.forward, all.backward), 4};
-  }
+  using Tally = std::map<EventKind, int>;
 
   ModelArguments models_;
   Playback playback_{.activity = "tracking"};
   TrackOptions options_;
+  ClassChoice classes_;
+  ZoneArguments zones_;
+  std::filesystem::path events_;
   bool json_lines_ = false;
   bool count_ = false;
-  std::optional<CountingLine> line_;
+
+  std::vector<Tally> tallies_;  ///< The events so far, by zone.
   bool headed_ = false;
-  int last_id_ = 0;
+  bool has_doubted_ = false;
 };
 
 }  // namespace
@@ -167,7 +202,9 @@ Subcommand track_command() {
           "  haarvest track face clip.mp4 --draw tracked.mp4 > tracks.csv\n"
           "  haarvest track face 0 --min-size 60x60 --format jsonl\n"
           "  haarvest track cars.json rtsp://camera.local/live --count --line 960,0,960,1080\n"
-          "  haarvest track plates.json frames/ --interval 5 --region 0,400,1920,680",
+          "  haarvest track shop.json day.mp4 --class person --count --line door=40,0,40,480 \\\n"
+          "    --zone till=300,200,500,200,500,400,300,400 --events visits.csv\n"
+          "  haarvest track plates.json frames/ --fps 5 --region 0,400,1920,680",
           std::make_unique<TrackAction>()};
 }
 

@@ -31,6 +31,7 @@ struct Playback {
   std::filesystem::path drawing;  ///< The annotated video, if one is wanted.
   std::string activity;
   VideoOptions options;
+  std::optional<double> folder_rate;  ///< Frames a second for the drawing of a folder.
 };
 
 struct Played {

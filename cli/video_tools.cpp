@@ -32,8 +32,9 @@ Played play(const Playback& playback, const FrameWork& work) {
   std::optional<VideoWriter> writer;
   if (!playback.drawing.empty()) {
     const bool is_file = std::filesystem::is_regular_file(playback.source);
+    const bool has_rate = playback.folder_rate && std::filesystem::is_directory(playback.source);
     writer.emplace(
-        playback.drawing, reader.frames_per_second(),
+        playback.drawing, has_rate ? *playback.folder_rate : reader.frames_per_second(),
         VideoWriterOptions{.original = is_file ? playback.source : "", .threads = options.threads});
   }
   catch_interrupts();

@@ -73,13 +73,21 @@ add_library(haarvest_core OBJECT
   propose/proposer.cpp
   refine/deep_refiner.cpp
   refine/tree_heads.cpp
+  track/appearance.cpp
+  track/assignment.cpp
+  track/change_watch.cpp
   track/corners.cpp
   track/dissolve.cpp
   track/flow_kernels.cpp
   track/follower.cpp
+  track/kalman.cpp
+  track/matching.cpp
   track/optical_flow.cpp
+  track/options.cpp
+  track/path.cpp
   track/pose.cpp
   track/scene_cut.cpp
+  track/track.cpp
   track/tracker.cpp)
 target_include_directories(haarvest_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(haarvest_core PUBLIC fmt::fmt PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
@@ -158,7 +166,8 @@ haarvest_library(haarvest_detect detect
   scene/scene.cpp
   track/count.cpp
   track/hiding.cpp
-  track/redactor.cpp)
+  track/redactor.cpp
+  track/zones.cpp)
 target_link_libraries(haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb
     yaml-cpp::yaml-cpp ZLIB::ZLIB haarvest::utf8proc)

@@ -107,7 +107,8 @@ HAARVEST_C_API void haarvest_detector_free(haarvest_detector* detector);
  *   min_size, max_size                        width, height
  *   region                                    x, y, width, height
  *   angles                                    any count of degrees
- *   interval, patience, confirmations         one count of frames, for tracking */
+ *   interval, patience, confirmations         one count of frames, for tracking
+ *   patience_seconds, frames_per_second       one number, for tracking; the rate is 25 until set */
 HAARVEST_C_API haarvest_status haarvest_detector_set(haarvest_detector* detector, const char* name,
                                                      const double* numbers, size_t count,
                                                      haarvest_error* error);

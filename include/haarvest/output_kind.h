@@ -15,6 +15,7 @@ enum class OutputKind : std::uint8_t {
   kReport,
   kSamples,    ///< A .vec file.
   kSceneList,  ///< The info file of generated scenes.
+  kEvents,     ///< Crossings, entries and exits.
   // Pictures and videos, which hold their kind in their metadata.
   kDrawing,
   kRedacted,

@@ -1,8 +1,10 @@
 #include "base/outputs.h"
 #include "binding.h"
+#include "frontend/catalogue.h"
 #include "haarvest/export_c.h"
 #include "haarvest/track.h"
 #include "model/branch.h"
+#include "track/options.h"
 #include "web/export_web.h"
 
 namespace haarvest::python {
@@ -131,20 +133,19 @@ void bind_tracker(nb::module_& module) {
            [](Tracker* self, const Detector& detector, const nb::dict& keywords) {
              const Options given(keywords);
              TrackOptions options{given.detect_options()};
-             given.read("interval", options.interval);
-             given.read("patience", options.patience);
-             given.read("confirmations", options.confirmations);
+             given.assign_to(describe(options));
              new (self) Tracker(detector, options);
            })
-      .def("update", [](Tracker& tracker, const PlanesArray& frame) {
+      .def("doubt", [](const Tracker& t) { return spelt_for(FrontEnd::kPython, t.doubt()); })
+      .def("update", [](Tracker& tracker, const PlanesArray& frame, std::optional<double> seconds) {
         const PictureView view = picture_of(frame);
         std::vector<std::tuple<Row, int, bool>> rows;
         run_interruptibly([&] {
-          for (const TrackedObject& object : tracker.update(view))
+          for (const TrackedObject& object : tracker.update(view, {.seconds = seconds}))
             rows.emplace_back(row_of(object.detection), object.id, object.detected);
         });
         return rows;
-      });
+      }, nb::arg("frame"), nb::arg("seconds").none());
 }
 
 }  // namespace

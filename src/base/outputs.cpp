@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 constexpr std::array kKindNames{"detector", "classifier",      "checkpoint",
                                 "C export", "converted set",   "table of results",
                                 "report",   "file of samples", "list of scenes",
+"table of events",
                                 "drawing",  "redacted copy",   "cutout"};
 
 std::string start_of(const fs::path& file) {
@@ -81,6 +82,9 @@ bool is_earlier(const fs::path& file, OutputKind kind, const MarkReader& read_ma
           "/* A boosted cascade as a complete detector, exported by haarvest.");
     case OutputKind::kLabels: return is_sealed(file);
     case OutputKind::kResults: return start.starts_with("image,x,y,width,height,score");
+    case OutputKind::kEvents:
+      return start.starts_with("frame,seconds,event,place,") ||
+             (start.starts_with("{\"frame\": ") && start.find(", \"event\": ") != std::string::npos);
     case OutputKind::kReport: return start.find(mark_of(kind)) != std::string::npos;
     case OutputKind::kSamples: return is_vec_file(file);
     case OutputKind::kSceneList: return is_scene_list(file);

@@ -5,6 +5,7 @@
 #include "base/errors.h"
 #include "base/text.h"
 #include "detect/options.h"
+#include "track/options.h"
 
 namespace haarvest {
 namespace {
@@ -38,10 +39,7 @@ void set_option(std::string_view name, std::span<const double> numbers, TrackOpt
   OptionList list = describe(options.detect).filtered([](const OptionDescriptor& option) {
     return option.field != "threads";
   });
-  // The tracker checks their ranges.
-  list.add("interval", "interval", options.interval, "");
-  list.add("patience", "patience", options.patience, "");
-  list.add("confirmations", "confirmations", options.confirmations, "");
+  for (const OptionDescriptor& option : describe(options)) list.add(option);
   std::vector<std::string> known;
   for (const OptionDescriptor& option : list) {
     if (option.field == name) return option.assign(value_for(option, numbers));

@@ -2,6 +2,7 @@
 
 #include "classify/options.h"
 #include "detect/options.h"
+#include "track/options.h"
 #include "train/options.h"
 
 namespace haarvest {
@@ -31,11 +32,13 @@ constexpr InputSpelling kInputSpellings[] = {
 const std::vector<OptionSection>& option_catalogue() {
   static TrainOptions train;
   static DetectOptions detect;
+  static TrackOptions track;
   static RecalibrateOptions recalibrate;
   static FitOptions fit;
   static const std::vector<OptionSection> sections{{"train", describe(train)},
                                                    {"detect", describe(detect)},
-                                                   {"recalibrate", describe(recalibrate)},
+                                                   {"track", describe(track)},
+{"recalibrate", describe(recalibrate)},
                                                    {"fit", describe(fit)}};
   return sections;
 }

@@ -40,6 +40,7 @@ void draw(cv::Mat& picture, const Mark& mark) {
   cv::polylines(picture, outline, true, colour, static_cast<int>(2 * zoom),
                 mark.angle == 0 ? cv::LINE_8 : cv::LINE_AA);
 
+  if (mark.label.empty()) return;
   // At the object's own top left corner, which shows which way up it is.
   int baseline = 0;
   const cv::Size text =

@@ -14,7 +14,7 @@ namespace {
 
 /// An object is still detected half way through a dissolve, so earlier sightings count too.
 constexpr std::size_t kSightings = 4;
-constexpr int kFramesBetweenSightings = 10;
+constexpr double kSecondsBetweenSightings = 0.39;
 /// Unrelated textures reach about 0.2 at their best shift.
 constexpr double kUnlike = 0.3;
 constexpr int kObjectReach = 3;
@@ -22,7 +22,7 @@ constexpr int kSceneReach = 8;
 /// Surroundings that are this alike so many frames apart keep still against the box.
 constexpr double kStill = 0.85;
 constexpr std::size_t kStillFrames = 3;
-constexpr int kMostUndetectedFrames = 40;
+constexpr double kMostUndetectedSeconds = 1.6;
 
 }  // namespace
 
@@ -70,20 +70,20 @@ double Texture::likeness(const Texture& other, int reach) const {
   return best;
 }
 
-void DissolveWatch::note_detection(GrayView frame, const Rect& box, std::int64_t now) {
-  last_detected_ = now;
+void DissolveWatch::note_detection(GrayView frame, const Rect& box, double seconds) {
+  last_detected_ = seconds;
   surroundings_.clear();
-  if (!sightings_.empty() && now - sightings_.back().frame < kFramesBetweenSightings) return;
-  sightings_.push_back({now, Texture(frame, box), Texture(frame, frame.bounds())});
+  if (!sightings_.empty() && seconds - sightings_.back().seconds < kSecondsBetweenSightings) return;
+  sightings_.push_back({seconds, Texture(frame, box), Texture(frame, frame.bounds())});
   if (sightings_.size() > kSightings) sightings_.pop_front();
 }
 
-bool DissolveWatch::has_dissolved(GrayView frame, const Rect& box, std::int64_t now) {
+bool DissolveWatch::has_dissolved(GrayView frame, const Rect& box, double seconds) {
   surroundings_.emplace_back(frame, with_margin(box, 0.5));
   if (surroundings_.size() <= kStillFrames) return false;
   const bool still = surroundings_.front().likeness(surroundings_.back(), 0) > kStill;
   surroundings_.pop_front();
-  if (!still && now - last_detected_ < kMostUndetectedFrames) return false;
+  if (!still && seconds - last_detected_ < kMostUndetectedSeconds) return false;
   const Texture object(frame, box);
   const Texture scene(frame, frame.bounds());
   return std::any_of(sightings_.begin(), sightings_.end(), [&](const Sighting& sighting) {

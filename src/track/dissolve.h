@@ -1,7 +1,6 @@
 #pragma once
 
 #include <array>
-#include <cstdint>
 #include <deque>
 
 #include "haarvest/image.h"
@@ -27,22 +26,22 @@ class Texture {
 /// when one object's box has so come to lie on another shot.
 class DissolveWatch {
  public:
-  void note_detection(GrayView frame, const Rect& box, std::int64_t now);
+  void note_detection(GrayView frame, const Rect& box, double seconds);
   /// For each frame in which the object is only followed. True once neither it nor the scene is
   /// like what was seen at a recent detection, and the box either keeps still against its
   /// surroundings or has gone undetected for long.
-  bool has_dissolved(GrayView frame, const Rect& box, std::int64_t now);
+  bool has_dissolved(GrayView frame, const Rect& box, double seconds);
 
  private:
   struct Sighting {
-    std::int64_t frame = 0;
+    double seconds = 0;
     Texture object;
     Texture scene;
   };
 
   std::deque<Sighting> sightings_;
   std::deque<Texture> surroundings_;  ///< In the last frames, while it was only followed.
-  std::int64_t last_detected_ = 0;
+  double last_detected_ = 0;
 };
 
 }  // namespace haarvest

@@ -148,11 +148,19 @@ void Follower::add_corners(const Pose& pose, int probation) {
 
 void Follower::move_corners(GrayView frame, Vector expected_shift, const Gate& gate) {
   if (corners_.empty()) return;
+  // The next patch lies where the object is expected, so that a fast one stays inside it.
+  const auto moved = [](int start, double shift, int room) {
+    return static_cast<int>(std::clamp(start + shift, 0.0, static_cast<double>(room)));
+  };
+  const Rect before = region_;
+  region_.x = moved(before.x, expected_shift.real(), frame.width - before.width);
+  region_.y = moved(before.y, expected_shift.imag(), frame.height - before.height);
+  const Vector patch_shift(region_.x - before.x, region_.y - before.y);
   take_patch(frame, next_patch_);
-  const Vector guess = expected_shift / static_cast<double>(shrink_);
+  const Vector guess = (expected_shift - patch_shift) / static_cast<double>(shrink_);
   std::vector<Corner> kept;
   for (const Corner& corner : corners_) {
-    const Vector from = in_patch(corner.place);
+    const Vector from = in_patch(corner.place + patch_shift);
     const std::optional<FollowedPoint> to = follow_point(patch_, next_patch_, from, from + guess);
     if (!to || to->mismatch > kMostMismatch) continue;
     const std::optional<FollowedPoint> back =

@@ -1,109 +1,44 @@
 #include <algorithm>
+#include <cmath>
+#include <functional>
 #include <optional>
 #include <span>
-#include <tuple>
 
 #include "base/errors.h"
 #include "base/parallel.h"
 #include "haarvest/legend.h"
 #include "haarvest/track.h"
-
-#include "track/dissolve.h"
-#include "track/follower.h"
+#include "track/change_watch.h"
+#include "track/matching.h"
+#include "track/options.h"
 #include "track/scene_cut.h"
+#include "track/track.h"
 
 namespace haarvest {
 namespace {
 
 /// A known object is recognised from this share of the score that a new one needs.
 constexpr double kKnownShare = 0.2;
-/// The frames for which an object may be out of sight, unless it is behind another.
-constexpr int kMostHiddenFrames = 30;
-/// Boxes that overlap this much are in one place.
-constexpr double kSamePlace = 0.4;
-/// The least difference in speed, in sizes a frame, that tells an object's points from others.
-constexpr double kClearSpeed = 0.02;
+/// The longest time between whole searches, when nothing stirs.
+constexpr double kRestingSeconds = 0.4;
+/// An object that moves so many sizes a frame is fast. All frames are then searched for a while.
+constexpr double kFast = 0.3;
+constexpr double kAlertSeconds = 2;
+/// How long the surroundings of a hidden object are searched.
+constexpr double kSoughtSeconds = 1.2;
+/// The least time for which a hidden object is awaited near where it was.
+constexpr double kAwaitedSeconds = 60;
+/// Times that were summed from frame to frame are this exact.
+constexpr double kTimeRounding = 1e-6;
 
-struct Track {
-  int id = 0;                ///< 0 until it is confirmed.
-  Detection last_detection;  ///< By its own model, which is the one that gave
-  double best_rank = 0;      ///< its greatest score over the threshold.
-  Pose pose;                 ///< While it is hidden, where it would be at its last velocity.
-  Pose last_sight;           ///< When it was last detected or followed.
-  std::optional<Vector> velocity;
-  Follower follower;
-  DissolveWatch dissolve;
-  std::int64_t first_detected = 0;  ///< Frame numbers.
-  std::int64_t last_detected = 0;
-  int hidden_frames = 0;
-  bool gone = false;
-
-  bool hidden() const { return hidden_frames > 0; }
-  Rect box() const { return pose.box().box; }
-
-  /// It is seen here, a frame after it was last seen.
-  void moved_to(const Pose& now) {
-    const Vector shift = now.centre - last_sight.centre;
-    const Vector change = shift - velocity.value_or(shift);
-    // A jump, as to a misplaced detection, counts for no more than a brisk change of course.
-    const double damping = std::max(std::abs(change) / (0.1 * now.size()), 1.0);
-    velocity = velocity.value_or(shift) + 0.3 * change / damping;
-    last_sight = now;
-  }
+/// How well the detections could be joined into tracks.
+struct Tally {
+  int objects = 0;
+  int fast_objects = 0;
+  int ambiguous = 0;  ///< Objects.
+  int sure_detections = 0;
+  int stray_detections = 0;  ///< Sure ones that never became an object.
 };
-
-/// Where another object was, and how it moved.
-struct Neighbour {
-  const Track* track;
-  Pose pose;
-  Vector velocity;
-};
-
-/// Where two objects meet, a point is this one's only if it clearly moves as this one did.
-bool moves_as_own(const Track& track, std::span<const Neighbour> neighbours, Vector place,
-                  Vector shift) {
-  const Vector own = track.velocity.value_or(0);
-  return std::none_of(neighbours.begin(), neighbours.end(), [&](const Neighbour& other) {
-    const double difference = std::abs(own - other.velocity);
-    return other.track != &track && other.pose.covers(place, 0.2) &&
-           difference > kClearSpeed * track.pose.size() && std::abs(shift - own) > 0.3 * difference;
-  });
-}
-
-/// The box of a half-hidden object also gives points on what hides it, which stand still.
-bool moves_with_it(const Track& track, Vector shift) {
-  const Vector own = track.velocity.value_or(0);
-  return std::abs(own) < kClearSpeed * track.pose.size() || std::abs(shift - own) < std::abs(shift);
-}
-
-/// Lower for a better match; unset if the detection cannot be this object.
-std::optional<double> cost_of_match(const Track& track, const Detection& detection) {
-  const Pose found = Pose::of({detection.box, detection.angle});
-  const double size = std::max(found.size(), track.pose.size());
-  const double distance = std::abs(found.centre - track.pose.centre) / size;
-  // Following can lose the size, as when a head turns away, so the detected one counts too.
-  const Rect as_detected = box_round(centre_of(track.box()), track.last_detection.box.size());
-  const auto ratio_to = [&](double known) {
-    return std::max(found.size() / known, known / found.size());
-  };
-  const double growth =
-      std::min(ratio_to(track.pose.size()), ratio_to(Pose::of({as_detected}).size()));
-  // Another model may see another view of the object, but also a part of it, or a neighbour.
-  const bool other_model = detection.model != track.last_detection.model;
-  if (growth > 2 || (other_model && overlap(as_detected, detection.box) < kSamePlace))
-    return std::nullopt;
-  const double unlikeness = std::log(growth) / 2 + (other_model ? 0.3 : 0);
-  if (!track.hidden()) return distance < 0.6 ? std::optional(distance + unlikeness) : std::nullopt;
-  // It may have gone on, or stopped. Either way an object in sight has the better claim.
-  const double nearest =
-      std::min(distance, std::abs(found.centre - track.last_sight.centre) / size + 0.3);
-  return nearest < 1 ? std::optional(0.4 + nearest + unlikeness) : std::nullopt;
-}
-
-double share_inside(const Rect& box, GrayView frame) {
-  return static_cast<double>(intersect(box, frame.bounds()).area()) /
-         static_cast<double>(box.area());
-}
 
 }  // namespace
 
@@ -114,123 +49,179 @@ class Tracker::State {
         legend_(detector_),
         options_(std::move(options)),
         scan_(options_.detect) {
-    require_range("the interval", options_.interval, 1, 1e6);
-    require_range("the count of confirmations", options_.confirmations, 1, 1e6);
-    require_range("the patience", options_.patience, 0, 1e9);
+    describe(options_).check();
     require_range("the least patience", options_.least_patience, 0, 1e9);
-    for (const Cascade& model : detector_.cascades()) validate(options_.detect, model);
-    scan_.min_score = 0;
+    scan_.min_score = HUGE_VAL;
+    for (const Cascade& model : detector_.cascades()) {
+      validate(options_.detect, model);
+      scan_.min_score = std::min(*scan_.min_score, kKnownShare * threshold_of(model));
+    }
   }
 
-  std::vector<TrackedObject> update(PictureView whole) {
+  std::vector<TrackedObject> update(PictureView whole, const FrameTime& time) {
     if (whole.size().empty()) fail("the frame is empty");
+    require_option(std::isfinite(time.seconds.value_or(0)), "a frame's time must be a number");
     const Rect region = options_.detect.region;
     const Rect part = region.empty() ? whole.bounds() : intersect(region, whole.bounds());
     if (part.empty()) fail("the region lies outside the {} frame", to_text(whole.size()));
-    whole.shrink = 1;
+    waypoints_.clear();
+    const double seconds = advance_clock(time);
+    if (whole_.size() != whole.size()) start_afresh();
     whole_ = whole;
+    whole_.shrink = 1;
     part_ = part;
-    frame_ = whole.crop(part);
-    ++now_;
-    if (std::exchange(size_, whole.size()) != whole.size()) start_afresh();
-    const Layout before = std::exchange(layout_, Layout(frame_));
+    now_.frame = whole_.crop(part);
 
     with_threads(scan_.threads, [&] {
-      follow();
-      const auto is_hidden = [](const Track& track) { return track.hidden(); };
-      // With nothing tracked there is nothing to mistake, and searches keep to their interval.
-      if (!tracks_.empty() && std::all_of(tracks_.begin(), tracks_.end(), is_hidden) &&
-          layout_.is_unlike(before)) {
+      follow(seconds);
+      if (cuts_.is_cut(now_.frame) && !tracks_.empty() &&
+          std::none_of(tracks_.begin(), tracks_.end(), std::mem_fn(&Track::is_followed)))
         start_afresh();
-      }
-      const bool searching = now_ >= next_search_;
-      if (searching) next_search_ = now_ + options_.interval;
-      assign(searching ? detect(scan_, frame_.bounds()) : search_near_doubtful());
+      assign(search());
     });
-    drop_the_gone();
-
     std::vector<TrackedObject> objects;
     for (Track& track : tracks_) {
-      const bool confirmed =
-          now_ == first_frame_ || now_ - track.first_detected + 1 >= options_.confirmations;
-      if (track.id == 0 && confirmed) track.id = ++last_id_;
-      if (track.id != 0 && !track.hidden()) objects.push_back(report(track, part));
+      if (track.id == 0 && is_confirmed(track)) confirm(track);
+      release_path(track);
     }
+    drop_the_gone();
+    for (const Track& track : tracks_) {
+      if (track.id != 0 && track.is_in_sight())
+        objects.push_back({track.id, in_whole(track.detection()), is_detected(track)});
+    }
+    std::sort(objects.begin(), objects.end(), [](auto& a, auto& b) { return a.id < b.id; });
     return objects;
   }
 
- private:
-  double threshold_of(const Detection& detection) const {
-    return options_.detect.min_score.value_or(detector_.cascades()[detection.model]->min_score);
+  void finish() {
+    waypoints_.clear();
+    for (Track& track : tracks_) end(track, now_.seconds - track.last_seen() > patience());
+    tracks_.clear();
+    whole_ = {};
   }
 
-  /// Models without classes may be views of one object.
-  bool same_class(const Detection& a, const Detection& b) const {
-    return legend_.class_of(a) == legend_.class_of(b);
-  }
+  std::span<const Waypoint> waypoints() const { return waypoints_; }
 
-  /// In a region of the frame. A model takes its sizes from the whole picture.
-  std::vector<Detection> detect(DetectOptions options, const Rect& region) const {
-    options.region = {part_.x + region.x, part_.y + region.y, region.width, region.height};
-    std::vector<Detection> found = detector_.detect(whole_, options);
-    for (Detection& detection : found) {
-      detection.box.x -= part_.x;
-      detection.box.y -= part_.y;
+  std::string doubt() const {
+    const char* cure = options_.interval.value_or(1) > 1
+                           ? "Leave out `interval`, so that more frames are searched."
+                           : "A higher frame rate or a wider view would help.";
+    if (tally_.ambiguous > 0 && 50 * tally_.ambiguous > tally_.objects) {
+      return fmt::format(
+          "Objects move too far between frames to be told from their neighbours, so identities "
+          "and counts may be wrong. {}",
+          cure);
     }
-    return found;
+    const bool is_fast = 2 * tally_.fast_objects > tally_.objects;
+    if (tally_.stray_detections >= 5 &&
+        (is_fast ? 20 : 3) * tally_.stray_detections > tally_.sure_detections) {
+      return fmt::format(
+          "{} of {} belong to no object. Either they are false, or objects move too far between "
+          "frames to be told apart, and counts are too low. {}",
+          tally_.stray_detections, counted(tally_.sure_detections, "detection"), cure);
+    }
+    return {};
+  }
+
+ private:
+  double threshold_of(const Cascade& model) const {
+    return options_.detect.min_score.value_or(model->min_score);
+  }
+
+  /// Gives the seconds since the last frame. A clock that stops or goes back is passed over.
+  double advance_clock(const FrameTime& time) {
+    const double number = time.number ? static_cast<double>(*time.number) : now_.number + 1;
+    const double frames = std::max(number - now_.number, 1.0);
+    const bool is_first = now_.number < 0;
+    if (is_first) now_.step = 1 / options_.frames_per_second;
+    const double ticked = time.seconds && clock_ ? *time.seconds - *clock_ : 0;
+    const double seconds = ticked > kTimeRounding ? ticked : frames * now_.step;
+    clock_ = time.seconds;
+    now_.step = seconds / frames;
+    now_.number = number;
+    now_.seconds = is_first ? time.seconds.value_or(number * now_.step) : now_.seconds + seconds;
+    now_.unsearched = now_.seconds - searched_at_;
+    return seconds;
   }
 
   void start_afresh() {
+    for (Track& track : tracks_) {
+      track.hide();
+      if (track.id != 0) track.path().end(0, true, now_);
+      release_path(track);
+    }
     tracks_.clear();
-    first_frame_ = next_search_ = now_;
+    now_.shot_start = now_.seconds;
   }
 
-  void follow() {
-    std::vector<Neighbour> neighbours;
+  void follow(double seconds) {
+    std::vector<Track::Neighbour> neighbours;
     for (const Track& track : tracks_) {
-      if (!track.hidden()) neighbours.push_back({&track, track.pose, track.velocity.value_or(0)});
+      if (track.is_in_sight())
+        neighbours.push_back({&track, track.last_sight(), track.velocity() * seconds});
     }
-    parallel_for(tracks_.size(), [&](std::size_t i) {
-      Track& track = tracks_[i];
-      const Vector expected = track.velocity.value_or(0);
-      const auto gate = [&](Vector place, Vector shift) {
-        return !track.velocity || (moves_as_own(track, neighbours, place, shift) &&
-                                   (track.last_detected + 1 < now_ || moves_with_it(track, shift)));
-      };
-      if (track.hidden() || !track.follower.advance(frame_, expected, gate, track.pose)) {
-        ++track.hidden_frames;
-        track.pose.centre += expected;
-        return;
-      }
-      track.moved_to(track.pose);
-    });
+    parallel_for(tracks_.size(), [&](std::size_t i) { tracks_[i].follow(now_, seconds, neighbours); });
   }
 
-  /// A search round each object that is new or whose points ran short, at about its size and angle.
-  std::vector<Detection> search_near_doubtful() const {
-    std::vector<Detection> found;
+  /// The whole frame if that is due, and otherwise round each object that needs it.
+  std::vector<Observation> search() {
+    ++frames_unsearched_;
+    bool is_due = options_.interval ? frames_unsearched_ >= *options_.interval
+                                    : changes_.has_changed(now_.frame) ||
+                                          now_.unsearched + kTimeRounding >= kRestingSeconds ||
+                                          now_.seconds < alert_until_;
+    is_due |= now_.seconds == now_.shot_start;
+    std::vector<std::pair<TurnedBox, Rect>> near;
+    std::int64_t area = 0;
     for (const Track& track : tracks_) {
-      if (track.id != 0 && !track.hidden() && !track.follower.runs_short()) continue;
-      const TurnedBox turned = track.pose.box();
-      const Size bounds = turned.bounds().size();
-      const Rect region = intersect(
-          frame_.bounds(),
-          box_round(centre_of(turned.box), {9 * bounds.width / 4, 9 * bounds.height / 4}));
-      if (region.empty()) continue;
-      for (const Detection& detection : detect(options_near(turned), region)) {
-        const Size most = scan_.max_size.empty() ? frame_.size() : scan_.max_size;
-        const bool known = std::any_of(found.begin(), found.end(), [&](const Detection& other) {
-          return same_class(other, detection) && overlap(other.box, detection.box) >= kSamePlace;
+      const bool is_sought = track.id == 0 ? track.detections_in_a_row() > 0
+                                           : track.needs_detection() &&
+                                                 now_.seconds - track.last_seen() < kSoughtSeconds;
+      const TurnedBox turned = track.pose().box();
+      const Rect region = intersect(now_.frame.bounds(), with_margin(turned.bounds(), 0.625));
+      if (!is_sought || region.empty()) continue;
+      near.emplace_back(turned, region);
+      area += region.area();
+    }
+    std::vector<Observation> seen;
+    if (is_due || area > now_.frame.size().area()) {
+      if (!options_.interval) changes_.note_search();
+      searched_at_ = now_.seconds;
+      frames_unsearched_ = 0;
+      return observe(scan_, now_.frame.bounds());
+    }
+    for (const auto& [turned, region] : near) {
+      const Size most = scan_.max_size.empty() ? now_.frame.size() : scan_.max_size;
+      for (const Observation& found : observe(options_near(turned), region)) {
+        const Rect& box = found.detection.box;
+        const bool known = std::any_of(seen.begin(), seen.end(), [&](const Observation& other) {
+          return other.class_index == found.class_index &&
+                 overlap(other.detection.box, box) >= kSamePlace;
         });
-        if (!known && detection.box.width <= most.width && detection.box.height <= most.height &&
-            detection.score >= kKnownShare * threshold_of(detection)) {
-          found.push_back(detection);
-        }
+        if (!known && box.width <= most.width && box.height <= most.height) seen.push_back(found);
       }
     }
-    return found;
+    return seen;
   }
 
+  /// In a region of the frame. A model takes its sizes from the whole picture.
+  std::vector<Observation> observe(DetectOptions options, const Rect& region) const {
+    options.region = {part_.x + region.x, part_.y + region.y, region.width, region.height};
+    std::vector<Observation> seen;
+    for (Detection found : detector_.detect(whole_, options)) {
+      const Cascade& model = detector_.cascades()[found.model];
+      if (found.score < kKnownShare * threshold_of(model)) continue;
+      found.box.x -= part_.x;
+      found.box.y -= part_.y;
+      seen.push_back({found, Pose::of({found.box, found.angle}), Appearance(now_.frame, found.box),
+                      legend_.class_of(found),
+                      found.score / (model->min_score > 0 ? model->min_score : 1),
+                      found.score >= threshold_of(model)});
+    }
+    return seen;
+  }
+
+  /// At about an object's size and angle.
   DetectOptions options_near(const TurnedBox& turned) const {
     DetectOptions near = scan_;
     near.step = 1;
@@ -254,116 +245,142 @@ class Tracker::State {
     return near;
   }
 
-  /// Gives each detection to the object that it matches best, or else to a new one.
-  void assign(const std::vector<Detection>& found) {
-    std::vector<std::tuple<double, std::size_t, std::size_t>> matches;
-    for (std::size_t d = 0; d < found.size(); ++d) {
-      if (found[d].score < kKnownShare * threshold_of(found[d])) continue;
-      for (std::size_t t = 0; t < tracks_.size(); ++t) {
-        const Detection& known = tracks_[t].last_detection;
-        const bool sure = found[d].score >= threshold_of(found[d]);
-        if (!same_class(known, found[d]) || (!sure && tracks_[t].id == 0)) continue;
-        // A weak detection does not pull an object away from where its points have led.
-        if (!sure && !tracks_[t].hidden() && overlap(tracks_[t].box(), found[d].box) < kSamePlace)
-          continue;
-        if (const auto cost = cost_of_match(tracks_[t], found[d]))
-          matches.emplace_back(*cost, t, d);
-      }
-    }
-    std::sort(matches.begin(), matches.end());
-    std::vector<bool> taken(found.size());
-    for (const auto& [cost, t, d] : matches) {
-      if (taken[d] || tracks_[t].last_detected == now_) continue;
-      taken[d] = true;
-      place(tracks_[t], found[d]);
-    }
-    for (std::size_t d = 0; d < found.size(); ++d) {
-      if (taken[d] || found[d].score < threshold_of(found[d])) continue;
-      place(tracks_.emplace_back(Track{.first_detected = now_}), found[d]);
+  /// Gives each detection to the object that it matches, or else to a new one.
+  void assign(const std::vector<Observation>& seen) {
+    std::vector<bool> taken(seen.size());
+    for (const Match& pair : match(tracks_, seen, now_)) {
+      Track& track = tracks_[pair.track];
+      taken[pair.observation] = true;
+      track.take(seen[pair.observation], now_, pair.is_jump);
+      track.is_ambiguous |= pair.is_ambiguous;
+      if (is_fast(track) && track.detections_in_a_row() > 2)
+        alert_until_ = now_.seconds + kAlertSeconds;
     }
     for (Track& track : tracks_) {
-      if (!track.hidden() && track.last_detected != now_ && is_behind_detected(track)) {
-        track.hidden_frames = 1;
-      }
+      if (is_detected(track)) continue;
+      if (is_under_detected(track.pose().box().box, track.class_index(), kSamePlace)) track.hide();
+      track.go_on(now_, std::min(trust_in(track), patience()));
+    }
+    for (std::size_t i = 0; i < seen.size(); ++i) {
+      constexpr double kSameBox = 0.7;  // A second class for one object is no second object.
+      tally_.sure_detections += seen[i].is_sure ? 1 : 0;
+      if (!taken[i] && seen[i].is_sure && !is_under_detected(seen[i].detection.box, {}, kSameBox))
+        tracks_.emplace_back(seen[i], now_);
     }
   }
 
-  void place(Track& track, const Detection& detection) const {
-    const float usual = detector_.cascades()[detection.model]->min_score;
-    const double rank = detection.score / (usual > 0 ? usual : 1);
-    if (rank >= track.best_rank || detection.model == track.last_detection.model)
-      track.last_detection = detection;
-    track.best_rank = std::max(track.best_rank, rank);
-    track.dissolve.note_detection(frame_, detection.box, now_);
-    track.pose = Pose::of({detection.box, detection.angle});
-    if (track.hidden_frames == 1) track.moved_to(track.pose);
-    track.last_sight = track.pose;
-    track.last_detected = now_;
-    track.hidden_frames = 0;
-    track.follower.restart(frame_, track.pose);
+  bool is_detected(const Track& track) const { return track.last_detected() == now_.seconds; }
+
+  bool is_fast(const Track& track) const {
+    return std::abs(track.velocity()) * now_.step > kFast * track.last_sight().size();
   }
 
-  bool is_behind_detected(const Track& track) const {
+  /// Whether an object that is detected in this frame, of this class or any, overlaps the box so.
+  bool is_under_detected(const Rect& box, std::optional<int> class_index, double least) const {
     return std::any_of(tracks_.begin(), tracks_.end(), [&](const Track& other) {
-      return other.id != 0 && other.last_detected == now_ &&
-             same_class(other.last_detection, track.last_detection) &&
-             overlap(other.box(), track.box()) >= kSamePlace;
+      return is_detected(other) && (!class_index || (other.id != 0 && class_index == other.class_index())) &&
+             overlap(other.detection().box, box) >= least;
     });
   }
 
+  /// What has gone some way on a steady course is no flicker either.
+  bool is_confirmed(const Track& track) const {
+    const int needed = options_.confirmations;
+    return now_.seconds == now_.shot_start ||
+           (track.detections_in_a_row() >= needed && track.sure_detections() >= needed - 1) ||
+           (is_detected(track) && track.sure_detections() >= needed && track.way() > 1);
+  }
+
+  void confirm(Track& track) {
+    track.id = ++tally_.objects;
+  }
+
+  /// It lasts at least until a whole search has missed the object.
+  double patience() const {
+    return std::max(options_.patience ? *options_.patience * now_.step : options_.patience_seconds,
+                    between_searches()) -
+           kTimeRounding;
+  }
+
+  double between_searches() const {
+    return options_.interval ? *options_.interval * now_.step : std::max(kRestingSeconds, now_.step);
+  }
+
+  /// An object is trusted for as long as it has been known, and a little more.
+  double trust_in(const Track& track) const {
+    return track.last_detected() - track.first_detected() +
+           std::max({2 * kRestingSeconds, 2 * between_searches(),
+                     std::max(options_.least_patience, 4) * now_.step}) -
+           kTimeRounding;
+  }
+
+  bool is_gone(Track& track) const {
+    if (is_detected(track)) return false;
+    if (track.has_left(now_.frame.size()) || track.has_dissolved(now_)) return true;
+    const double limit = track.id != 0 && track.is_likely_near()
+                             ? std::max({kAwaitedSeconds, trust_in(track), patience()})
+                             : std::min(trust_in(track), patience());
+    return now_.seconds - track.last_detected() >= limit;
+  }
+
   void drop_the_gone() {
-    // Marked first, because is_gone looks at the other tracks.
+    std::vector<Track> kept;
     for (Track& track : tracks_) {
-      const bool followed = track.last_detected != now_ && !track.hidden();
-      track.gone =
-          is_gone(track) || (followed && track.dissolve.has_dissolved(frame_, track.box(), now_));
+      if (is_gone(track)) {
+        end(track, true);
+      } else {
+        kept.push_back(std::move(track));
+      }
     }
-    std::erase_if(tracks_, [](const Track& track) { return track.gone; });
+    tracks_ = std::move(kept);
   }
 
-  bool is_gone(const Track& track) const {
-    if (track.last_detected == now_) return false;
-    if (track.id == 0) return true;
-    // It is trusted for as long as it has been known, and until one more search has missed it.
-    const std::int64_t trust = track.last_detected - track.first_detected +
-                               std::max(2 * options_.interval, options_.least_patience);
-    if (now_ - track.last_detected >=
-        std::min<std::int64_t>(trust, std::max(options_.patience, options_.interval))) {
-      return true;
+  void end(Track& track, bool is_lost) {
+    if (track.id == 0) {
+      if (now_.seconds - track.last_detected() > now_.step) tally_.stray_detections += track.sure_detections();
+      return;
     }
-    if (share_inside(track.box(), frame_) < 0.5 &&
-        share_inside(track.last_sight.box().box, frame_) < 1) {
-      return true;
-    }
-    return track.hidden_frames > std::max(kMostHiddenFrames, options_.interval) &&
-           std::none_of(tracks_.begin(), tracks_.end(), [&](const Track& other) {
-             return !other.hidden() && overlap(other.box(), track.box()) > 0;
-           });
+    tally_.fast_objects += is_fast(track) ? 1 : 0;
+    tally_.ambiguous += track.is_ambiguous ? 1 : 0;
+    track.end(is_lost, now_);
+    release_path(track);
   }
 
-  TrackedObject report(const Track& track, const Rect& part) const {
-    TrackedObject object{track.id, track.last_detection, track.last_detected == now_};
-    const TurnedBox turned = track.pose.box();
-    object.detection.box = {turned.box.x + part.x, turned.box.y + part.y, turned.box.width,
-                            turned.box.height};
-    if (!scan_.angles.empty()) object.detection.angle = reported(turned.degrees);
-    return object;
+  void release_path(Track& track) {
+    if (track.id == 0) return;
+    const std::size_t first = waypoints_.size();
+    track.path().release(now_, waypoints_);
+    for (Waypoint& point : std::span(waypoints_).subspan(first)) {
+      point.id = track.id;
+      point.detection = in_whole(point.detection);
+      point.x += part_.x;
+      point.y += part_.y;
+    }
+  }
+
+  Detection in_whole(Detection found) const {
+    found.box.x += part_.x;
+    found.box.y += part_.y;
+    if (scan_.angles.empty()) found.angle = 0;
+    return found;
   }
 
   const Detector detector_;
   const Legend legend_;
-  const TrackOptions options_;
-  DetectOptions scan_;  ///< For every candidate.
-  PictureView whole_;   ///< During `update`, like the next two.
+  TrackOptions options_;
+  DetectOptions scan_;  ///< For weak detections too.
+  PictureView whole_;   ///< Its pixels last only during `update`.
   Rect part_;
-  PictureView frame_;  ///< That part, in which all is measured.
-  Size size_;
-  Layout layout_;
-  std::int64_t now_ = 0;
-  std::int64_t first_frame_ = 0;
-  std::int64_t next_search_ = 0;
-  int last_id_ = 0;
+  Moment now_;
+  std::optional<double> clock_;  ///< The last frame's time, as it was given.
+  CutWatch cuts_;
+  ChangeWatch changes_;
+  double searched_at_ = 0;
+  int frames_unsearched_ = 0;
+  double alert_until_ = -HUGE_VAL;
   std::vector<Track> tracks_;
+  std::vector<Waypoint> waypoints_;
+  Tally tally_;
 };
 
 Tracker::Tracker(Detector detector, TrackOptions options)
@@ -372,6 +389,11 @@ Tracker::Tracker(Tracker&&) noexcept = default;
 Tracker& Tracker::operator=(Tracker&&) noexcept = default;
 Tracker::~Tracker() = default;
 
-std::vector<TrackedObject> Tracker::update(PictureView frame) { return state_->update(frame); }
+std::vector<TrackedObject> Tracker::update(PictureView frame, const FrameTime& time) {
+  return state_->update(frame, time);
+}
+void Tracker::finish() { state_->finish(); }
+std::span<const Waypoint> Tracker::waypoints() const { return state_->waypoints(); }
+std::string Tracker::doubt() const { return state_->doubt(); }
 
 }  // namespace haarvest

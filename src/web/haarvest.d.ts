@@ -27,11 +27,15 @@ export interface DetectOptions {
   overhang?: number;
 }
 
-/** The options of `haarvest track`. These three count frames. */
+/** The options of `haarvest track`. */
 export interface TrackOptions extends DetectOptions {
+  /** These three count frames. */
   interval?: number;
   patience?: number;
   confirmations?: number;
+  patienceSeconds?: number;
+  /** The rate at which frames are given; 25 by default. */
+  framesPerSecond?: number;
 }
 
 export interface Detection {

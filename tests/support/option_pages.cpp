@@ -61,7 +61,7 @@ std::string options_page() {
 
 These options are the same on the command line, in Python and in C++. Python spells `--miss-rate 0.1` as
 `miss_rate=0.1`, and `--no-jitter` as `jitter=False`. The last column is the field of `TrainOptions`,
-`DetectOptions`, `RecalibrateOptions` or `FitOptions`. `haarvest COMMAND --help` also lists the inputs and outputs
+`DetectOptions`, `TrackOptions`, `RecalibrateOptions` or `FitOptions`. `haarvest COMMAND --help` also lists the inputs and outputs
 of each command.
 )";
   for (const auto& [command, options] : option_catalogue()) {

@@ -1,0 +1,77 @@
+#include "track/appearance.h"
+
+#include <cmath>
+
+namespace haarvest {
+
+Appearance::Appearance(PictureView frame, const Rect& box) {
+  constexpr int kSamples = 4;     // On each side of a cell.
+  constexpr double kInset = 0.1;  // The rim of a box is mostly background.
+  const auto sample = [](int start, int length, int i) {
+    const double share = kInset + (1 - 2 * kInset) * (i + 0.5) / (kSide * kSamples);
+    return start + static_cast<int>(share * length);
+  };
+  std::array<int, std::size_t{kSide} * kSamples> xs{};
+  std::array<int, std::size_t{kSide} * kSamples> ys{};
+  for (int i = 0; i < kSide * kSamples; ++i) {
+    xs[i] = sample(box.x, box.width, i);
+    ys[i] = sample(box.y, box.height, i);
+  }
+  const std::array<GrayView, 3> planes{frame, frame.cb, frame.cr};
+  for (int index = 0; index < kSide * kSide; ++index) {
+    const int left = index % kSide * kSamples;
+    const int top = index / kSide * kSamples;
+    Cell& cell = cells_[index];
+    cell.in_frame = xs[left] >= 0 && xs[left + kSamples - 1] < frame.width && ys[top] >= 0 &&
+                    ys[top + kSamples - 1] < frame.height;
+    for (int plane = 0; cell.in_frame && plane < (frame.has_colour() ? 3 : 1); ++plane) {
+      int sum = 0;
+      for (int y = top; y < top + kSamples; ++y) {
+        for (int x = left; x < left + kSamples; ++x) sum += planes[plane].row(ys[y])[xs[x]];
+      }
+      cell.planes[plane] = static_cast<float>(sum) / (kSamples * kSamples);
+    }
+  }
+}
+
+double Appearance::distance(const Appearance& other) const {
+  constexpr float kNoise = 4;         // Gray levels that a plain object differs from itself by.
+  constexpr float kColourWeight = 2;  // Colour planes have less contrast, and change less.
+  const auto for_shared = [&](const auto& visit) {
+    for (std::size_t i = 0; i < cells_.size(); ++i) {
+      if (cells_[i].in_frame && other.cells_[i].in_frame)
+        visit(cells_[i].planes, other.cells_[i].planes);
+    }
+  };
+  float count = 0;
+  float own_sum = 0;
+  float other_sum = 0;
+  for_shared([&](const auto& a, const auto& b) {
+    ++count;
+    own_sum += a[0];
+    other_sum += b[0];
+  });
+  if (count == 0) return 1;
+  float difference = 0;
+  float contrast = 0;
+  for_shared([&](const auto& a, const auto& b) {
+    difference +=
+        std::abs(a[0] - b[0]) + kColourWeight * (std::abs(a[1] - b[1]) + std::abs(a[2] - b[2]));
+    contrast += std::abs(a[0] - own_sum / count) + std::abs(b[0] - other_sum / count) + kNoise;
+  });
+  return difference / contrast;
+}
+
+void Appearance::blend(const Appearance& other, float share) {
+  for (std::size_t i = 0; i < cells_.size(); ++i) {
+    Cell& cell = cells_[i];
+    if (!other.cells_[i].in_frame) continue;
+    for (int plane = 0; plane < 3; ++plane) {
+      cell.planes[plane] +=
+          (cell.in_frame ? share : 1) * (other.cells_[i].planes[plane] - cell.planes[plane]);
+    }
+    cell.in_frame = true;
+  }
+}
+
+}  // namespace haarvest

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "track/track.h"
+
+namespace haarvest {
+
+struct Match {
+  std::size_t track = 0;
+  std::size_t observation = 0;
+  bool is_jump = false;  ///< It was not found by its predicted motion.
+  /// It jumped far, and another detection would have made as much sense.
+  bool is_ambiguous = false;
+};
+
+/// Pairs tracks with detections as ByteTrack does (Zhang and others, 2022): first with the sure
+/// ones, and then the tracks that are left with the weak ones. Last come the tracks whose motion is
+/// not known or has failed, which are matched by how the things round them have moved.
+std::vector<Match> match(std::span<const Track> tracks, std::span<const Observation> seen,
+                         const Moment& now);
+
+}  // namespace haarvest

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <vector>
+
+#include "haarvest/track.h"
+#include "track/optical_flow.h"
+
+namespace haarvest {
+
+/// The frame in hand, and what is known of those before it.
+struct Moment {
+  PictureView frame;  ///< Its searched part, in which all is measured.
+  double number = -1;
+  double seconds = 0;
+  double step = 0;        ///< Seconds from one frame to the next.
+  double unsearched = 0;  ///< Seconds since the last whole search before it.
+  double shot_start = 0;  ///< The time of the first frame, or of the last cut.
+};
+
+/// An object's waypoints, until they are certain. A detector sees only whole objects, so the path
+/// is drawn out at its own speed where the object came in or left through the frame's edge.
+class Path {
+ public:
+  void add(const Waypoint& point, const Moment& now);
+  /// The object is gone, or the video has ended. It was last moving at this velocity.
+  void end(Vector velocity, bool is_lost, const Moment& now);
+  /// Hands over those that are certain. The start waits until the object has shown its direction.
+  void release(const Moment& now, std::vector<Waypoint>& out);
+
+ private:
+  std::vector<Waypoint> held_;
+  Waypoint last_;
+  Moment start_;
+  bool has_started_ = false;
+  bool has_ended_ = false;
+};
+
+}  // namespace haarvest

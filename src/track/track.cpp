@@ -1,0 +1,233 @@
+#include "track/track.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace haarvest {
+namespace {
+
+// Lengths are in sizes of the object.
+constexpr double kDetectionError = 0.08;
+constexpr double kFlowError = 0.015;  ///< In a frame.
+/// What the velocity changes by in a second: at rest, and as a share of itself.
+constexpr double kAgility = 0.8;
+constexpr double kAgilityInMotion = 0.4;
+/// The share of itself that an even velocity changes by, over a way of one size.
+constexpr double kUnevenness = 0.08;
+/// The least difference between two shifts that tells an object's points from another's.
+constexpr double kClearShift = 0.02;
+/// An object stands still if it keeps so near to one place for so many seconds.
+constexpr double kRestRadius = 0.25;
+constexpr double kLeastRestSeconds = 0.6;
+/// The widest thing that a hidden object is expected to pass behind.
+constexpr double kWidestCover = 5;
+/// The distance of appearances up to which they are of one object.
+constexpr double kAlike = 0.45;
+
+double squared(double value) { return value * value; }
+
+/// For a place that is expected with this variance on each axis.
+double surprise(Vector error, double variance, double size) {
+  const double least = squared(kDetectionError * size);
+  return std::norm(error) / (2 * (variance + least)) + std::log(1 + variance / least);
+}
+
+KalmanFilter of_unknown_velocity(const Pose& pose, double step) {
+  return {.place = pose.centre,
+          .place_variance = squared(kDetectionError * pose.size()),
+          .velocity_variance = squared(pose.size() / step)};
+}
+
+}  // namespace
+
+Track::Track(const Observation& first, const Moment& now)
+    : own_(first),
+      appearance_(first.appearance),
+      agile_(of_unknown_velocity(first.pose, now.step)),
+      steady_(agile_),
+      first_place_(first.pose.centre),
+      rest_(first.pose.centre),
+      rest_start_(now.seconds),
+      now_(now.seconds),
+      first_detected_(now.seconds) {
+  note_detection(first, now);
+}
+
+void Track::follow(const Moment& now, double seconds, std::span<const Neighbour> neighbours) {
+  now_ = now.seconds;
+  const double size = sight_.size();
+  agile_.predict(seconds,
+                 squared(kAgility * size) + squared(kAgilityInMotion) * std::norm(agile_.velocity));
+  const double speed = std::abs(steady_.velocity);
+  steady_.predict(seconds, squared(kUnevenness * speed) * speed / size);
+  followed_.reset();
+  if (!in_sight_) return;
+
+  const Vector expected = agile_.velocity * seconds;
+  // Where two objects meet, a point is this one's only if it clearly moves as this one did.
+  const auto is_own = [&](Vector place, Vector shift) {
+    return !knows_motion() ||
+           std::none_of(neighbours.begin(), neighbours.end(), [&](const Neighbour& other) {
+             const double difference = std::abs(expected - other.shift);
+             return other.track != this && other.pose.covers(place, 0.2) &&
+                    difference > kClearShift * size &&
+                    std::abs(shift - expected) > 0.3 * difference;
+           });
+  };
+  // The box of a half-hidden object also gives points on what hides it, or on the background.
+  const bool has_new_points = last_detected_ == last_seen_;
+  const auto gate = [&](Vector place, Vector shift) {
+    return is_own(place, shift) &&
+           (!has_new_points || !knows_motion() || std::abs(expected) < kClearShift * size ||
+            std::abs(shift - expected) < std::abs(shift));
+  };
+  if (Pose moved = sight_; follower_.advance(now.frame, expected, gate, moved)) followed_ = moved;
+}
+
+void Track::take(const Observation& seen, const Moment& now, bool is_jump) {
+  const Vector place = seen.pose.centre;
+  const double size = seen.pose.size();
+  const double variance = squared(kDetectionError * size);
+  if (is_jump) {
+    agile_ = of_unknown_velocity(sight_, now.step);
+    agile_.predict(now.seconds - last_seen_, 0);
+  }
+  if (followed_ && std::abs(followed_->centre - place) < 3 * kDetectionError * size)
+    observe_flow(now);
+  const bool was_even =
+      std::norm(place - steady_.place) < squared(2.5) * (steady_.place_variance + variance);
+  const bool was_cover = !in_sight_ && was_even;
+  agile_.observe_place(place, variance);
+  steady_.observe_place(place, variance);
+  if (is_jump || !was_even) steady_ = agile_;
+  if (was_cover && !is_jump) agile_ = steady_;
+  if (std::abs(place - rest_) > kRestRadius * size) {
+    rest_ = place;
+    rest_start_ = now.seconds;
+  }
+  if (seen.is_sure) appearance_.blend(seen.appearance, 0.3F);
+  note_detection(seen, now);
+}
+
+void Track::go_on(const Moment& now, double patience) {
+  in_a_row_ = 0;
+  if (!followed_ || now.seconds - last_detected_ >= patience) return hide();
+  observe_flow(now);
+  agile_.observe_place(followed_->centre, squared(2 * kDetectionError * followed_->size()));
+  ++followed_frames_;
+  note_sight(*followed_, now);
+  // Points may be carried off by what passes in front, and must not cross a line for it.
+  if (Appearance(now.frame, sight_.box().box).distance(appearance_) < kAlike) add_waypoint(now);
+}
+
+void Track::end(bool is_lost, const Moment& now) {
+  const bool moves = std::norm(steady_.velocity) > squared(2) * steady_.velocity_variance;
+  path_.end(moves ? steady_.velocity : 0, is_lost, now);
+}
+
+double Track::cost_of_place(const Observation& seen) const {
+  const Vector place = seen.pose.centre;
+  const double size = std::max(seen.pose.size(), sight_.size());
+  double cost = std::min(surprise(place - agile_.place, agile_.place_variance, size),
+                         surprise(place - steady_.place, steady_.place_variance, size));
+  if (followed_) {
+    // Points slide off an object that turns.
+    const double slip = std::min(0.05 + 0.3 * (now_ - last_detected_), 0.25);
+    cost = std::min(cost, surprise(place - followed_->centre, squared(slip * size), size));
+  }
+  if (stood_still() && seen.appearance.distance(appearance_) < kAlike)
+    cost = std::min(cost, 1 + surprise(place - rest_, squared(kRestRadius / 2 * size), size));
+  return cost;
+}
+
+std::optional<double> Track::cost_of_kind(const Observation& seen) const {
+  const auto ratio_to = [&](const Pose& known) {
+    return std::max(seen.pose.size() / known.size(), known.size() / seen.pose.size());
+  };
+  // Following can lose the size, as when a head turns away, so the detected one counts too.
+  const double growth = std::min(ratio_to(sight_), ratio_to(last_.pose));
+  if (growth > 2) return std::nullopt;
+  const double cost = squared(std::log(growth) / 0.2) / 2 +
+                      std::min(6 * seen.appearance.distance(appearance_), 4.0);
+  const bool same_model = seen.detection.model == own_.detection.model;
+  const bool same_class = seen.class_index == own_.class_index;
+  if (same_model && same_class) return cost;
+  // One model may waver between classes, and another may see another view of the object. Either
+  // may also see a part of it, or a neighbour.
+  const Rect as_detected = box_round(centre_of(pose().box().box), own_.detection.box.size());
+  const bool is_in_place = overlap(as_detected, seen.detection.box) >= kSamePlace;
+  if (!(same_model || same_class) || !is_in_place) return std::nullopt;
+  return cost + 2;
+}
+
+bool Track::has_left(Size frame) const {
+  const Vector place = in_sight_ ? sight_.centre : steady_.place;
+  return (in_sight_ || !stood_still()) &&
+         (place.real() < 0 || place.real() > frame.width || place.imag() < 0 ||
+          place.imag() > frame.height);
+}
+
+bool Track::is_likely_near() const {
+  return sure_detections_ >= 3 &&
+         (stood_still() ||
+          std::abs(steady_.place - last_.pose.centre) < kWidestCover * sight_.size());
+}
+
+bool Track::has_dissolved(const Moment& now) {
+  return in_sight_ && last_detected_ < now.seconds &&
+         dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds);
+}
+
+Pose Track::pose() const {
+  if (followed_) return last_seen_ == now_ ? sight_ : *followed_;
+  return {last_seen_ == now_ ? sight_.centre : agile_.place, sight_.axis, sight_.aspect};
+}
+
+Detection Track::detection() const {
+  Detection found = own_.detection;
+  const TurnedBox turned = sight_.box();
+  found.box = turned.box;
+  found.angle = reported(turned.degrees);
+  return found;
+}
+
+void Track::note_detection(const Observation& seen, const Moment& now) {
+  last_ = seen;
+  const bool same_model = seen.detection.model == own_.detection.model;
+  if (!same_model && seen.rank >= best_rank_) votes_.clear();
+  if (same_model || seen.rank >= best_rank_) {
+    const double votes = votes_[seen.class_index] += seen.rank;
+    if (votes >= votes_[own_.class_index]) own_ = seen;
+    own_.detection.score = seen.detection.score;
+  }
+  best_rank_ = std::max(best_rank_, seen.rank);
+  ++detections_;
+  ++in_a_row_;
+  sure_detections_ += seen.is_sure ? 1 : 0;
+  last_detected_ = now.seconds;
+  note_sight(seen.pose, now);
+  add_waypoint(now);
+  dissolve_.note_detection(now.frame, seen.detection.box, now.seconds);
+  follower_.restart(now.frame, seen.pose);
+}
+
+void Track::note_sight(const Pose& pose, const Moment& now) {
+  sight_ = pose;
+  last_seen_ = now.seconds;
+  in_sight_ = true;
+}
+
+void Track::add_waypoint(const Moment& now) {
+  path_.add({0, detection(), sight_.centre.real(), sight_.centre.imag(), now.number, now.seconds},
+            now);
+}
+
+void Track::observe_flow(const Moment& now) {
+  const double seconds = now.seconds - last_seen_;
+  agile_.observe_velocity((followed_.value().centre - sight_.centre) / seconds,
+                          squared(kFlowError * sight_.size() / seconds));
+}
+
+bool Track::stood_still() const { return last_detected_ - rest_start_ >= kLeastRestSeconds; }
+
+}  // namespace haarvest

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <span>
+
+#include "track/appearance.h"
+#include "track/dissolve.h"
+#include "track/follower.h"
+#include "track/kalman.h"
+#include "track/path.h"
+
+namespace haarvest {
+
+/// Boxes that overlap this much are in one place.
+inline constexpr double kSamePlace = 0.4;
+
+/// A detection in the frame in hand.
+struct Observation {
+  Detection detection;
+  Pose pose;
+  Appearance appearance;
+  int class_index = 0;  ///< Among all the models' classes.
+  double rank = 0;      ///< Its score over its model's own threshold.
+  bool is_sure = false;
+};
+
+/// What is known of one object. In each frame it is told to `follow`, and then to `take` a
+/// detection or to `go_on` without one.
+class Track {
+ public:
+  /// Where another object was in the last frame, and its shift to this one.
+  struct Neighbour {
+    const Track* track;
+    Pose pose;
+    Vector shift;
+  };
+
+  Track(const Observation& first, const Moment& now);
+
+  /// Predicts its motion over so many seconds, and follows its points.
+  void follow(const Moment& now, double seconds, std::span<const Neighbour> neighbours);
+  /// `is_jump`: its motion did not lead there, and is to be learnt afresh.
+  void take(const Observation& seen, const Moment& now, bool is_jump);
+  /// Its points lead it for up to `patience` seconds after a detection. Then it is hidden.
+  void go_on(const Moment& now, double patience);
+  void hide() { followed_.reset(); in_sight_ = false; }
+  /// Ends its path.
+  void end(bool is_lost, const Moment& now);
+
+  // Costs are negative log likelihoods, near 0 for a perfect match.
+  /// Of the detection's place, by whichever prediction suits it best.
+  double cost_of_place(const Observation& seen) const;
+  /// Of its size, class and looks. Unset if it cannot be this object.
+  std::optional<double> cost_of_kind(const Observation& seen) const;
+
+  bool is_in_sight() const { return in_sight_; }
+  /// Whether its points were followed into this frame.
+  bool is_followed() const { return followed_.has_value(); }
+  bool needs_detection() const { return !followed_ || follower_.runs_short(); }
+  bool knows_motion() const { return detections_ > 1 || followed_frames_ > 1; }
+  bool has_left(Size frame) const;
+  /// Whether it is hidden where it stood, or has not gone far since, and so may be awaited.
+  bool is_likely_near() const;
+  bool has_dissolved(const Moment& now);
+
+  /// While it is hidden, where it would be.
+  Pose pose() const;
+  Vector velocity() const { return agile_.velocity; }
+  /// In sizes, from the first detection to the last.
+  double way() const { return std::abs(last_.pose.centre - first_place_) / last_.pose.size(); }
+  /// Where it was last detected or followed.
+  const Pose& last_sight() const { return sight_; }
+  double last_seen() const { return last_seen_; }
+  double first_detected() const { return first_detected_; }
+  double last_detected() const { return last_detected_; }
+  int sure_detections() const { return sure_detections_; }
+  int detections_in_a_row() const { return in_a_row_; }
+  int class_index() const { return own_.class_index; }
+  /// As TrackedObject has it.
+  Detection detection() const;
+  Path& path() { return path_; }
+
+  int id = 0;  ///< 0 until it is confirmed.
+  bool is_ambiguous = false;  ///< It may have been mistaken for a neighbour.
+
+ private:
+  void note_detection(const Observation& seen, const Moment& now);
+  void note_sight(const Pose& pose, const Moment& now);
+  void add_waypoint(const Moment& now);
+  void observe_flow(const Moment& now);
+  bool stood_still() const;
+
+  Observation last_;
+  Observation own_;       ///< The last by the model that is surest of it, with the leading class.
+  double best_rank_ = 0;  ///< That model's.
+  std::map<int, double> votes_;  ///< Summed ranks, by that model's classes.
+  Appearance appearance_;        ///< A running mean.
+
+  /// It takes the flow too, and expects the turns and halts of people and animals.
+  KalmanFilter agile_;
+  /// It takes detections alone, so nothing that passes in front can lead it astray, and expects the
+  /// even motion of a belt or a road.
+  KalmanFilter steady_;
+  Follower follower_;
+  DissolveWatch dissolve_;
+  Path path_;
+
+  Pose sight_;
+  std::optional<Pose> followed_;
+  bool in_sight_ = true;
+  Vector first_place_;
+  Vector rest_;  ///< It has been detected near here since `rest_start_`.
+  double rest_start_ = 0;
+  double now_ = 0;
+  double first_detected_ = 0;
+  double last_detected_ = 0;
+  double last_seen_ = 0;
+  int detections_ = 0;
+  int sure_detections_ = 0;
+  int in_a_row_ = 0;
+  int followed_frames_ = 0;
+};
+
+}  // namespace haarvest
