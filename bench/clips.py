@@ -50,6 +50,7 @@ class Belt:
     starts_full: bool
     pillar: tuple[int, int]  # Its start and width, in pixels.
     lines: tuple[int, ...]
+    pace: tuple[float, ...] = (1,)  # Shares of the speed, in turn from frame to frame.
 
     @staticmethod
     def drawn(seed: int, speeds: tuple[float, ...] = SPEEDS) -> "Belt":
@@ -73,6 +74,12 @@ class Belt:
         ends = "0,{0},{1},{0}" if self.upright else "{0},0,{0},{1}"
         return [f"--line={at}={ends.format(at, BREADTH)}" for at in self.lines]
 
+    def way(self, length: float) -> NDArray[np.float64]:
+        """In pixels, by frame, until it is over the length."""
+        steps = self.speed * self.width * np.array(self.pace, float)
+        way = np.cumsum([0, *np.tile(steps, int(length / steps.sum()) + 1)])
+        return way[: np.searchsorted(way, length) + 1]
+
     def places(self) -> list[tuple[NDArray[np.float64], int]]:
         """For each object: its centre along the frame in each frame, and across it."""
         random = np.random.default_rng(self.seed + 1)
@@ -82,8 +89,7 @@ class Belt:
             lead - self.width * (np.cumsum(random.uniform(*self.gaps, count)) - self.gaps[0])
             for _ in self.lanes
         ]
-        step = self.speed * self.width
-        way = step * np.arange((LENGTH + self.width - np.min(starts)) / step + 1)
+        way = self.way(LENGTH + self.width - np.min(starts))
         objects = []
         for lane, (direction, firsts) in enumerate(zip(self.lanes, starts, strict=True)):
             for first in firsts:
@@ -125,7 +131,7 @@ class Belt:
         size = (BREADTH, LENGTH) if self.upright else (LENGTH, BREADTH)
         writer = cv2.VideoWriter(str(file), cv2.VideoWriter.fourcc(*"mp4v"), self.rate, size, False)
         for number in range(len(objects[0][0])):
-            moved = round(self.lanes[0] * self.speed * self.width * number * self.moving_ground)
+            moved = round(objects[0][0][number] - objects[0][0][0]) * self.moving_ground
             frame = np.roll(ground, moved, axis=1)
             for index, (along, across) in enumerate(objects):
                 face = sized[index % len(sized)]

@@ -1,7 +1,7 @@
 """Crossings beside the truth, and identities beside supervision's ByteTrack.
 
 `belts` and `identities` use generated clips. `walkers` needs the first view of PETS 2009 S2L1,
-which is vtest.avi in Debian's opencv-doc, and Milan's labels for it, PETS2009-S2L1-cropped.xml.
+which is vtest.avi in Debian's opencv-doc, and Milan's labels for it, PETS2009-S2L1.xml.
 """
 
 import csv
@@ -10,6 +10,7 @@ import subprocess
 from argparse import Namespace
 from collections import Counter
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
 from xml.etree import ElementTree
@@ -25,6 +26,13 @@ from common import HAARVEST, Word, arguments, full_path, output_of, run
 Rows = list[dict[str, str]]
 BOX = ("x", "y", "width", "height")
 LEARNT_FRAMES = 250
+PACES = (
+    (1, 0, 0),  # A slow camera's frames, repeated in a faster video.
+    (1, 1, 1, 1, 1, 0),
+    (0.5,) * 6 + (1,),  # Dropped frames.
+    (0.25, 0.5, 0.75, *(1,) * 6, 0.75, 0.5, 0.25, *(0,) * 10),  # Stop and go.
+    (*(1,) * 7, *(0,) * 8),
+)
 
 
 def track(*words: Word) -> tuple[Rows, list[str]]:
@@ -34,19 +42,20 @@ def track(*words: Word) -> tuple[Rows, list[str]]:
     return list(csv.DictReader(done.stdout.splitlines())), done.stderr.splitlines()[1:]
 
 
-def belts_of(args: Namespace, speeds: tuple[float, ...]) -> Iterator[tuple[Belt, Path]]:
+def belts_of(args: Namespace, speeds: tuple[float, ...], is_even: bool = True) -> Iterator[tuple[Belt, Path]]:
     faces = clear_faces(args.shared)
     for seed in range(args.seed, args.seed + args.clips):
         belt = Belt.drawn(seed, speeds)
-        clip = args.work / f"belt-{seed}-{belt.speed}.mp4"
+        belt = belt if is_even else replace(belt, pace=PACES[seed % len(PACES)])
+        clip = args.work / f"{'belt' if is_even else 'uneven'}-{seed}-{belt.speed}.mp4"
         if not clip.exists():
             belt.write(clip, faces)
         yield belt, clip
 
 
-def belts(args: Namespace, speeds: tuple[float, ...] = SPEEDS) -> None:
+def belts(args: Namespace, speeds: tuple[float, ...] = SPEEDS, is_even: bool = True) -> None:
     outcomes: Counter[tuple[float, str]] = Counter()
-    for belt, clip in belts_of(args, speeds):
+    for belt, clip in belts_of(args, speeds, is_even):
         rows, said = track("face", clip, "--count", *belt.line_options(), "--threads", args.threads)
         counts = [(int(row["forward"]), int(row["backward"])) for row in rows]
         truth = [belt.crossings(line) for line in belt.lines]
@@ -62,6 +71,10 @@ def belts(args: Namespace, speeds: tuple[float, ...] = SPEEDS) -> None:
 
 def racing(args: Namespace) -> None:
     belts(args, (1.3, 1.7, 2.3, 3.1))
+
+
+def uneven(args: Namespace) -> None:
+    belts(args, SPEEDS[2:], False)
 
 
 def idf1(truth: Tracks, found: Tracks) -> float:
@@ -144,12 +157,12 @@ def read_walkers(labels: Path) -> Tracks:
 
 
 def true_crossings(truth: Tracks, axis: int, line: int) -> int:
-    """As `track` defines them: a centre must get clear of the line by a tenth of the size."""
+    """As `track` defines them: a centre must get clear of the line by a tenth of the box."""
     sides: dict[int, list[bool]] = {}
     for _, boxes in sorted(truth.items()):
         for number, box in boxes.items():
             depth = box[axis] + box[axis + 2] / 2 - line
-            if number not in sides or abs(depth) >= 0.1 * (box[2] * box[3]) ** 0.5:
+            if number not in sides or abs(depth) >= 0.1 * max(box[2:]):
                 sides.setdefault(number, []).append(depth > 0)
     return sum(a != b for each in sides.values() for a, b in pairwise(each))
 
@@ -189,7 +202,7 @@ def walkers(args: Namespace) -> None:
 
 def main() -> None:
     parts: dict[str, Callable[[Namespace], None]] = {
-        part.__name__: part for part in (belts, racing, identities, walkers)
+        part.__name__: part for part in (belts, uneven, racing, identities, walkers)
     }
     parser = arguments(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)

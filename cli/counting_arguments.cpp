@@ -48,7 +48,8 @@ void ClassChoice::resolve(const Legend& legend) {
   std::vector<bool> chosen(classes.size(), names_.empty());
   for (const std::string& word : names_) {
     require_option(!classes.front().empty(), "--class: the model names no classes; leave it out");
-    for (const std::string_view name : find_class(classes, word) ? split(word, "") : split(word, ",")) {
+    for (const std::string_view name :
+         find_class(classes, word) ? split(word, "") : split(word, ",")) {
       const std::optional<int> index = find_class(classes, std::string(trim(name)));
       require_option(index.has_value(), "--class: the model has no class {}; it has {}",
                      excerpt(name), some_of(classes, ", ", 50));
@@ -110,7 +111,8 @@ void add_marks(const Zone& zone, const std::string& label, Size picture, std::ve
   const Vector top = *std::ranges::min_element(
       points, {}, [](Vector point) { return std::pair(point.imag(), point.real()); });
   stroke(top, top, label);
-  for (std::size_t i = 0; i < points.size(); ++i) stroke(points[i], points[(i + 1) % points.size()]);
+  for (std::size_t i = 0; i < points.size(); ++i)
+    stroke(points[i], points[(i + 1) % points.size()]);
   if (!zone.is_line()) return;
   const Vector middle = (points[0] + points[1]) / 2.0;
   Vector arrow = std::polar(std::max(picture.width, picture.height) / 30.0,

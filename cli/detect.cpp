@@ -325,7 +325,8 @@ Subcommand detect_command() {
       "  haarvest detect plates.json photos/ --format csv > plates.csv\n"
       "  haarvest detect plates.json photos/ --save-crops plates\n"
       "  haarvest detect cells.json slides/ --count --format csv\n"
-      "  haarvest detect cars.json lot.jpg --count --class car --zone east=0,0,400,0,400,300,0,300\n"
+      "  haarvest detect cars.json lot.jpg --count --class car --zone "
+      "east=0,0,400,0,400,300,0,300\n"
       "  haarvest detect face photo.jpg --angles=-45:45:15 --draw out\n"
       "  haarvest detect face clip.mp4 --model profileface --mirrored profileface\n"
       "  haarvest detect haarcascade_frontalface_default.xml photo.jpg --opencv --min-neighbors 5",

@@ -153,8 +153,7 @@ void DetectionPrinter::print_row(const std::string& name,
   std::string row = csv ? csv_source(name)
                         : fmt::format("{:{}}", name, std::max<std::size_t>(layout_.name_width, 5));
   for (std::size_t i = 0; i < cells.size(); ++i) {
-    row += csv ? "," + csv_text(cells[i])
-               : fmt::format(" {:>{}}", cells[i], width_of(i));
+    row += csv ? "," + csv_text(cells[i]) : fmt::format(" {:>{}}", cells[i], width_of(i));
   }
   fmt::print("{}\n", row);
 }

@@ -71,7 +71,8 @@ class TrackAction final : public Action {
     playback_.folder_rate = options_.frames_per_second;
     Size size;
     const Played played = tools.play(playback_, [&](const Frame& frame) {
-      if (std::exchange(size, frame.gray.size()).empty()) require_inside(zones, size, options_.detect);
+      if (std::exchange(size, frame.gray.size()).empty())
+        require_inside(zones, size, options_.detect);
       std::vector<TrackedObject> objects =
           tracker.update(frame.picture, {frame.number, frame.seconds});
       std::erase_if(objects, [&](const TrackedObject& object) {
@@ -127,15 +128,18 @@ class TrackAction final : public Action {
         played.dropped == 0 ? "" : fmt::format(" ({} more were dropped)", played.dropped),
         static_cast<double>(played.frames) / std::max(played.seconds, 1e-9),
         playback_.drawing.empty() ? "" : ", drawn in " + playback_.drawing.string()));
+    std::vector<std::string> missed;
     for (std::size_t zone = 0; zone < zones.size(); ++zone) {
-      const int missed = sum_of_chosen(counter.near_misses(zone));
+      const int count = sum_of_chosen(counter.near_misses(zone));
       Tally& tally = tallies_[zone];
-      if (50 * missed <= tally[EventKind::kForward] + tally[EventKind::kBackward]) continue;
-      say(fmt::format(
-          "{} appeared or vanished beside the line {}, so its count may be too low. A line counts "
-          "best where objects are in clear sight on both sides.",
-          counted(missed, "moving object"), excerpt(zones[zone].name)));
+      if (50 * count > tally[EventKind::kForward] + tally[EventKind::kBackward])
+        missed.push_back(fmt::format("{} at {}", count, excerpt(zones[zone].name)));
     }
+    if (missed.empty()) return;
+    say(fmt::format(
+        "Crossings may be missing, since moving objects appeared or vanished beside a line: {}. A "
+        "line counts best where objects are in clear sight on both sides.",
+        some_of(missed)));
   }
 
   void print(std::size_t frame, const std::vector<TrackedObject>& objects,
@@ -164,10 +168,11 @@ class TrackAction final : public Action {
       const auto inside = std::ranges::count_if(
           objects, [&](const TrackedObject& object) { return zone.holds(object.detection.box); });
       add_marks(zone,
-                zone.is_line() ? fmt::format("{}: {} forward, {} backward", zone.name,
-                                             tally[EventKind::kForward], tally[EventKind::kBackward])
-                               : fmt::format("{}: {} inside, {} entered", zone.name, inside,
-                                             tally[EventKind::kEntry]),
+                zone.is_line()
+                    ? fmt::format("{}: {} forward, {} backward", zone.name,
+                                  tally[EventKind::kForward], tally[EventKind::kBackward])
+                    : fmt::format("{}: {} inside, {} entered", zone.name, inside,
+                                  tally[EventKind::kEntry]),
                 frame, marks);
     }
     for (const auto& [id, detection, detected] : objects) {

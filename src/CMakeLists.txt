@@ -87,6 +87,7 @@ add_library(haarvest_core OBJECT
   track/path.cpp
   track/pose.cpp
   track/scene_cut.cpp
+  track/tally.cpp
   track/track.cpp
   track/tracker.cpp)
 target_include_directories(haarvest_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})

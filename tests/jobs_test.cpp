@@ -3,7 +3,6 @@
 #include "base/errors.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "haarvest/count.h"
 #include "support/clips.h"
 
 namespace haarvest {
@@ -98,37 +97,6 @@ TEST_F(Jobs, ATurnedCropIsUpright) {
                                            upright.view().crop(box));
   EXPECT_LT(mean_difference(read_picture(folder_ / "crop.png"), upright.view().crop(box)),
             as_it_was / 2);
-}
-
-TEST(TrackCounter, CountsCrossingsBetweenTheLinesEndsOnceAndByDirection) {
-  const Legend legend{Detector(named(load_cascade("face"), {"car"}))};
-  for (const bool level : {false, true}) {
-    for (const double start : {0, 100}) {
-      TrackCounter counter(legend, level ? CountingLine{start, 50, 100 - start, 50}
-                                         : CountingLine{50, start, 50, 100 - start});
-      const auto walk = [&](int id, int along, std::initializer_list<int> places) {
-        for (const int at : places) {
-          const Rect box = level ? Rect{along, at - 20, 40, 40} : Rect{at - 20, along, 40, 40};
-          counter.add(std::array{TrackedObject{id, {box}}});
-        }
-      };
-      walk(1, 10, {20, 49, 51, 49, 52, 48, 70});  // It lingers on the line.
-      walk(2, 10, {20, 90, 10, 80});
-      walk(3, 200, {20, 90});  // Past the end.
-      const TrackCount count = counter.counts().at(0);
-      EXPECT_EQ(std::tuple(count.objects, count.forward, count.backward), std::tuple(3, 3, 1));
-    }
-  }
-}
-
-TEST_F(Jobs, TrackCountsObjectsAndCrossings) {
-  put_model();
-  put_clip("clip.mp4", {{{{60, 50}, {4, 0}}, {{260, 150}, {-4, 0}}}, 45});
-  EXPECT_EQ(ok("track sign.json clip.mp4 --count --line 160,0,160,200 --draw out.mp4").out,
-            "class,objects,crossings,forward,backward\nall,2,2,1,1\n");
-  EXPECT_EQ(ok("track sign.json clip.mp4 --count --format jsonl").out,
-            "{\"class\": \"all\", \"objects\": 2}\n");
-  EXPECT_THAT(refused("track face clip.mp4 --count --line 1,2,3", 2), HasSubstr("X1,Y1,X2,Y2"));
 }
 
 TEST(Hiding, KeepsOnlyAFewMeansAndTouchesNothingElse) {

@@ -132,7 +132,7 @@ TEST_F(Video, TheTrackerFollowsGrowthAndTurnsBetweenDetectionsOnAnyThreads) {
 }
 
 TEST_F(Video, ANewObjectIsReportedOnlyOnceItIsConfirmed) {
-  Tracker tracker(Detector(sign_model()), {.interval = 1});
+  Tracker tracker(Detector(sign_model()), {.interval = 1, .confirmations = 3});
   std::string counts;
   for (const char shown : std::string("-S-SS-SSSS")) {
     GrayImage picture(Size{120, 100}, 128);

@@ -77,8 +77,8 @@ class TrackCounter {
   TrackCounter& operator=(TrackCounter&&) noexcept;
   ~TrackCounter();
 
-  /// Takes the tracker's waypoints after each `update` and after `finish`, and gives the events that
-  /// they make certain. Those may lie a little before events that were given earlier.
+  /// Takes the tracker's waypoints after each `update` and after `finish`, and gives the events
+  /// that they make certain. Those may lie a little before events that were given earlier.
   std::vector<ZoneEvent> add(std::span<const Waypoint> waypoints);
 
   /// All so far in the order of their times, each with the class that its object has by now.

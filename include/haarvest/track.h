@@ -23,8 +23,9 @@ struct TrackOptions {
   double patience_seconds = 3.6;
   std::optional<int> patience;  ///< The same in frames, which then counts instead.
   /// A new object is reported once it has been detected in so many frames in a row, since false
-  /// detections flicker. What is found in the first frame is reported at once.
-  int confirmations = 3;
+  /// detections flicker. Unset: two will do for a high score, and a low one needs half a second.
+  /// What is found in the first frame is reported at once.
+  std::optional<int> confirmations;
   double frames_per_second = 25;  ///< For frames that come without a time.
   int least_patience = 0;         ///< The frames for which even a seldom detected object is kept.
 };
@@ -81,7 +82,8 @@ class Tracker {
   /// at its object's first sighting, however late that is confirmed, and is drawn out through the
   /// frame's edge where the object came in or left.
   std::span<const Waypoint> waypoints() const;
-  /// Empty, or a sentence on why the objects so far could not be told apart from frame to frame.
+  /// Empty, or why the tracks that have ended may be wrong, as when objects move too far between
+  /// frames to be told apart.
   std::string doubt() const;
 
  private:

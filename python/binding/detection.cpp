@@ -87,8 +87,9 @@ void bind_cascade(nb::module_& module) {
         return std::tuple{result.prefix, result.table_bytes, result.work_bytes({320, 240})};
       });
   module.def("load_cascade", load_cascade, nb::call_guard<GilReleased>());
-  module.def("parse_cascade",
-             [](const nb::bytes& text) { return parse_cascade({text.c_str(), text.size()}); });
+  module.def("parse_cascade", [](const nb::bytes& text) {
+    return parse_cascade({text.c_str(), text.size()});
+  });
 }
 
 using Row = std::tuple<int, int, int, int, double, double, int, int>;
@@ -137,15 +138,18 @@ void bind_tracker(nb::module_& module) {
              new (self) Tracker(detector, options);
            })
       .def("doubt", [](const Tracker& t) { return spelt_for(FrontEnd::kPython, t.doubt()); })
-      .def("update", [](Tracker& tracker, const PlanesArray& frame, std::optional<double> seconds) {
-        const PictureView view = picture_of(frame);
-        std::vector<std::tuple<Row, int, bool>> rows;
-        run_interruptibly([&] {
-          for (const TrackedObject& object : tracker.update(view, {.seconds = seconds}))
-            rows.emplace_back(row_of(object.detection), object.id, object.detected);
-        });
-        return rows;
-      }, nb::arg("frame"), nb::arg("seconds").none());
+      .def(
+          "update",
+          [](Tracker& tracker, const PlanesArray& frame, std::optional<double> seconds) {
+            const PictureView view = picture_of(frame);
+            std::vector<std::tuple<Row, int, bool>> rows;
+            run_interruptibly([&] {
+              for (const TrackedObject& object : tracker.update(view, {.seconds = seconds}))
+                rows.emplace_back(row_of(object.detection), object.id, object.detected);
+            });
+            return rows;
+          },
+          nb::arg("frame"), nb::arg("seconds").none());
 }
 
 }  // namespace

@@ -16,11 +16,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// In the order of OutputKind. Those in marks must stay as they are.
-constexpr std::array kKindNames{"detector", "classifier",      "checkpoint",
-                                "C export", "converted set",   "table of results",
-                                "report",   "file of samples", "list of scenes",
-"table of events",
-                                "drawing",  "redacted copy",   "cutout"};
+constexpr std::array kKindNames{
+    "detector",         "classifier",    "checkpoint",      "C export",       "converted set",
+    "table of results", "report",        "file of samples", "list of scenes", "table of events",
+    "drawing",          "redacted copy", "cutout"};
 
 std::string start_of(const fs::path& file) {
   std::string start(256, '\0');
@@ -84,7 +83,8 @@ bool is_earlier(const fs::path& file, OutputKind kind, const MarkReader& read_ma
     case OutputKind::kResults: return start.starts_with("image,x,y,width,height,score");
     case OutputKind::kEvents:
       return start.starts_with("frame,seconds,event,place,") ||
-             (start.starts_with("{\"frame\": ") && start.find(", \"event\": ") != std::string::npos);
+             (start.starts_with("{\"frame\": ") &&
+              start.find(", \"event\": ") != std::string::npos);
     case OutputKind::kReport: return start.find(mark_of(kind)) != std::string::npos;
     case OutputKind::kSamples: return is_vec_file(file);
     case OutputKind::kSceneList: return is_scene_list(file);

@@ -38,7 +38,7 @@ const std::vector<OptionSection>& option_catalogue() {
   static const std::vector<OptionSection> sections{{"train", describe(train)},
                                                    {"detect", describe(detect)},
                                                    {"track", describe(track)},
-{"recalibrate", describe(recalibrate)},
+                                                   {"recalibrate", describe(recalibrate)},
                                                    {"fit", describe(fit)}};
   return sections;
 }

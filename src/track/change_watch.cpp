@@ -2,6 +2,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <utility>
 
 #include "image/resize.h"
@@ -16,12 +18,25 @@ constexpr int kLeastChange = 8;
 
 }  // namespace
 
-bool ChangeWatch::has_changed(GrayView frame) {
+void ChangeWatch::add(GrayView frame) {
+  std::swap(previous_, newest_);
   halve(frame, newest_);
   while (std::max(newest_.width(), newest_.height()) > kMostCells) {
     halve(newest_, scratch_);
     std::swap(newest_, scratch_);
   }
+}
+
+bool ChangeWatch::is_repeated() const {
+  if (newest_.size() != previous_.size()) return false;
+  const std::uint8_t* cells = newest_.view().pixels;
+  return std::inner_product(cells, cells + newest_.size().area(), previous_.view().pixels, 0,
+                            std::plus(), [](int a, int b) {
+                              return std::abs(a - b) > kLeastChange ? 1 : 0;
+                            }) < kLeastChangedCells;
+}
+
+bool ChangeWatch::has_changed() {
   if (newest_.size() != searched_.size() || newest_.empty()) return true;
   // One step a frame follows a view that moves slowly. A faster one counts as change.
   const Shift before = shift_;
@@ -39,7 +54,7 @@ bool ChangeWatch::has_changed(GrayView frame) {
 }
 
 void ChangeWatch::note_search() {
-  std::swap(searched_, newest_);
+  searched_ = newest_;
   shift_ = {};
   const auto [width, height] = searched_.size();
   tolerance_.reset(searched_.size());

@@ -4,12 +4,15 @@
 
 namespace haarvest {
 
-/// Tells from a small copy of each frame whether it is time to search again.
+/// Tells from a small copy of each frame what has changed.
 class ChangeWatch {
  public:
-  /// Takes the next frame. True if, since the last search, something has moved by about a hundredth
-  /// of the frame against its background, or the whole view has moved by a tenth.
-  bool has_changed(GrayView frame);
+  void add(GrayView frame);
+  /// Whether that frame shows just what the one before it did.
+  bool is_repeated() const;
+  /// Whether, since the last search, something has moved by about a hundredth of the frame against
+  /// its background, or the whole view has moved by a tenth. Ask in each frame.
+  bool has_changed();
   /// The last frame was searched.
   void note_search();
 
@@ -25,6 +28,7 @@ class ChangeWatch {
   int count_changed_cells() const;
 
   GrayImage newest_;
+  GrayImage previous_;
   GrayImage searched_;
   GrayImage tolerance_;  ///< For each cell of that: the difference that is no change.
   GrayImage scratch_;

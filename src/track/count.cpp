@@ -11,7 +11,8 @@
 namespace haarvest {
 namespace {
 
-constexpr double kClearance = 0.1;  ///< In sizes of the object.
+constexpr double kClearance = 0.1;  ///< In lengths of the object's longer side.
+constexpr double kBeside = 2.5;     ///< In sizes.
 
 Vector centre_at(const Waypoint& point) { return {point.x, point.y}; }
 double size_at(const Waypoint& point) { return std::sqrt(point.detection.box.area()); }
@@ -123,7 +124,9 @@ class TrackCounter::State {
 
   /// In short steps, since a fast object may pass through a zone between two frames.
   void go(std::size_t zone, const Waypoint& from, const Waypoint& to, Passage& passage) {
-    const double clearance = std::min(kClearance * size_at(to), most_clearances_[zone]);
+    const double clearance =
+        std::min(kClearance * std::max(to.detection.box.width, to.detection.box.height),
+                 most_clearances_[zone]);
     const double way = std::abs(centre_at(to) - centre_at(from));
     const int steps = static_cast<int>(std::clamp(way / clearance, 0.0, 1000.0)) + 1;
     for (int step = 1; step <= steps; ++step) {
@@ -149,7 +152,7 @@ class TrackCounter::State {
     if (!place.is_line() || passage.has_crossed) return;
     const auto is_beside = [&](const Waypoint& near, const Waypoint& far) {
       const double depth = std::abs(depth_in(place, centre_at(near)));
-      return is_abreast(place, centre_at(near)) && depth < size_at(near) &&
+      return is_abreast(place, centre_at(near)) && depth < kBeside * size_at(near) &&
              std::abs(depth_in(place, centre_at(far))) > depth + size_at(near);
     };
     if ((journey.first.frame >= 1 && is_beside(journey.first, point)) ||

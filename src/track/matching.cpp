@@ -12,8 +12,12 @@ namespace {
 constexpr double kMostCost = 12;
 constexpr double kMostWeakCost = 7;
 constexpr double kMostJumpCost = 7;
+constexpr double kCostOfUnconfirmed = 1;
 /// A track that was missed only just now may have changed its motion, but more likely it is hidden.
 constexpr double kCostOfSwerving = 3.5;
+constexpr double kCostOfSwerveLength = 6;
+constexpr double kCostOfWeakness = 3;
+constexpr double kGainOfLead = 3;  ///< For a jump that a matched neighbour made too.
 // In lengths of the object, along the way.
 constexpr double kMostJump = 2.2;
 constexpr double kNeighbourhood = 6;
@@ -26,6 +30,28 @@ double in_lengths(Vector shift, const Pose& pose) {
          pose.size();
 }
 
+/// A track's way to one detection.
+struct Jump {
+  std::size_t observation = 0;
+  double length = 0;
+  double cost = 0;
+  double cost_but_for_length = 0;
+};
+
+/// Whether only its length speaks against another jump, which is not far longer. So it is with a
+/// row of like objects, where each may have moved on or be the next one.
+bool has_rival(std::size_t observation, const std::vector<Jump>& jumps) {
+  constexpr double kAsGood = 1.5;
+  constexpr double kFarLonger = 5;
+  const Jump& chosen = *std::find_if(jumps.begin(), jumps.end(), [&](const Jump& jump) {
+    return jump.observation == observation;
+  });
+  return std::any_of(jumps.begin(), jumps.end(), [&](const Jump& other) {
+    return &other != &chosen && other.length < kFarLonger * chosen.length &&
+           other.cost_but_for_length < chosen.cost_but_for_length + kAsGood;
+  });
+}
+
 class Matcher {
  public:
   Matcher(std::span<const Track> tracks, std::span<const Observation> seen, const Moment& now)
@@ -35,55 +61,41 @@ class Matcher {
         track_taken_(tracks.size()),
         seen_taken_(seen.size()) {}
 
-  void match_by_motion(bool sure) {
-    const double limit = sure ? kMostCost : kMostWeakCost;
+  void match_by_motion() {
     std::vector<Pairing> possible;
     for (std::size_t t = 0; t < tracks_.size(); ++t) {
-      if (track_taken_[t] || !tracks_[t].knows_motion()) continue;
-      for (std::size_t s = 0; s < seen_.size(); ++s) {
-        if (seen_taken_[s] || seen_[s].is_sure != sure) continue;
-        const double of_place = tracks_[t].cost_of_place(seen_[s]);
-        if (of_place >= limit) continue;
-        const double cost = of_place + tracks_[t].cost_of_kind(seen_[s]).value_or(limit) +
-                            (tracks_[t].id == 0 ? 2 : 0);
-        if (cost < limit) possible.push_back({t, s, limit - cost});
+      for (std::size_t s = 0; s < seen_.size() && tracks_[t].knows_motion(); ++s) {
+        double gain = (seen_[s].is_sure() ? kMostCost : kMostWeakCost) -
+                      (tracks_[t].id == 0 ? kCostOfUnconfirmed : 0) -
+                      tracks_[t].cost_of_place(seen_[s]);
+        if (gain > 0) gain -= tracks_[t].cost_of_kind(seen_[s]).value_or(gain);
+        if (gain > 0) possible.push_back({t, s, gain});
       }
     }
     for (const Pairing& pair : best_assignment(possible)) take({pair.row, pair.column});
   }
 
   void match_jumps() {
-    std::vector<std::size_t> jumpers;
     for (std::size_t t = 0; t < tracks_.size(); ++t) {
       if (!track_taken_[t] && (!tracks_[t].knows_motion() || tracks_[t].is_in_sight()))
-        jumpers.push_back(t);
+        jumpers_.push_back(t);
     }
     std::vector<Pairing> possible;
-    for (const std::size_t t : jumpers) {
-      const Track& track = tracks_[t];
-      const std::optional<Vector> flow = flow_near(track);
+    std::vector<std::vector<Jump>> jumps(tracks_.size());
+    std::vector<const Track*> leaders(tracks_.size());
+    for (const std::size_t t : jumpers_) {
+      leaders[t] = nearest_matched(tracks_[t]);
       for (std::size_t s = 0; s < seen_.size(); ++s) {
-        if (seen_taken_[s]) continue;
-        const Vector shift = shift_of(t, s);
-        // Most things move slowly, or as their neighbours do.
-        const double length = in_lengths(shift, track.last_sight());
-        const double off_flow = flow ? in_lengths(shift - *flow, track.last_sight()) : HUGE_VAL;
-        const bool is_expected = off_flow < 2 * kSameJump || length < kSameJump;
-        if (!is_expected && (length > kMostJump || !seen_[s].is_sure)) continue;
-        const std::optional<double> of_kind = track.cost_of_kind(seen_[s]);
-        if (!of_kind) continue;
-        const double cost =
-            std::min(length * length * (track.knows_motion() ? 6 : 0.7),
-                     off_flow * off_flow / (2 * kSameJump * kSameJump) - 3) +
-            *of_kind + (track.knows_motion() ? kCostOfSwerving : 0) + (seen_[s].is_sure ? 0 : 3) -
-            support(t, s, jumpers);
-        if (cost < kMostJumpCost) possible.push_back({t, s, kMostJumpCost - cost});
+        const std::optional<Jump> jump = seen_taken_[s] ? std::nullopt : weigh(t, s, leaders[t]);
+        if (!jump) continue;
+        jumps[t].push_back(*jump);
+        if (jump->cost < kMostJumpCost) possible.push_back({t, s, kMostJumpCost - jump->cost});
       }
     }
-    std::vector<Match> jumps;
-    for (const Pairing& pair : best_assignment(possible))
-      jumps.push_back({pair.row, pair.column, true, is_ambiguous(pair, possible)});
-    for (const Match& jump : jumps) take(jump);
+    for (const auto& [t, s, gain] : best_assignment(possible)) {
+      const bool is_led = leaders[t] != nullptr && !leaders[t]->is_ambiguous;
+      take({t, s, true, !is_led && has_rival(s, jumps[t])});
+    }
   }
 
   std::vector<Match> matches() && { return std::move(matches_); }
@@ -99,30 +111,49 @@ class Matcher {
     return seen_[observation].pose.centre - tracks_[track].last_sight().centre;
   }
 
-  double seconds_unseen(const Track& track) const { return now_.seconds - track.last_seen(); }
-
-  /// The shift that it would have made at the velocity of the nearest matched track.
-  std::optional<Vector> flow_near(const Track& track) const {
+  const Track* nearest_matched(const Track& track) const {
     const Pose& own = track.last_sight();
-    std::optional<Vector> flow;
-    double nearest = kNeighbourhood;
+    const Track* nearest = nullptr;
+    double least = kNeighbourhood;
     for (const Match& pair : matches_) {
       const Track& other = tracks_[pair.track];
       const double distance = in_lengths(other.last_sight().centre - own.centre, own);
-      if (distance >= nearest) continue;
-      nearest = distance;
-      flow = other.velocity() * seconds_unseen(track);
+      if (distance >= least) continue;
+      least = distance;
+      nearest = &other;
     }
-    return flow;
+    return nearest;
+  }
+
+  /// Most things move slowly, or as a neighbour does.
+  std::optional<Jump> weigh(std::size_t t, std::size_t s, const Track* leader) const {
+    const Track& track = tracks_[t];
+    const Vector shift = shift_of(t, s);
+    const double length = in_lengths(shift, track.last_sight());
+    const double off_lead =
+        leader ? in_lengths(shift - leader->velocity() * track.unseen(), track.last_sight())
+               : HUGE_VAL;
+    const bool is_expected = off_lead < 2 * kSameJump || length < kSameJump;
+    if (!is_expected && (length > kMostJump || !seen_[s].is_sure())) return std::nullopt;
+    const std::optional<double> of_kind = track.cost_of_kind(seen_[s]);
+    if (!of_kind) return std::nullopt;
+    const double of_rest = *of_kind + (track.knows_motion() ? kCostOfSwerving : 0) +
+                           (seen_[s].is_sure() ? 0 : kCostOfWeakness) - support(t, s);
+    const double alone = length * length * (track.knows_motion() ? kCostOfSwerveLength : 1);
+    const double led = off_lead * off_lead / (2 * kSameJump * kSameJump) - kGainOfLead;
+    return Jump{s, length, std::min(alone, led) + of_rest, of_rest};
   }
 
   /// How far a jump is borne out if the other things round it moved alike. Each that is then
   /// accounted for speaks for it, and each that would appear or vanish in mid-frame against it.
-  double support(std::size_t jumper, std::size_t target,
-                 std::span<const std::size_t> jumpers) const {
+  double support(std::size_t jumper, std::size_t target) const {
+    constexpr double kAccounted = 0.5;
+    constexpr double kVanished = -1;
+    constexpr double kAppeared = -1.5;
     constexpr double kMostSupport = 6;
     const Pose& own = tracks_[jumper].last_sight();
-    const Vector velocity = shift_of(jumper, target) / seconds_unseen(tracks_[jumper]);
+    const Vector velocity =
+        shift_of(jumper, target) / std::max(tracks_[jumper].unseen(), now_.step);
     const auto is_near = [&](Vector place) {
       return in_lengths(place - own.centre, own) < kNeighbourhood;
     };
@@ -130,37 +161,28 @@ class Matcher {
       const Rect box = Pose{place, own.axis, own.aspect}.box().box;
       return intersect(box, now_.frame.bounds()) == box;
     };
-    const auto is_open = [&](std::size_t s) { return !seen_taken_[s] && seen_[s].is_sure; };
+    const auto is_open = [&](std::size_t s) { return !seen_taken_[s] && seen_[s].is_sure(); };
     std::vector<bool> accounted(seen_.size());
     accounted[target] = true;
     double total = 0;
-    for (const std::size_t t : jumpers) {
+    for (const std::size_t t : jumpers_) {
       const Vector from = tracks_[t].last_sight().centre;
       if (t == jumper || !tracks_[t].is_in_sight() || !is_near(from)) continue;
-      const Vector to = from + velocity * seconds_unseen(tracks_[t]);
+      const Vector to = from + velocity * tracks_[t].unseen();
       std::size_t s = 0;
       while (s < seen_.size() &&
              !(is_open(s) && in_lengths(seen_[s].pose.centre - to, own) < kSameJump))
         ++s;
       if (s < seen_.size()) accounted[s] = true;
-      total += s < seen_.size() ? 0.5 : would_show(to) ? -1.5 : 0.5;
+      total += s == seen_.size() && would_show(to) ? kVanished : kAccounted;
     }
     for (std::size_t s = 0; s < seen_.size(); ++s) {
       const Vector place = seen_[s].pose.centre;
-      if (is_open(s) && !accounted[s] && is_near(place) && would_show(place - velocity * now_.step))
-        total -= 1.5;
+      if (is_open(s) && !accounted[s] && is_near(place) &&
+          would_show(place - velocity * now_.moved))
+        total += kAppeared;
     }
     return std::clamp(total, -kMostSupport, kMostSupport);
-  }
-
-  bool is_ambiguous(const Pairing& chosen, const std::vector<Pairing>& possible) const {
-    const Pose& own = tracks_[chosen.row].last_sight();
-    const double length = in_lengths(shift_of(chosen.row, chosen.column), own);
-    return std::any_of(possible.begin(), possible.end(), [&](const Pairing& other) {
-      return other.row == chosen.row && other.column != chosen.column &&
-             other.gain > chosen.gain - 1.5 &&
-             in_lengths(shift_of(other.row, other.column), own) < 8 * length;
-    });
   }
 
   std::span<const Track> tracks_;
@@ -168,6 +190,7 @@ class Matcher {
   const Moment& now_;
   std::vector<bool> track_taken_;
   std::vector<bool> seen_taken_;
+  std::vector<std::size_t> jumpers_;  ///< The tracks that their motion did not match.
   std::vector<Match> matches_;
 };
 
@@ -176,8 +199,7 @@ class Matcher {
 std::vector<Match> match(std::span<const Track> tracks, std::span<const Observation> seen,
                          const Moment& now) {
   Matcher matcher(tracks, seen, now);
-  matcher.match_by_motion(true);
-  matcher.match_by_motion(false);
+  matcher.match_by_motion();
   matcher.match_jumps();
   return std::move(matcher).matches();
 }

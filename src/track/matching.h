@@ -15,9 +15,9 @@ struct Match {
   bool is_ambiguous = false;
 };
 
-/// Pairs tracks with detections as ByteTrack does (Zhang and others, 2022): first with the sure
-/// ones, and then the tracks that are left with the weak ones. Last come the tracks whose motion is
-/// not known or has failed, which are matched by how the things round them have moved.
+/// Pairs tracks with detections by their predicted motion. As in ByteTrack (Zhang and others,
+/// 2022), a weak detection may continue a track, but a sure one has the better claim. Tracks whose
+/// motion is not known, or has failed, are then matched by how the things round them have moved.
 std::vector<Match> match(std::span<const Track> tracks, std::span<const Observation> seen,
                          const Moment& now);
 

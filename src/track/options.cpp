@@ -16,7 +16,8 @@ OptionList describe(TrackOptions& o) {
       .automatic("by the seconds");
   list.add("confirmations", "confirmations", o.confirmations,
            "Frames in a row in which a new object must be detected before it is reported")
-      .range(1, 1000000);
+      .range(1, 1000000)
+      .automatic("fewer for high scores");
   list.add("fps", "frames_per_second", o.frames_per_second,
            "Frames a second, for those that have no times, as in a folder")
       .range(0.001, 100000);

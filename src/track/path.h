@@ -12,7 +12,10 @@ struct Moment {
   PictureView frame;  ///< Its searched part, in which all is measured.
   double number = -1;
   double seconds = 0;
-  double step = 0;        ///< Seconds from one frame to the next.
+  double step = 0;  ///< Seconds from one frame to the next.
+  /// The seconds of motion since the last frame. There are none in a frame that is repeated, or
+  /// while a belt stands, so objects then keep their velocities and hidden ones their places.
+  double moved = 0;
   double unsearched = 0;  ///< Seconds since the last whole search before it.
   double shot_start = 0;  ///< The time of the first frame, or of the last cut.
 };

@@ -8,6 +8,7 @@ namespace {
 
 // Lengths are in sizes of the object.
 constexpr double kDetectionError = 0.08;
+constexpr double kSizeError = 0.2;
 constexpr double kFlowError = 0.015;  ///< In a frame.
 /// What the velocity changes by in a second: at rest, and as a share of itself.
 constexpr double kAgility = 0.8;
@@ -16,13 +17,28 @@ constexpr double kAgilityInMotion = 0.4;
 constexpr double kUnevenness = 0.08;
 /// The least difference between two shifts that tells an object's points from another's.
 constexpr double kClearShift = 0.02;
+/// Points that lead so near to a detection are on its object.
+constexpr double kSamePoints = 0.25;
+/// Where a hidden object's turns and halts could have taken it further, only its even motion
+/// counts.
+constexpr double kMostWandered = 1.5;
 /// An object stands still if it keeps so near to one place for so many seconds.
 constexpr double kRestRadius = 0.25;
 constexpr double kLeastRestSeconds = 0.6;
 /// The widest thing that a hidden object is expected to pass behind.
 constexpr double kWidestCover = 5;
-/// The distance of appearances up to which they are of one object.
-constexpr double kAlike = 0.45;
+/// Two certain detections confirm an object, and so do three or more faint ones, if they cover so
+/// many seconds or so long a way.
+constexpr double kConvincingSeconds = 0.5;
+constexpr double kConvincingWay = 1.5;
+constexpr double kEvidenceAfterMiss = 0.9;
+constexpr double kFaintMargin = 0.4;
+/// Distances of appearances: up to which they are alike, beyond the object's usual change, and from
+/// which they are unrelated.
+constexpr double kAlike = 0.35;
+constexpr double kUnrelated = 0.8;
+constexpr double kCostOfChange = 8;
+constexpr double kCostOfOtherKind = 2;  ///< Another class, or another model.
 
 double squared(double value) { return value * value; }
 
@@ -49,12 +65,17 @@ Track::Track(const Observation& first, const Moment& now)
       rest_(first.pose.centre),
       rest_start_(now.seconds),
       now_(now.seconds),
+      usual_rank_(first.rank),
       first_detected_(now.seconds) {
   note_detection(first, now);
+  restart_at(first, now);
+  add_waypoint(now);
 }
 
-void Track::follow(const Moment& now, double seconds, std::span<const Neighbour> neighbours) {
+void Track::follow(const Moment& now, std::span<const Neighbour> neighbours) {
   now_ = now.seconds;
+  const double seconds = now.moved;
+  unseen_ += seconds;
   const double size = sight_.size();
   agile_.predict(seconds,
                  squared(kAgility * size) + squared(kAgilityInMotion) * std::norm(agile_.velocity));
@@ -75,7 +96,7 @@ void Track::follow(const Moment& now, double seconds, std::span<const Neighbour>
            });
   };
   // The box of a half-hidden object also gives points on what hides it, or on the background.
-  const bool has_new_points = last_detected_ == last_seen_;
+  const bool has_new_points = restarted_ == last_seen_;
   const auto gate = [&](Vector place, Vector shift) {
     return is_own(place, shift) &&
            (!has_new_points || !knows_motion() || std::abs(expected) < kClearShift * size ||
@@ -85,57 +106,61 @@ void Track::follow(const Moment& now, double seconds, std::span<const Neighbour>
 }
 
 void Track::take(const Observation& seen, const Moment& now, bool is_jump) {
-  const Vector place = seen.pose.centre;
-  const double size = seen.pose.size();
-  const double variance = squared(kDetectionError * size);
+  const bool keeps_points = !is_jump && is_better_followed(seen);
+  const Pose pose = keeps_points ? followed_.value() : seen.pose;
+  const double variance = squared(kDetectionError * pose.size());
+  moves_seen_ += unseen_ > 0 ? 2 : 0;
   if (is_jump) {
     agile_ = of_unknown_velocity(sight_, now.step);
-    agile_.predict(now.seconds - last_seen_, 0);
+    agile_.predict(unseen_, 0);
   }
-  if (followed_ && std::abs(followed_->centre - place) < 3 * kDetectionError * size)
-    observe_flow(now);
-  const bool was_even =
-      std::norm(place - steady_.place) < squared(2.5) * (steady_.place_variance + variance);
-  const bool was_cover = !in_sight_ && was_even;
-  agile_.observe_place(place, variance);
-  steady_.observe_place(place, variance);
-  if (is_jump || !was_even) steady_ = agile_;
-  if (was_cover && !is_jump) agile_ = steady_;
-  if (std::abs(place - rest_) > kRestRadius * size) {
-    rest_ = place;
+  if (followed_ && std::abs(followed_->centre - pose.centre) < kSamePoints * pose.size())
+    observe_flow();
+  const bool was_even = !is_jump && std::norm(pose.centre - steady_.place) <
+                                        squared(3) * (steady_.place_variance + variance);
+  agile_.observe_place(pose.centre, variance);
+  steady_.observe_place(pose.centre, variance);
+  if (!was_even) steady_ = agile_;
+  if (was_even && !in_sight_) agile_ = steady_;
+  if (std::abs(pose.centre - rest_) > kRestRadius * pose.size()) {
+    rest_ = pose.centre;
     rest_start_ = now.seconds;
   }
-  if (seen.is_sure) appearance_.blend(seen.appearance, 0.3F);
+  changes_ += seen.appearance.distance(last_.appearance) > kUnrelated ? 1 : 0;
   note_detection(seen, now);
+  keeps_points ? note_sight(pose, now) : restart_at(seen, now);
+  add_waypoint(now);
 }
 
 void Track::go_on(const Moment& now, double patience) {
   in_a_row_ = 0;
+  evidence_ *= kEvidenceAfterMiss;
   if (!followed_ || now.seconds - last_detected_ >= patience) return hide();
-  observe_flow(now);
+  observe_flow();
   agile_.observe_place(followed_->centre, squared(2 * kDetectionError * followed_->size()));
-  ++followed_frames_;
+  moves_seen_ += unseen_ > 0 ? 1 : 0;
   note_sight(*followed_, now);
   // Points may be carried off by what passes in front, and must not cross a line for it.
-  if (Appearance(now.frame, sight_.box().box).distance(appearance_) < kAlike) add_waypoint(now);
+  if (lies_as_before(now)) add_waypoint(now);
 }
 
-void Track::end(bool is_lost, const Moment& now) {
+void Track::end(bool is_lost, Vector flow, const Moment& now) {
   const bool moves = std::norm(steady_.velocity) > squared(2) * steady_.velocity_variance;
-  path_.end(moves ? steady_.velocity : 0, is_lost, now);
+  path_.end(moves ? steady_.velocity : knows_motion() ? 0 : flow, is_lost, now);
 }
 
 double Track::cost_of_place(const Observation& seen) const {
   const Vector place = seen.pose.centre;
   const double size = std::max(seen.pose.size(), sight_.size());
-  double cost = std::min(surprise(place - agile_.place, agile_.place_variance, size),
-                         surprise(place - steady_.place, steady_.place_variance, size));
+  double cost = surprise(place - steady_.place, steady_.place_variance, size);
+  if (agile_.place_variance < squared(kMostWandered * size))
+    cost = std::min(cost, surprise(place - agile_.place, agile_.place_variance, size));
   if (followed_) {
     // Points slide off an object that turns.
     const double slip = std::min(0.05 + 0.3 * (now_ - last_detected_), 0.25);
     cost = std::min(cost, surprise(place - followed_->centre, squared(slip * size), size));
   }
-  if (stood_still() && seen.appearance.distance(appearance_) < kAlike)
+  if (stood_still() && change_to(seen.appearance) < kAlike)
     cost = std::min(cost, 1 + surprise(place - rest_, squared(kRestRadius / 2 * size), size));
   return cost;
 }
@@ -147,8 +172,8 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   // Following can lose the size, as when a head turns away, so the detected one counts too.
   const double growth = std::min(ratio_to(sight_), ratio_to(last_.pose));
   if (growth > 2) return std::nullopt;
-  const double cost = squared(std::log(growth) / 0.2) / 2 +
-                      std::min(6 * seen.appearance.distance(appearance_), 4.0);
+  const double cost = squared(std::log(growth) / kSizeError) / 2 +
+                      kCostOfChange * std::min(change_to(seen.appearance), kUnrelated);
   const bool same_model = seen.detection.model == own_.detection.model;
   const bool same_class = seen.class_index == own_.class_index;
   if (same_model && same_class) return cost;
@@ -157,20 +182,22 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   const Rect as_detected = box_round(centre_of(pose().box().box), own_.detection.box.size());
   const bool is_in_place = overlap(as_detected, seen.detection.box) >= kSamePlace;
   if (!(same_model || same_class) || !is_in_place) return std::nullopt;
-  return cost + 2;
+  return cost + kCostOfOtherKind;
+}
+
+bool Track::lies_as_before(const Moment& now) const {
+  return change_to(Appearance(now.frame, sight_.box().box)) < kAlike;
 }
 
 bool Track::has_left(Size frame) const {
   const Vector place = in_sight_ ? sight_.centre : steady_.place;
-  return (in_sight_ || !stood_still()) &&
-         (place.real() < 0 || place.real() > frame.width || place.imag() < 0 ||
-          place.imag() > frame.height);
+  return (in_sight_ || !stood_still()) && (place.real() < 0 || place.real() > frame.width ||
+                                           place.imag() < 0 || place.imag() > frame.height);
 }
 
 bool Track::is_likely_near() const {
-  return sure_detections_ >= 3 &&
-         (stood_still() ||
-          std::abs(steady_.place - last_.pose.centre) < kWidestCover * sight_.size());
+  return sure_detections_ >= 3 && (stood_still() || std::abs(steady_.place - last_.pose.centre) <
+                                                        kWidestCover * sight_.size());
 }
 
 bool Track::has_dissolved(const Moment& now) {
@@ -201,19 +228,39 @@ void Track::note_detection(const Observation& seen, const Moment& now) {
     own_.detection.score = seen.detection.score;
   }
   best_rank_ = std::max(best_rank_, seen.rank);
+  if (seen.is_sure()) {
+    const double way = std::abs(agile_.velocity) * now.step / seen.pose.size();
+    const double by_persistence = std::max(now.step / kConvincingSeconds, way / kConvincingWay);
+    evidence_ += std::max(std::min(seen.margin / 2, 0.5), std::min(by_persistence, 0.34));
+  }
   ++detections_;
   ++in_a_row_;
-  sure_detections_ += seen.is_sure ? 1 : 0;
+  sure_detections_ += seen.is_sure() ? 1 : 0;
+  certain_detections_ += seen.margin >= 1 ? 1 : 0;
+  is_faint_ &= seen.margin < kFaintMargin;
   last_detected_ = now.seconds;
-  note_sight(seen.pose, now);
-  add_waypoint(now);
   dissolve_.note_detection(now.frame, seen.detection.box, now.seconds);
+}
+
+void Track::restart_at(const Observation& seen, const Moment& now) {
+  usual_change_ += 0.3 * (seen.appearance.distance(appearance_) - usual_change_);
+  if (seen.is_sure()) appearance_.blend(seen.appearance, 0.3F);
+  usual_rank_ += 0.2 * (seen.rank - usual_rank_);
+  restarted_ = now.seconds;
+  note_sight(seen.pose, now);
   follower_.restart(now.frame, seen.pose);
+}
+
+/// A score falls as the object goes behind something or out of the frame, and the box then lags.
+bool Track::is_better_followed(const Observation& seen) const {
+  return followed_ && !follower_.runs_short() && seen.rank < usual_rank_ / 2 &&
+         std::abs(followed_->centre - seen.pose.centre) < kSamePoints * seen.pose.size();
 }
 
 void Track::note_sight(const Pose& pose, const Moment& now) {
   sight_ = pose;
   last_seen_ = now.seconds;
+  unseen_ = 0;
   in_sight_ = true;
 }
 
@@ -222,10 +269,14 @@ void Track::add_waypoint(const Moment& now) {
             now);
 }
 
-void Track::observe_flow(const Moment& now) {
-  const double seconds = now.seconds - last_seen_;
-  agile_.observe_velocity((followed_.value().centre - sight_.centre) / seconds,
-                          squared(kFlowError * sight_.size() / seconds));
+void Track::observe_flow() {
+  if (unseen_ == 0) return;
+  agile_.observe_velocity((followed_.value().centre - sight_.centre) / unseen_,
+                          squared(kFlowError * sight_.size() / unseen_));
+}
+
+double Track::change_to(const Appearance& other) const {
+  return std::max(other.distance(appearance_) - usual_change_, 0.0);
 }
 
 bool Track::stood_still() const { return last_detected_ - rest_start_ >= kLeastRestSeconds; }

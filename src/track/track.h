@@ -22,7 +22,9 @@ struct Observation {
   Appearance appearance;
   int class_index = 0;  ///< Among all the models' classes.
   double rank = 0;      ///< Its score over its model's own threshold.
-  bool is_sure = false;
+  double margin = 0;  ///< Its score, on a scale from 0 at the threshold in force to 1 at certainty.
+
+  bool is_sure() const { return margin >= 0; }
 };
 
 /// What is known of one object. In each frame it is told to `follow`, and then to `take` a
@@ -38,15 +40,18 @@ class Track {
 
   Track(const Observation& first, const Moment& now);
 
-  /// Predicts its motion over so many seconds, and follows its points.
-  void follow(const Moment& now, double seconds, std::span<const Neighbour> neighbours);
+  /// Predicts its motion, and follows its points.
+  void follow(const Moment& now, std::span<const Neighbour> neighbours);
   /// `is_jump`: its motion did not lead there, and is to be learnt afresh.
   void take(const Observation& seen, const Moment& now, bool is_jump);
   /// Its points lead it for up to `patience` seconds after a detection. Then it is hidden.
   void go_on(const Moment& now, double patience);
-  void hide() { followed_.reset(); in_sight_ = false; }
-  /// Ends its path.
-  void end(bool is_lost, const Moment& now);
+  void hide() {
+    followed_.reset();
+    in_sight_ = false;
+  }
+  /// Ends its path. One whose motion is not known is taken to have moved with the flow.
+  void end(bool is_lost, Vector flow, const Moment& now);
 
   // Costs are negative log likelihoods, near 0 for a perfect match.
   /// Of the detection's place, by whichever prediction suits it best.
@@ -58,7 +63,9 @@ class Track {
   /// Whether its points were followed into this frame.
   bool is_followed() const { return followed_.has_value(); }
   bool needs_detection() const { return !followed_ || follower_.runs_short(); }
-  bool knows_motion() const { return detections_ > 1 || followed_frames_ > 1; }
+  bool knows_motion() const { return moves_seen_ > 1; }
+  /// Whether the place of its last sight still looks like it.
+  bool lies_as_before(const Moment& now) const;
   bool has_left(Size frame) const;
   /// Whether it is hidden where it stood, or has not gone far since, and so may be awaited.
   bool is_likely_near() const;
@@ -72,23 +79,37 @@ class Track {
   /// Where it was last detected or followed.
   const Pose& last_sight() const { return sight_; }
   double last_seen() const { return last_seen_; }
+  /// The seconds of motion since then.
+  double unseen() const { return unseen_; }
   double first_detected() const { return first_detected_; }
   double last_detected() const { return last_detected_; }
   int sure_detections() const { return sure_detections_; }
+  /// That it is no flicker, which is enough from 1. High scores, time and motion all add to it.
+  double evidence() const { return evidence_; }
+  /// Whether it has never scored much over the threshold.
+  bool is_faint() const { return is_faint_; }
+  int certain_detections() const { return certain_detections_; }
+  /// Whether it has mostly looked like another thing from one detection to the next.
+  bool keeps_changing() const { return changes_ >= 2 && 2 * changes_ >= detections_; }
   int detections_in_a_row() const { return in_a_row_; }
   int class_index() const { return own_.class_index; }
   /// As TrackedObject has it.
   Detection detection() const;
   Path& path() { return path_; }
 
-  int id = 0;  ///< 0 until it is confirmed.
+  int id = 0;                 ///< 0 until it is confirmed.
   bool is_ambiguous = false;  ///< It may have been mistaken for a neighbour.
+  bool is_gone = false;
 
  private:
   void note_detection(const Observation& seen, const Moment& now);
+  void restart_at(const Observation& seen, const Moment& now);
+  bool is_better_followed(const Observation& seen) const;
   void note_sight(const Pose& pose, const Moment& now);
   void add_waypoint(const Moment& now);
-  void observe_flow(const Moment& now);
+  void observe_flow();
+  /// Beyond its usual change.
+  double change_to(const Appearance& other) const;
   bool stood_still() const;
 
   Observation last_;
@@ -109,17 +130,25 @@ class Track {
   Pose sight_;
   std::optional<Pose> followed_;
   bool in_sight_ = true;
+  bool is_faint_ = true;
   Vector first_place_;
   Vector rest_;  ///< It has been detected near here since `rest_start_`.
   double rest_start_ = 0;
   double now_ = 0;
+  double evidence_ = 0;
+  double restarted_ = 0;
+  double usual_change_ = 0.3;  ///< A running mean of its appearance's distances.
+  double usual_rank_ = 0;      ///< A running mean.
   double first_detected_ = 0;
   double last_detected_ = 0;
   double last_seen_ = 0;
+  double unseen_ = 0;
   int detections_ = 0;
   int sure_detections_ = 0;
+  int certain_detections_ = 0;
+  int changes_ = 0;  ///< Of its appearance.
   int in_a_row_ = 0;
-  int followed_frames_ = 0;
+  int moves_seen_ = 0;  ///< A detected one counts twice.
 };
 
 }  // namespace haarvest

@@ -12,6 +12,7 @@
 #include "track/matching.h"
 #include "track/options.h"
 #include "track/scene_cut.h"
+#include "track/tally.h"
 #include "track/track.h"
 
 namespace haarvest {
@@ -19,26 +20,20 @@ namespace {
 
 /// A known object is recognised from this share of the score that a new one needs.
 constexpr double kKnownShare = 0.2;
+/// From this share a strength is certain, as a confidence is from half way to 1.
+constexpr double kCertainShare = 5;
 /// The longest time between whole searches, when nothing stirs.
 constexpr double kRestingSeconds = 0.4;
 /// An object that moves so many sizes a frame is fast. All frames are then searched for a while.
 constexpr double kFast = 0.3;
 constexpr double kAlertSeconds = 2;
+constexpr double kBrisk = 0.1;  ///< From this speed a sudden halt would lose an object.
 /// How long the surroundings of a hidden object are searched.
 constexpr double kSoughtSeconds = 1.2;
 /// The least time for which a hidden object is awaited near where it was.
 constexpr double kAwaitedSeconds = 60;
 /// Times that were summed from frame to frame are this exact.
 constexpr double kTimeRounding = 1e-6;
-
-/// How well the detections could be joined into tracks.
-struct Tally {
-  int objects = 0;
-  int fast_objects = 0;
-  int ambiguous = 0;  ///< Objects.
-  int sure_detections = 0;
-  int stray_detections = 0;  ///< Sure ones that never became an object.
-};
 
 }  // namespace
 
@@ -73,7 +68,9 @@ class Tracker::State {
     now_.frame = whole_.crop(part);
 
     with_threads(scan_.threads, [&] {
-      follow(seconds);
+      changes_.add(now_.frame);
+      now_.moved = is_stalled() ? 0 : seconds;
+      follow();
       if (cuts_.is_cut(now_.frame) && !tracks_.empty() &&
           std::none_of(tracks_.begin(), tracks_.end(), std::mem_fn(&Track::is_followed)))
         start_afresh();
@@ -81,7 +78,7 @@ class Tracker::State {
     });
     std::vector<TrackedObject> objects;
     for (Track& track : tracks_) {
-      if (track.id == 0 && is_confirmed(track)) confirm(track);
+      if (track.id == 0 && is_confirmed(track)) track.id = ++last_id_;
       release_path(track);
     }
     drop_the_gone();
@@ -102,30 +99,18 @@ class Tracker::State {
 
   std::span<const Waypoint> waypoints() const { return waypoints_; }
 
-  std::string doubt() const {
-    const char* cure = options_.interval.value_or(1) > 1
-                           ? "Leave out `interval`, so that more frames are searched."
-                           : "A higher frame rate or a wider view would help.";
-    if (tally_.ambiguous > 0 && 50 * tally_.ambiguous > tally_.objects) {
-      return fmt::format(
-          "Objects move too far between frames to be told from their neighbours, so identities "
-          "and counts may be wrong. {}",
-          cure);
-    }
-    const bool is_fast = 2 * tally_.fast_objects > tally_.objects;
-    if (tally_.stray_detections >= 5 &&
-        (is_fast ? 20 : 3) * tally_.stray_detections > tally_.sure_detections) {
-      return fmt::format(
-          "{} of {} belong to no object. Either they are false, or objects move too far between "
-          "frames to be told apart, and counts are too low. {}",
-          tally_.stray_detections, counted(tally_.sure_detections, "detection"), cure);
-    }
-    return {};
-  }
+  std::string doubt() const { return tally_.doubt(options_.interval.value_or(1) > 1); }
 
  private:
   double threshold_of(const Cascade& model) const {
     return options_.detect.min_score.value_or(model->min_score);
+  }
+
+  double margin_of(double score, const Cascade& model) const {
+    const double threshold = threshold_of(model);
+    const double usual = std::max<double>(threshold, model->min_score);
+    const double certain = model.gives_confidences() ? (usual + 1) / 2 : kCertainShare * usual;
+    return (score - threshold) / std::max(certain - threshold, 1e-9);
   }
 
   /// Gives the seconds since the last frame. A clock that stops or goes back is passed over.
@@ -154,29 +139,43 @@ class Tracker::State {
     now_.shot_start = now_.seconds;
   }
 
-  void follow(double seconds) {
+  /// Nothing has moved, though an object in sight should have, or is too new to tell.
+  bool is_stalled() const {
+    const auto should_move = [&](const Track& track) {
+      return track.is_in_sight() &&
+             (track.knows_motion() ? speed_of(track) > kBrisk
+                                   : now_.seconds - track.first_detected() < kRestingSeconds);
+    };
+    return std::any_of(tracks_.begin(), tracks_.end(), should_move) && changes_.is_repeated() &&
+           std::all_of(tracks_.begin(), tracks_.end(), [&](const Track& track) {
+             return !should_move(track) || track.lies_as_before(now_);
+           });
+  }
+
+  void follow() {
     std::vector<Track::Neighbour> neighbours;
     for (const Track& track : tracks_) {
       if (track.is_in_sight())
-        neighbours.push_back({&track, track.last_sight(), track.velocity() * seconds});
+        neighbours.push_back({&track, track.last_sight(), track.velocity() * now_.moved});
     }
-    parallel_for(tracks_.size(), [&](std::size_t i) { tracks_[i].follow(now_, seconds, neighbours); });
+    parallel_for(tracks_.size(), [&](std::size_t i) { tracks_[i].follow(now_, neighbours); });
   }
 
   /// The whole frame if that is due, and otherwise round each object that needs it.
   std::vector<Observation> search() {
     ++frames_unsearched_;
     bool is_due = options_.interval ? frames_unsearched_ >= *options_.interval
-                                    : changes_.has_changed(now_.frame) ||
+                                    : changes_.has_changed() ||
                                           now_.unsearched + kTimeRounding >= kRestingSeconds ||
-                                          now_.seconds < alert_until_;
+                                          (now_.seconds < alert_until_ && now_.moved > 0);
     is_due |= now_.seconds == now_.shot_start;
     std::vector<std::pair<TurnedBox, Rect>> near;
     std::int64_t area = 0;
     for (const Track& track : tracks_) {
-      const bool is_sought = track.id == 0 ? track.detections_in_a_row() > 0
-                                           : track.needs_detection() &&
-                                                 now_.seconds - track.last_seen() < kSoughtSeconds;
+      const bool is_sought =
+          track.id == 0
+              ? now_.seconds - track.last_detected() < kRestingSeconds / 2 + now_.step
+              : track.needs_detection() && now_.seconds - track.last_seen() < kSoughtSeconds;
       const TurnedBox turned = track.pose().box();
       const Rect region = intersect(now_.frame.bounds(), with_margin(turned.bounds(), 0.625));
       if (!is_sought || region.empty()) continue;
@@ -216,7 +215,7 @@ class Tracker::State {
       seen.push_back({found, Pose::of({found.box, found.angle}), Appearance(now_.frame, found.box),
                       legend_.class_of(found),
                       found.score / (model->min_score > 0 ? model->min_score : 1),
-                      found.score >= threshold_of(model)});
+                      margin_of(found.score, model)});
     }
     return seen;
   }
@@ -263,36 +262,34 @@ class Tracker::State {
     }
     for (std::size_t i = 0; i < seen.size(); ++i) {
       constexpr double kSameBox = 0.7;  // A second class for one object is no second object.
-      tally_.sure_detections += seen[i].is_sure ? 1 : 0;
-      if (!taken[i] && seen[i].is_sure && !is_under_detected(seen[i].detection.box, {}, kSameBox))
+      if (!taken[i] && seen[i].is_sure() && !is_under_detected(seen[i].detection.box, {}, kSameBox))
         tracks_.emplace_back(seen[i], now_);
     }
   }
 
   bool is_detected(const Track& track) const { return track.last_detected() == now_.seconds; }
 
-  bool is_fast(const Track& track) const {
-    return std::abs(track.velocity()) * now_.step > kFast * track.last_sight().size();
+  /// In sizes a frame.
+  double speed_of(const Track& track) const {
+    return std::abs(track.velocity()) * now_.step / track.last_sight().size();
   }
+
+  bool is_fast(const Track& track) const { return speed_of(track) > kFast; }
 
   /// Whether an object that is detected in this frame, of this class or any, overlaps the box so.
   bool is_under_detected(const Rect& box, std::optional<int> class_index, double least) const {
     return std::any_of(tracks_.begin(), tracks_.end(), [&](const Track& other) {
-      return is_detected(other) && (!class_index || (other.id != 0 && class_index == other.class_index())) &&
+      return is_detected(other) &&
+             (!class_index || (other.id != 0 && class_index == other.class_index())) &&
              overlap(other.detection().box, box) >= least;
     });
   }
 
-  /// What has gone some way on a steady course is no flicker either.
   bool is_confirmed(const Track& track) const {
-    const int needed = options_.confirmations;
-    return now_.seconds == now_.shot_start ||
-           (track.detections_in_a_row() >= needed && track.sure_detections() >= needed - 1) ||
-           (is_detected(track) && track.sure_detections() >= needed && track.way() > 1);
-  }
-
-  void confirm(Track& track) {
-    track.id = ++tally_.objects;
+    if (now_.seconds == now_.shot_start) return true;
+    if (!options_.confirmations) return track.evidence() >= 1;
+    return std::min(track.detections_in_a_row(), track.sure_detections()) >=
+           *options_.confirmations;
   }
 
   /// It lasts at least until a whole search has missed the object.
@@ -303,7 +300,8 @@ class Tracker::State {
   }
 
   double between_searches() const {
-    return options_.interval ? *options_.interval * now_.step : std::max(kRestingSeconds, now_.step);
+    return options_.interval ? *options_.interval * now_.step
+                             : std::max(kRestingSeconds, now_.step);
   }
 
   /// An object is trusted for as long as it has been known, and a little more.
@@ -324,26 +322,31 @@ class Tracker::State {
   }
 
   void drop_the_gone() {
-    std::vector<Track> kept;
     for (Track& track : tracks_) {
-      if (is_gone(track)) {
-        end(track, true);
-      } else {
-        kept.push_back(std::move(track));
-      }
+      track.is_gone = is_gone(track);
+      if (track.is_gone) end(track, true);
     }
-    tracks_ = std::move(kept);
+    std::erase_if(tracks_, [](const Track& track) { return track.is_gone; });
   }
 
   void end(Track& track, bool is_lost) {
-    if (track.id == 0) {
-      if (now_.seconds - track.last_detected() > now_.step) tally_.stray_detections += track.sure_detections();
-      return;
-    }
-    tally_.fast_objects += is_fast(track) ? 1 : 0;
-    tally_.ambiguous += track.is_ambiguous ? 1 : 0;
-    track.end(is_lost, now_);
+    // One that the video's end has cut short is no stray.
+    if (track.id != 0 || !is_detected(track)) tally_.add(track, is_fast(track));
+    track.end(is_lost, flow_near(track), now_);
     release_path(track);
+  }
+
+  /// The velocity of the nearest fast object.
+  Vector flow_near(const Track& track) const {
+    Vector flow;
+    double nearest = HUGE_VAL;
+    for (const Track& other : tracks_) {
+      const double distance = std::abs(other.last_sight().centre - track.last_sight().centre);
+      if (other.id == 0 || !is_fast(other) || distance >= nearest) continue;
+      nearest = distance;
+      flow = other.velocity();
+    }
+    return flow;
   }
 
   void release_path(Track& track) {
@@ -380,6 +383,7 @@ class Tracker::State {
   double alert_until_ = -HUGE_VAL;
   std::vector<Track> tracks_;
   std::vector<Waypoint> waypoints_;
+  int last_id_ = 0;
   Tally tally_;
 };
 

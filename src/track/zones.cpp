@@ -126,8 +126,8 @@ void validate(std::span<const Zone> zones) {
     } else {
       for_each_side(zone, [&](const Side& side) {
         for_each_side(zone, [&](const Side& other) {
-          const bool are_joined = side.to == other.from || side.from == other.to ||
-                                  side.from == other.from;
+          const bool are_joined =
+              side.to == other.from || side.from == other.to || side.from == other.from;
           require_option(are_joined || !side.crosses(other),
                          "the sides of {} cross; give its corners in order, all the way round",
                          title);
@@ -143,9 +143,10 @@ void validate(std::span<const Zone> zones) {
 void require_inside(std::span<const Zone> zones, const Rect& searched) {
   for (const Zone& zone : zones) {
     if (meets(zone, searched)) continue;
-    fail("{} lies outside the frame; give its points in pixels, with x from {} to {} and y from {} "
-         "to {}",
-         title_of(zone), searched.x, searched.right(), searched.y, searched.bottom());
+    fail(
+        "{} lies outside the frame; give its points in pixels, with x from {} to {} and y from {} "
+        "to {}",
+        title_of(zone), searched.x, searched.right(), searched.y, searched.bottom());
   }
 }
 

@@ -85,6 +85,16 @@ def test_the_tracker_gives_the_command_lines_tracks(tmp_path):
         haarvest.Tracker("face", interval=0)
 
 
+def test_the_tracker_takes_times_and_warns_once_of_objects_that_it_cannot_follow():
+    tracker, picture = haarvest.Tracker(FACE, patience_seconds=1), np.asarray(portrait())
+    with pytest.warns(UserWarning, match="too far between frames") as warned:
+        for number in range(30):  # The faces show in every third frame, and never for long enough.
+            tracker.update(picture * (number % 3 == 1), seconds=2 * number)
+    assert len(warned) == 1
+    with pytest.raises(haarvest.OptionError, match="fps"):
+        haarvest.Tracker(FACE, fps=0)
+
+
 def test_evaluation_has_cocos_figures_by_class(tmp_path):
     boxes = [found.box for found in FACE.detect(portrait())]
     result = with_classes(FACE, tmp_path, "head").evaluate([(portrait(), boxes)])

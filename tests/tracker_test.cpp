@@ -1,0 +1,192 @@
+// Tracks and their counts, on belts of any speed and behind things that pass.
+
+#include <set>
+
+#include "haarvest/count.h"
+#include "support/clips.h"
+#include "track/assignment.h"
+#include "track/change_watch.h"
+
+namespace haarvest {
+namespace {
+
+constexpr int kSignSide = 40;
+
+struct Counted {
+  int objects = 0;
+  std::vector<int> forward;  ///< By line.
+  int backward = 0;
+  std::string doubt;
+};
+
+/// Over upright lines.
+Counted count_in(int frames, double rate, const std::function<GrayImage(int)>& frame_at,
+                 const std::vector<double>& lines, const TrackOptions& options = {}) {
+  const Detector detector(sign_model());
+  std::vector<Zone> zones;
+  for (const double x : lines) zones.push_back({std::to_string(x), {{x, 0}, {x, 200}}});
+  Tracker tracker(detector, options);
+  TrackCounter counter(Legend(detector), zones);
+  for (int frame = 0; frame < frames; ++frame) {
+    tracker.update(frame_at(frame), {.seconds = frame / rate});
+    counter.add(tracker.waypoints());
+  }
+  tracker.finish();
+  counter.add(tracker.waypoints());
+  Counted counted{.objects = counter.objects()[0], .doubt = tracker.doubt()};
+  for (std::size_t line = 0; line < lines.size(); ++line) {
+    counted.forward.push_back(counter.counts(line)[0].forward);
+    counted.backward += counter.counts(line)[0].backward;
+  }
+  return counted;
+}
+
+/// Six signs ride in from the left, and all the way out. Lengths are in widths of a sign.
+Clip belt_of(double speed, double least_gap, double most_gap, Random& random) {
+  Clip clip{.seed = random.next()};
+  double x = -kSignSide * random.between(1, 2);
+  for (int i = 0; i < 6; ++i, x -= kSignSide * random.between(least_gap, most_gap))
+    clip.movers.push_back({{x, 100}, {speed * kSignSide, 0}, kSignSide});
+  clip.frames = static_cast<int>((360 - clip.movers.back().start.x) / (speed * kSignSide)) + 1;
+  return clip;
+}
+
+TEST(Tracker, CountsABeltAtAnySpeedAndRateBehindAPillarAndAtTheEdges) {
+  for_all_seeds(16, [](Random& random) {
+    const double speed = random.between(0.1, 1);
+    const double rate = random.between(5, 60);
+    Clip clip = belt_of(speed, 1.3, 3, random);
+    if (random.below(2) == 0) clip.pillar = {170, 0, 30, 200};
+    const Counted counted =
+        count_in(clip.frames, rate, [&](int i) { return clip.frame(i); }, {4, 185, 316});
+    EXPECT_THAT(counted.forward, testing::Each(6)) << speed << " widths, at " << rate;
+    EXPECT_EQ(std::tuple(counted.objects, counted.backward), std::tuple(6, 0));
+  });
+}
+
+TEST(Tracker, CountsABeltThatHaltsAndAVideoThatRepeatsItsFrames) {
+  for (const auto [moving, period] : {std::pair{1, 3}, {5, 6}, {4, 20}}) {
+    Random random(period);
+    const Clip clip = belt_of(0.6, 1.5, 2, random);
+    const auto frame_at = [&, moving = moving, period = period](int i) {
+      return clip.frame(i / period * moving + std::min(i % period, moving));
+    };
+    const Counted counted = count_in(clip.frames * period / moving, 30, frame_at, {160});
+    EXPECT_EQ(std::tuple(counted.objects, counted.forward[0], counted.backward),
+              std::tuple(6, 6, 0))
+        << moving << " of " << period;
+  }
+}
+
+TEST(Tracker, CountsACrossingThatCameBeforeTheConfirmation) {
+  const Clip clip{{{{-20, 100}, {6, 0}, kSignSide}}, 40};
+  const auto frame_at = [&](int i) { return clip.frame(i < 15 ? -9 : i); };  // It appears at 70.
+  EXPECT_THAT(count_in(40, 25, frame_at, {80}, {.confirmations = 10}).forward,
+              testing::ElementsAre(1));
+}
+
+TEST(Tracker, SaysWhenObjectsMoveTooFarToBeToldApart) {
+  Random random(1);
+  const auto doubt_of = [](const Clip& clip, const TrackOptions& options = {}) {
+    return count_in(
+               clip.frames, 25, [&](int i) { return clip.frame(i); }, {}, options)
+        .doubt;
+  };
+  EXPECT_THAT(doubt_of(belt_of(3, 6, 8, random)), HasSubstr("too far between frames"));
+  EXPECT_EQ(doubt_of(belt_of(0.9, 2, 3, random)), "");
+  EXPECT_THAT(doubt_of(belt_of(0.9, 6, 8, random), {.interval = 5}), HasSubstr("`interval`"));
+  // In an even row that fills the view, each may as well have gone back a little.
+  Clip row{.frames = 20};
+  for (int i = 0; i < 20; ++i) row.movers.push_back({{300.0 - 60 * i, 100}, {36, 0}, kSignSide});
+  EXPECT_THAT(doubt_of(row), HasSubstr("told from their neighbours"));
+}
+
+TEST(Tracker, AParkedObjectKeepsItsIdentityBehindALorryAndCrossesNoLine) {
+  const Clip parked{{{{160, 100}, {0, 0}, kSignSide}}};
+  const GrayImage scene = parked.frame(0);
+  const GrayImage lorry = synthetic::clutter({240, 90}, 77);
+  for (const auto [speed, rate] : {std::pair{2, 25}, {2, 5}, {9, 25}, {40, 10}}) {
+    const auto frame_at = [&, speed = speed](int i) {
+      GrayImage picture = scene;
+      const Rect place{(i - 30) * speed - 240, 55, 240, 90};
+      const Rect part = intersect(place, picture.view().bounds());
+      if (!part.empty())
+        paste(lorry.view().crop({part.x - place.x, 0, part.width, 90}), part.x, 55, picture);
+      return picture;
+    };
+    const Counted counted = count_in(50 + 560 / speed, rate, frame_at, {185});
+    EXPECT_EQ(std::tuple(counted.objects, counted.forward[0], counted.backward),
+              std::tuple(1, 0, 0))
+        << speed << " pixels, at " << rate;
+  }
+}
+
+TEST(Tracker, ItsPatienceIsInSecondsAtAnyRate) {
+  // The sign is seen for two seconds, and then grows too faint for the model, but can be followed.
+  IntegralCascade fussy = *sign_model().integral();
+  fussy.min_deviation = 25;
+  const Detector detector(Cascade(fussy, *sign_model()));
+  for (const int rate : {10, 50}) {
+    Tracker tracker(detector, {.patience_seconds = 1, .frames_per_second = 1.0 * rate});
+    double last_detected = 0;
+    double last_reported = 0;
+    for (int frame = 0; frame < 5 * rate; ++frame) {
+      GrayImage picture(Size{120, 100}, 128);
+      draw_sign(picture, 60, 50, kSignSide);
+      for (std::uint8_t& gray : std::span(picture.row(0), picture.size().area()))
+        gray /= frame < 2 * rate ? 1 : 5;
+      for (const TrackedObject& object : tracker.update(picture))
+        (object.detected ? last_detected : last_reported) = 1.0 * frame / rate;
+    }
+    EXPECT_NEAR(last_reported - last_detected, 1, 0.11) << rate;
+  }
+}
+
+TEST(ChangeWatch, PassesOverASlowPanButNotOverAThingThatMoves) {
+  const GrayImage wall = synthetic::clutter({700, 300}, 3);
+  const auto frames_until_change = [&](int pan, int speed) {
+    ChangeWatch watch;
+    for (int frame = 0; frame < 50; ++frame) {
+      GrayImage picture(wall.view().crop({pan * frame, 0, 400, 300}));
+      draw_sign(picture, 200 + (speed - pan) * frame, 150, 30);
+      watch.add(picture);
+      EXPECT_EQ(watch.is_repeated(), frame > 0 && pan == 0 && speed == 0);
+      if (frame == 0) watch.note_search();
+      if (watch.has_changed()) return frame;
+    }
+    return 50;
+  };
+  EXPECT_EQ(frames_until_change(0, 0), 50);
+  EXPECT_GT(frames_until_change(3, 0), 10);
+  EXPECT_EQ(frames_until_change(0, 12), 1);
+  EXPECT_LT(frames_until_change(3, 3), 5);
+}
+
+TEST(Assignment, GainsAsMuchAsTheBestOfAllChoices) {
+  for_all_seeds(300, [](Random& random) {
+    std::vector<Pairing> possible;
+    for (std::size_t cell = 0; cell < 30; ++cell) {
+      if (random.below(2) == 0) possible.push_back({cell / 5, cell % 5, 1.0 + random.below(9)});
+    }
+    const std::function<double(std::size_t, unsigned)> best_from = [&](std::size_t row,
+                                                                       unsigned taken) {
+      double best = row < 6 ? best_from(row + 1, taken) : 0;
+      for (const Pairing& pair : possible) {
+        if (pair.row == row && (taken & 1U << pair.column) == 0)
+          best = std::max(best, pair.gain + best_from(row + 1, taken | 1U << pair.column));
+      }
+      return best;
+    };
+    const std::vector<Pairing> chosen = best_assignment(possible);
+    std::set<std::size_t> columns;
+    double gain = 0;
+    for (const Pairing& pair : chosen) {
+      EXPECT_TRUE(columns.insert(pair.column).second);
+      gain += pair.gain;
+    }
+    EXPECT_EQ(gain, best_from(0, 0));
+  });
+}
+
+}  // namespace
+}  // namespace haarvest
