@@ -28,7 +28,8 @@ add_library(haarvest_commands OBJECT
   train.cpp
   traincascade.cpp
   training_view.cpp
-  video.cpp)
+  video.cpp
+  video_frames.cpp)
 set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS HAARVEST_VERSION="${PROJECT_VERSION}")
 # Parsing and printing gain nothing from more optimisation, and compile much faster without it.
 target_compile_options(haarvest_commands PRIVATE $<$<CONFIG:Release>:-O1>)

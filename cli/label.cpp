@@ -5,6 +5,7 @@
 #include <chrono>
 #include <csignal>
 
+#include "base/addresses.h"
 #include "base/errors.h"
 #include "base/files.h"
 #include "console.h"
@@ -13,6 +14,8 @@
 #include "saved_labels.h"
 #include "subcommands.h"
 #include "train/options.h"
+#include "video.h"
+#include "video_frames.h"
 
 namespace haarvest::cli {
 namespace {
@@ -42,34 +45,54 @@ fs::path common_folder(const std::vector<Scene>& scenes) {
   return fs::proximate(folder);
 }
 
+/// A GIF file of one frame is a picture.
+bool has_frames(const fs::path& source) {
+  return is_video(source) && (!is_picture_name(source) || read_picture_header(source).pages > 1);
+}
+
 class LabelAction final : public Action {
  public:
   void declare(Command& command) override {
     command
         .option(
             "folder", folder_,
-            "The pictures, whose labels are kept there too; or what --save-labels wrote for them")
+            "The pictures, whose labels are kept there too; a video; or what --save-labels wrote")
         .required();
     command.option(
         "-o,--output", output_,
         "The final model; a name that is taken gets a number [FOLDER/haarvest-model.json]");
+    command.option("--frames", frames_, "The most frames to take from a video");
     command.option("--port", port_, "The port on this machine [any that is free]").automatic();
     command.flag("--no-browser", browser_, "Only print the page's address", false);
     command.options(
         describe(options_).only({"mirror", "rotation", "effort", "seed", "threads", "memory"}));
   }
 
-  Status run(const Command& /*command*/) override {
+  Status run(const Command& command) override {
+    constexpr int kMostFrames = 2000;
+    require_range("--frames", frames_, 1, kMostFrames);
     require_range("--port", port_, 0, 65535);
     require_option(format_for(output_) == ModelFormat::kJson,
                    "the model must be NAME.json; `train` makes cascades for OpenCV");
+    require_option(!is_stream(folder_) && !fs::is_fifo(folder_),
+                   "{}: a stream or a camera cannot be labelled; record it, and name the file",
+                   without_secrets(folder_.string()));
+    if (!output_.empty()) require_writable(output_);
+    Status status = kDone;
+    if (const bool counts = command.given("--frames"); has_frames(folder_)) {
+      const FrameFolder frames = frame_folder_of(
+          folder_, counts ? std::optional(frames_) : std::nullopt, options_.threads);
+      folder_ = frames.path;
+      if (frames.is_partial) status = kFailed;
+    } else {
+      require_option(!counts, "--frames is for a video, which {} is not", folder_.string());
+    }
     const std::vector<Scene> proposals = fs::is_regular_file(folder_) && !is_picture_name(folder_)
                                              ? read_regions(folder_)
                                              : std::vector<Scene>();
     if (!proposals.empty()) folder_ = common_folder(proposals);
     label::Store store(folder_, proposals);
     if (output_.empty()) output_ = folder_ / "haarvest-model.json";
-    require_writable(output_);
     options_.method = Method::kBootstrap;
     std::signal(SIGPIPE, SIG_IGN);  // A tab may close while it is being answered.
     catch_interrupts();
@@ -90,12 +113,13 @@ class LabelAction final : public Action {
     }
     server.reset();
     store.flush();
-    return kDone;
+    return status;
   }
 
  private:
   fs::path folder_;
   fs::path output_;
+  int frames_ = kUsualFrames;
   int port_ = 0;
   bool browser_ = true;
   TrainOptions options_;
@@ -104,8 +128,9 @@ class LabelAction final : public Action {
 }  // namespace
 
 Subcommand label_command() {
-  return {"label", "Label photographs in the browser, with a detector that learns as you go",
-          "  haarvest label photos/\n  haarvest label photos/ --mirror -o birds.json",
+  return {"label", "Label photographs or a video in the browser, with a detector that learns",
+          "  haarvest label photos/\n  haarvest label photos/ --mirror -o birds.json\n"
+          "  haarvest label clip.mp4",
           std::make_unique<LabelAction>()};
 }
 

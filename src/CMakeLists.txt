@@ -155,6 +155,7 @@ haarvest_library(haarvest_detect detect
   opencv/xml_read.cpp
   opencv/xml_write.cpp
   opencv/yaml_storage.cpp
+  scene/frame_names.cpp
   scene/scene.cpp
   track/count.cpp
   track/hiding.cpp
@@ -338,6 +339,7 @@ if(HAARVEST_MEDIA)
     media/decoding.cpp
     media/draw.cpp
     media/encoding.cpp
+    media/frame_chooser.cpp
     media/marks.cpp
     media/picture_files.cpp
     report/chart.cpp

@@ -1,5 +1,6 @@
 import pytest
 
+from label_server import Server
 from support import BIN, output_of, portrait
 
 
@@ -16,3 +17,12 @@ def photo(tmp_path_factory):
     path = tmp_path_factory.mktemp("photo") / "photo.png"
     portrait().save(path)
     return path
+
+
+@pytest.fixture
+def start():
+    """Starts `haarvest label` with these words."""
+    servers = []
+    yield lambda *words: servers.append(Server(*words)) or servers[-1]
+    for server in servers:
+        server.kill()

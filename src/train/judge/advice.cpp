@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <numbers>
+#include <set>
 
 #include "base/errors.h"
 #include "image/subpixels.h"
+#include "scene/frame_names.h"
 #include "train/judge/trial.h"
 #include "train/judge/verdict.h"
 
@@ -119,6 +121,17 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
       subject, counted(sizes.size(), "example"), sizes.size() == 1 ? "s" : "", kReport);
 }
 
+/// The held-out pictures that are frames of a video that it also learnt from.
+std::size_t familiar_frames(const Corpus& corpus) {
+  if (!corpus.has_held_out()) return 0;
+  const auto video = [&](std::size_t index) { return video_of_frame(corpus[index].scene->file); };
+  std::set<std::string> learnt;
+  for (const std::size_t index : corpus.side(false)) learnt.insert(video(index));
+  learnt.erase("");
+  return std::ranges::count_if(corpus.side(true),
+                               [&](std::size_t index) { return learnt.contains(video(index)); });
+}
+
 }  // namespace
 
 std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& options,
@@ -134,6 +147,12 @@ std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& option
          "It was hurried by the time limit; `resume=true` without one finishes it properly.");
   if (falls_short && !hurried)
     advice.push_back(likeliest_cause(corpus, result, monitor, own_cause));
+  const std::size_t familiar = result.held_out ? familiar_frames(corpus) : 0;
+  add_if(
+      familiar > 0,
+      fmt::format("These figures flatter the model, since {} from a video that it also learnt "
+                  "from. Label another video, and measure it there: haarvest eval MODEL OTHER_SET",
+                  counted(familiar, "held-out picture comes", "held-out pictures come")));
   add_if(result.quality == Quality::kUnmeasured && !hurried && !corpus.has_held_out(),
          "Label at least a dozen pictures, so that some can be held out to measure it; or measure "
          "it on others: haarvest eval MODEL OTHER_SET");
