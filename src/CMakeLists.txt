@@ -353,7 +353,8 @@ if(HAARVEST_MEDIA)
     PRIVATE PkgConfig::HAARVEST_VIPS OpenCVModules::imgproc OpenCVModules::core)
 
   # The labelling page and its server, for the command line alone.
-  foreach(name index.html style.css api.js dom.js draft.js main.js panel.js session.js stage.js)
+  foreach(name index.html style.css api.js boxes.js dom.js draft.js main.js panel.js session.js stage.js
+      strip.js)
     read_built_in(text src/label/page/${name})
     string(APPEND PAGE_FILES "{\"${name}\", R\"text(${text})text\"},\n")
   endforeach()
@@ -367,7 +368,8 @@ if(HAARVEST_MEDIA)
     label/learning_curve.cpp
     label/server.cpp
     label/store.cpp
-    label/store_writer.cpp)
+    label/store_writer.cpp
+    label/strip.cpp)
   target_compile_options(haarvest_label PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(haarvest_label
     PUBLIC haarvest_media haarvest_internal nlohmann_json::nlohmann_json

@@ -1,6 +1,7 @@
 #include "label/api.h"
 
 #include <algorithm>
+#include <bit>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -10,6 +11,8 @@
 #include "image/resize.h"
 #include "label/learning_curve.h"
 #include "label/page_files.h"
+#include "label/strip.h"
+#include "scene/frame_names.h"
 
 namespace haarvest::label {
 namespace {
@@ -17,6 +20,7 @@ namespace {
 /// The page first gets a copy that is quick to send, and the larger one when it zooms in.
 constexpr int kOverviewSide = 2560;
 constexpr int kDetailSide = 10000;
+constexpr int kThumbnailSide = 240;
 /// Pictures that are compared for the next one. A request for one gets the plain random order.
 constexpr std::size_t kChoices = 8;
 
@@ -45,6 +49,20 @@ Reply picture_reply(const std::filesystem::path& file, int longest) {
   return {200, "image/jpeg", encode_picture(picture, ".jpg")};
 }
 
+/// The page puts the file's stamp in the address, so a changed picture is asked for anew.
+Reply thumbnail_reply(const std::filesystem::path& file) {
+  const Size whole = read_picture_header(file).size;
+  const int longest = std::max({whole.width, whole.height, kThumbnailSide});
+  const Size size{std::max(whole.width * kThumbnailSide / longest, 1),
+                  std::max(whole.height * kThumbnailSide / longest, 1)};
+  Picture picture = read_picture(
+      file, static_cast<int>(std::bit_floor(static_cast<unsigned>(longest / kThumbnailSide))));
+  for (GrayImage* plane : {static_cast<GrayImage*>(&picture), &picture.cb, &picture.cr}) {
+    if (!plane->empty()) *plane = resize_smooth(*plane, size);
+  }
+  return {200, "image/jpeg", encode_picture(picture, ".jpg"), true};
+}
+
 Json state_of(Store& store, const Assistant& assistant) {
   store.refresh();
   const Assistant::State learner = assistant.state();
@@ -70,6 +88,11 @@ Json state_of(Store& store, const Assistant& assistant) {
         counts[box.annotation.name] += box.annotation.ignored ? 0 : 1;
     }
     state["done"] = done;
+    state["present"] = std::count(labels.gone.begin(), labels.gone.end(), false);
+    state["changes"] = labels.changes;
+    state["fromVideo"] = std::ranges::any_of(labels.sheets, [](const Sheet& sheet) {
+      return sheet.trial && !video_of_frame(sheet.name).empty();
+    });
     for (const std::string& name : labels.classes)
       state["classes"].push_back({{"name", name}, {"count", counts[name]}});
     const LearningCurve curve = learning_curve(labels.sheets);
@@ -130,10 +153,12 @@ Reply answer(Store& store, Assistant& assistant, bool is_post, const std::string
     if (numbered && kind == "picture")
       return picture_reply(store.picture_file(index), kOverviewSide);
     if (numbered && kind == "detail") return picture_reply(store.picture_file(index), kDetailSide);
+    if (numbered && kind == "thumbnail") return thumbnail_reply(store.picture_file(index));
     return page_file(path.empty() ? "index.html" : path);
   }
   const JsonValue request = JsonValue::parse(body);
   if (numbered && kind == "sheet") return save_sheet(store, assistant, index, request);
+  if (path == "strip") return json_reply(strip_of(store, request));
   if (path == "next") return next_picture(assistant, request);
   if (path == "class" && request.has("from")) {
     store.rename_class(request["from"].text(), request["name"].text());

@@ -10,6 +10,7 @@ struct Reply {
   int status = 200;
   std::string type;
   std::string body;
+  bool is_immutable = false;  ///< The browser may keep it, and need not ask again.
 };
 
 /// What the page may ask, apart from how it is asked. A GET never changes labels. `path` is what

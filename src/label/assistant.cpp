@@ -197,7 +197,7 @@ std::optional<std::size_t> Assistant::next_picture(const std::vector<std::size_t
   store_.view([&](const Shown& shown) {
     for (const std::size_t index : Random(options_.seed).permutation(shown.sheets.size())) {
       const Status status = shown.sheets[index].status;
-      if (status == Status::kDone || passed.contains(index)) continue;
+      if (status == Status::kDone || shown.gone[index] || passed.contains(index)) continue;
       if (status == Status::kDraft) {
         next = index;
         return;

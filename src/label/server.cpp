@@ -35,6 +35,8 @@ Reply refusal(int status, const std::string& reason) {
 void send(const Reply& reply, httplib::Response& response) {
   response.status = reply.status;
   response.set_content(reply.body, reply.type);
+  response.set_header("Cache-Control",
+                      reply.is_immutable ? "private, max-age=86400" : "private, max-age=0");
 }
 
 }  // namespace
@@ -99,8 +101,7 @@ Server::Server(Store& store, Assistant& assistant, int port) : state_(std::make_
         "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'; base-uri 'none'"},
        {"Cross-Origin-Resource-Policy", "same-origin"},
        {"Referrer-Policy", "same-origin"},
-       {"X-Content-Type-Options", "nosniff"},
-       {"Cache-Control", "private, max-age=0"}});
+       {"X-Content-Type-Options", "nosniff"}});
   http.set_keep_alive_timeout(1).set_tcp_nodelay(true);
   // The library's default would let a second program listen on the same port.
   http.set_socket_options([](auto socket) {

@@ -96,13 +96,20 @@ std::vector<std::string> Store::load() {
   watch_.add(set.files);
   const StoreReading& own = *stores.in_use().at(home_);
 
-  for (const fs::path& file : pictures_in(folder_)) {
+  const std::vector<fs::path> files = pictures_in(folder_);
+  ++shown_.changes;
+  shown_.gone.assign(shown_.sheets.size(), true);
+  for (const fs::path& file : files) {
     const std::string name = file.lexically_relative(folder_).generic_string();
     if (!can_be_saved(name)) {
       set.notes.push_back(
           fmt::format("Passing over {}, whose name is not UTF-8; rename it.", file.string()));
-    } else if (places_.try_emplace(name, shown_.sheets.size()).second) {
+    } else if (const auto [place, is_new] = places_.try_emplace(name, shown_.sheets.size());
+               is_new) {
       shown_.sheets.push_back({name});
+      shown_.gone.push_back(false);
+    } else {
+      shown_.gone[place->second] = false;
     }
   }
   sources_.resize(shown_.sheets.size());
@@ -257,6 +264,7 @@ bool Store::update(std::size_t index, Sheet sheet) {
   for (const Box& box : next.boxes) add_new({box.annotation.name}, shown_.classes);
   sources_[index].stored_boxes = next.boxes;
   shown_.sheets[index] = std::move(next);
+  ++shown_.changes;
   return true;
 }
 
@@ -266,6 +274,7 @@ void Store::add_class(const std::string& name) {
   const std::string spelt = spelling_of(name);
   writer_.append(class_record(spelt));
   add_new({spelt}, shown_.classes);
+  ++shown_.changes;
 }
 
 void Store::rename_class(const std::string& from, const std::string& to) {

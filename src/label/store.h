@@ -18,6 +18,8 @@ struct Shown {
   std::vector<std::string> classes;
   /// One for each picture. A picture keeps its place while the store is open, even if it goes.
   std::vector<Sheet> sheets;
+  std::vector<bool> gone;  ///< For each of them.
+  int changes = 0;         ///< Grows whenever any of this, or a picture, may have changed.
 };
 
 /// A folder's pictures and their labels. Every change is on the disk before it is in force. Any

@@ -2,9 +2,10 @@
 
 import http.client
 import json
+import os
+import re
 import shutil
 import subprocess
-from urllib.parse import urlsplit
 
 import pytest
 from PIL import Image
@@ -14,41 +15,6 @@ from support import BIN, ROOT, output_of
 
 LABELS = "haarvest-labels.json"
 TRAINING = 120_000
-
-
-class Server:
-    def __init__(self, folder, *options):
-        command = [BIN / "haarvest", "label", folder, "--port=0", "--no-browser", *options]
-        self.process = subprocess.Popen(
-            command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
-        )
-        self.address = self.process.stdout.readline().strip()
-        self.url = urlsplit(self.address)
-
-    def request(self, path, body=None, headers=None):
-        connection = http.client.HTTPConnection(self.url.hostname, self.url.port)
-        path = path if path.startswith("/") else self.url.path + path
-        method, text = ("GET", None) if body is None else ("POST", json.dumps(body))
-        connection.request(method, path, text, headers or {})
-        response = connection.getresponse()
-        return response.status, response.read()
-
-    def ask(self, path, body=None):
-        status, text = self.request(path, body)
-        assert status == 200, text
-        return json.loads(text)
-
-    def kill(self):
-        with self.process:
-            self.process.kill()
-
-
-@pytest.fixture
-def start():
-    servers = []
-    yield lambda *words: servers.append(Server(*words)) or servers[-1]
-    for server in servers:
-        server.kill()
 
 
 @pytest.fixture
@@ -164,6 +130,151 @@ def test_two_tabs_keep_both_their_boxes(folder, start, open_page):
     assert edges(server.ask("sheet/0")) == [[10, 10, 40, 40], [200, 200, 40, 60]]
 
 
+def tile(page, index):
+    return page.locator(f'.tile[data-index="{index}"]')
+
+
+def expect_open(page, index):
+    expect(page.locator("#number")).to_have_value(str(index + 1))
+    expect(tile(page, index)).to_have_attribute("aria-current", "true")
+    expect(tile(page, index)).to_be_in_viewport(ratio=0.99)
+
+
+def expect_tiles(page, *indices):
+    expect(page.locator(".caption")).to_have_text([re.compile(rf"^{i + 1}\D") for i in indices])
+
+
+def choose(page, menu, value):
+    page.locator(menu).focus()
+    page.locator(menu).select_option(value)
+
+
+def test_the_strip_shows_the_labels_and_opens_a_picture(folder, start, open_page):
+    server = start(folder)
+    server.label(1, "done", "a", "b")
+    server.label(2, "done")
+    page = open_page(server.address + "#1")
+    for index, word in enumerate(["not begun", "done", "no object"]):
+        expect(tile(page, index).locator(".badge")).to_have_text(word)
+    expect(tile(page, 1).locator("rect")).to_have_count(2)
+    expect(tile(page, 1).locator("img")).to_have_js_property("naturalWidth", 240)
+    drag(page, (100, 50), (160, 130))
+    tile(page, 3).click()
+    expect_open(page, 3)
+    expect(tile(page, 0).locator(".badge")).to_have_text("begun")
+    expect(tile(page, 0).locator("rect")).to_have_attribute("width", "60")
+    press(page, "PageDown")
+    expect_open(page, 4)
+    tile(page, 4).click()
+    press(page, "b", "Enter")  # It finishes the picture, and does not press the tile again.
+    expect_open(page, 0)
+    assert server.ask("sheet/4")["status"] == "done"
+
+
+def test_going_on_and_back_stays_within_a_filter(folder, start, open_page):
+    server = start(folder, "--effort=0.02")
+    cat = "<i>cat</i>"
+    server.label(3, "done", cat, cat)
+    server.label(5, "draft", cat)
+    server.label(8, "done", cat)
+    server.label(9, "done")
+    server.label(11, "draft", "dog")
+    server.label(17, "done", "dog", cat)
+    page = open_page(server.address + "#1")
+    classes, statuses = (page.locator(f"#{kind}-filter option") for kind in ("class", "status"))
+    expect(classes).to_have_text(["Any class (20)", f"{cat} (4)", "dog (2)"])
+    choose(page, "#class-filter", cat)
+    expect_tiles(page, 3, 5, 8, 17)
+    counts = ["Any status (4)", "not begun (0)", "proposed (0)", "begun (1)", "done (3)"]
+    expect(statuses).to_have_text([*counts, "no object (0)"])
+    choose(page, "#status-filter", "done")
+    expect_tiles(page, 3, 8, 17)
+    expect_open(page, 3)
+    press(page, "Enter")
+    expect_open(page, 8)
+    press(page, "]", "2", ".")
+    expect_tiles(page, 3, 17)
+    expect_open(page, 17)
+    expect(page.locator(".faint .tag")).to_have_text("dog")
+    press(page, ".")
+    expect(page.locator("#message")).to_contain_text("no later picture in this filter")
+    press(page, ",")
+    expect(page.locator("#number")).to_have_value("9")  # It no longer passes, but was seen.
+    press(page, ",")
+    expect_open(page, 3)
+
+    press(page, "1", "F2")
+    page.keyboard.type("lynx\n")
+    expect(page.locator("#class-filter")).to_have_value("lynx")
+    expect_tiles(page, 3, 17)
+    choose(page, "#status-filter", "empty")
+    expect(page.locator("#no-match")).to_be_visible()
+    server.ask("class", {"from": "lynx", "name": "puma"})
+    expect(classes).to_have_text(["Any class (1)", "puma (0)", "dog (0)"])
+    expect_tiles(page, 9)
+
+
+def test_the_strip_follows_the_folder(folder, start, open_page):
+    pictures = sorted(folder.iterdir())
+    for picture in pictures[4:]:
+        picture.unlink()
+    page = open_page(start(folder).address + "#1")
+    expect_tiles(page, 0, 1, 2, 3)
+    pictures[1].write_text("no picture")
+    pictures[2].unlink()
+    Image.new("L", (900, 3000)).save(pictures[3])
+    Image.new("RGB", (1, 1)).save(folder / "new.png")
+    expect_tiles(page, 0, 1, 3, 4)
+    expect(page.locator("#count")).to_contain_text("0 of 4")
+    expect(tile(page, 1).locator("img")).to_have_attribute("alt", "Unreadable")
+    expect(tile(page, 3).locator("img")).to_have_js_property("naturalWidth", 72)
+    expect(tile(page, 4).locator("img")).to_have_js_property("naturalWidth", 1)
+    press(page, "PageDown")
+    expect_open(page, 3)
+
+
+def test_the_strip_of_a_large_folder_fetches_only_what_is_in_view(tmp_path, start, open_page):
+    Image.new("RGB", (480, 360), "teal").save(tmp_path / "0.jpg")
+    for number in range(1, 20_000):
+        os.link(tmp_path / "0.jpg", tmp_path / f"{number}.jpg")
+    page = open_page(start(tmp_path).address + "#12345")
+    expect_open(page, 12344)
+    page.locator("#strip").evaluate("strip => strip.scrollTop = strip.scrollHeight")
+    tile(page, 19_999).click()
+    expect_open(page, 19_999)
+    press(page, "b")
+    expect(tile(page, 19_999).locator("rect")).to_have_count(1)
+    assert page.locator(".tile").count() < 20
+    fetched = page.evaluate("performance.getEntriesByType('resource').map(e => e.toJSON())")
+    assert 0 < sum("thumbnail" in entry["name"] for entry in fetched) < 50
+    assert max(entry["decodedBodySize"] for entry in fetched) < 20_000
+
+
+def test_the_list_shares_the_selection_and_edits_boxes(folder, start, open_page):
+    server = start(folder)
+    server.label(0, "draft", "<b>a</b>", "b", "b")
+    sheet = server.ask("sheet/0")
+    sheet["boxes"][1]["model_labelled"], sheet["boxes"][2]["ignored"] = 0.5, True
+    server.ask("sheet/0", sheet)
+    page = open_page(server.address + "#1")
+    rows = page.locator("#box-list li")
+    expect(rows).to_have_text(
+        ["<b>a</b>40\u00d730✕", "bproposed40\u00d730✕", "bignored40\u00d730✕"]
+    )
+    drag(page, (30, 30), (30, 30))
+    expect(rows.first).to_have_attribute("aria-current", "true")
+    rows.nth(1).click()
+    expect(page.locator(".selected .outline")).to_have_attribute("x", "60")
+    choose(page, "#box-list select", "<b>a</b>")
+    expect(page.locator(".selected .tag")).to_have_text("<b>a</b>")
+    rows.first.locator(".remove").click()
+    expect(rows).to_have_text(["<b>a</b>40\u00d730✕", "bignored40\u00d730✕"])
+    press(page)
+    assert [box["x"] for box in server.ask("sheet/0")["boxes"]] == [60, 110]
+    press(page, "Control+z", "Control+z")
+    assert server.ask("sheet/0")["boxes"] == sheet["boxes"]
+
+
 def test_it_proposes_boxes_and_trains_the_final_model(signs, folder, start, open_page):
     server = start(folder, "--effort=0.05", "--mirror")
     truth = true_boxes(signs)
@@ -186,6 +297,7 @@ def test_it_proposes_boxes_and_trains_the_final_model(signs, folder, start, open
 
     press(page, "t")
     expect(page.locator("#ending")).to_contain_text("haarvest-model.json", timeout=TRAINING)
+    expect(page.locator("#alike")).to_be_hidden()
     expect(open_page(server.address).locator("#ending")).to_be_visible()
     assert any("haarvest-model.json" in line for line in server.process.stderr)
     found = output_of(BIN / "haarvest", "detect", folder / "haarvest-model.json", folder / "1.jpg")
@@ -227,6 +339,8 @@ def test_saved_proposals_are_taken_up_and_left_unharmed(folder, tmp_path, start,
     before = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
     server = start(home)
     assert server.ask("state")["done"] == 0
+    view = {"class": "", "status": "proposed", "current": -1, "first": 0, "count": 20}
+    assert sum(len(tile["boxes"]) for tile in server.ask("strip", view)["tiles"]) == len(rows)
     sheets = [server.ask(f"sheet/{index}") for index in range(20)]
     assert all("model_labelled" in box for sheet in sheets for box in sheet["boxes"])
     assert sorted(box for sheet in sheets for box in edges(sheet)) == sorted(

@@ -5,10 +5,29 @@
  * @typedef {Area & {name: string, ignored: boolean, model_labelled?: number}} Box
  * @typedef {{name: string, width: number, height: number, status: string, revision: number, boxes: Box[]}} Sheet
  * @typedef {{pictures: number, precision: number, recall: number}} CurvePoint
+ * @typedef {{class: string, status: string}} Filter Either may be "", for any.
+ * @typedef {Omit<Sheet, "revision"> & {index: number, stamp: string}} Tile
+ */
+
+/**
+ * @typedef {object} Strip Of the pictures that pass a filter.
+ * @property {number} total
+ * @property {number} place How many of them come before the current picture.
+ * @property {number | null} before The index of the last of those.
+ * @property {number | null} after
+ * @property {[string, number][]} classes The total that each other choice of class would give.
+ * @property {[string, number][]} statuses
+ * @property {Tile[]} tiles
+ */
+
+/**
  * @typedef {object} State
  * @property {string} folder
  * @property {number} total
+ * @property {number} present Those of the total that are still in the folder.
  * @property {number} done
+ * @property {number} changes
+ * @property {boolean} fromVideo Whether the curve rests on frames of a video.
  * @property {{name: string, count: number}[]} classes
  * @property {number} models
  * @property {number} learntFrom

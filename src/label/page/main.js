@@ -29,23 +29,24 @@ const neighbour = (items, item, step) => {
 function actionsOf(session) {
   const { stage } = session;
   const travel = (/** @type {boolean} */ forwards) => () => stage.draft && stage.draft.travel(forwards);
-  const select = (/** @type {number} */ step) => () => (stage.selected = neighbour(stage.boxes, stage.selected, step) || null);
+  const select = (/** @type {number} */ step) => () => stage.select(neighbour(stage.boxes, stage.selected, step) || null);
   const choose = (/** @type {string | undefined} */ name) => name && session.chooseClass(name);
-  const remove = () => session.edit((box) => stage.boxes.splice(stage.boxes.indexOf(box), 1));
   /** @type {Record<string, Action>} */
   const actions = {
     Enter: () => session.finish(false),
     n: () => session.finish(true),
     ",": () => session.back(),
     ".": () => session.skip(),
+    PageUp: () => session.step("before"),
+    PageDown: () => session.step("after"),
     t: () => session.train(),
     "Ctrl z": travel(false),
     "Ctrl y": travel(true),
     "]": select(1),
     "[": select(-1),
     Escape: () => (stage.selected = null),
-    Delete: remove,
-    Backspace: remove,
+    Delete: () => session.remove(),
+    Backspace: () => session.remove(),
     a: () => session.edit(() => {}),
     i: () => session.edit((box) => (box.ignored = !box.ignored)),
     b: () => {
@@ -82,19 +83,14 @@ function arrowAction(session, { key, shiftKey, altKey }) {
 /** @param {Session} session */
 function listen(session) {
   const actions = actionsOf(session);
-  let queue = Promise.resolve();
-  /** One after another, so that quick keys never act on a picture that is being left. */
-  const run = (/** @type {Action} */ action) => {
-    if (session.unreachable) return;
-    queue = queue.then(action).then(() => session.render(), (problem) => session.report(problem));
-  };
+  const run = (/** @type {Action} */ action) => session.run(action);
 
   const buttons = { back: ",", skip: ".", undo: "Ctrl z", ignore: "i", delete: "Delete", empty: "n", done: "Enter", train: "t" };
   for (const [id, key] of Object.entries(buttons)) byId(id).onclick = () => run(actions[key]);
   byId("show-result").onclick = () => /** @type {HTMLDialogElement} */ (byId("result")).showModal();
   // After a click, Enter means "done" again rather than the same button.
   document.addEventListener("click", (event) => {
-    if (event.detail > 0 && !(event.target instanceof HTMLInputElement)) byId("stage").focus();
+    if (event.detail > 0 && !(/** @type {Element} */ (event.target).closest("input, select"))) byId("stage").focus();
   });
   numberField.onchange = () => {
     const number = Math.min(Math.max(Math.round(Number(numberField.value)), 1), session.state.total);

@@ -1,13 +1,11 @@
 // The side panel: classes, progress, and how the detector is doing.
 
-import { add, byId, colourOf, setAttributes, setText } from "./dom.js";
+import { add, byId, colourOf, rebuild, setAttributes, setText } from "./dom.js";
 
 /** @typedef {import("./api.js").State} State */
 
 /** @param {number} share */
 const percent = (share) => `${Math.round(100 * share)}%`;
-
-let shownClasses = "";
 
 /**
  * @param {State} state
@@ -15,19 +13,15 @@ let shownClasses = "";
  * @param {(name: string) => void} choose
  */
 export function showClasses(state, current, choose) {
-  // Rebuilding an unchanged list would take the focus away.
-  const key = JSON.stringify([state.classes, current]);
-  if (key === shownClasses) return;
-  shownClasses = key;
-  byId("classes").replaceChildren();
-  state.classes.forEach(({ name, count }, index) => {
+  setText("class-count", `(${state.classes.length})`);
+  rebuild(byId("classes"), [state.classes, current], () => state.classes.forEach(({ name, count }, index) => {
     const button = add(add(byId("classes"), "li"), "button", { "aria-pressed": String(name === current) });
     add(button, "span", { class: "swatch" }).style.background = colourOf(index);
     add(button, "span", { class: "name" }, name);
     add(button, "span", { class: "count" }, count);
     if (index < 9) add(button, "kbd", {}, index + 1);
     button.onclick = () => choose(name);
-  });
+  }));
 }
 
 /** @param {State} state */
@@ -42,12 +36,13 @@ function learnerText(state) {
 export function showProgress(state) {
   setText("folder", state.folder);
   setText("total", state.total);
-  setText("count", `${state.done} of ${state.total} pictures done`);
-  setAttributes(byId("progress"), { value: state.done, max: state.total });
+  setText("count", `${state.done} of ${state.present} pictures done`);
+  setAttributes(byId("progress"), { value: state.done, max: state.present });
   setText("learner", learnerText(state));
   setText("advice", state.problem || (state.levelled ? "More labels have stopped helping. You can train the final model now." : ""));
   byId("train").toggleAttribute("disabled", state.finishing || state.done === 0);
   byId("show-result").hidden = state.finals === 0;
+  byId("alike").hidden = !state.fromVideo;
   const { curve } = state;
   byId("figures").hidden = curve.length === 0;
   if (curve.length === 0) return;

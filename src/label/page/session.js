@@ -1,10 +1,12 @@
 // Which picture is open, and what the user can do.
 
 import { ask, Conflict, Unreachable } from "./api.js";
+import { showBoxes } from "./boxes.js";
 import { byId, setAttributes, setText } from "./dom.js";
 import { Draft } from "./draft.js";
 import { showClasses, showProgress } from "./panel.js";
 import { Stage } from "./stage.js";
+import { STATUS_WORDS, Strip } from "./strip.js";
 
 /**
  * @typedef {import("./api.js").Box} Box
@@ -12,8 +14,6 @@ import { Stage } from "./stage.js";
  */
 
 const FIRST_CLASS = "object";
-/** @type {Record<string, string>} */
-const STATUS_WORDS = { new: "not begun", draft: "begun", done: "done" };
 
 export class Session {
   /** @param {State} state */
@@ -21,13 +21,35 @@ export class Session {
     this.state = state;
     this.className = "";
     this.stage = new Stage(() => this.className || FIRST_CLASS, () => this.render());
-    /** @type {number[]} The pictures that were open before this one. */
+    this.strip = new Strip({
+      open: (index) => this.run(() => index !== this.index && this.open(index)),
+      filter: (change) => this.run(() => this.filter(change)),
+      report: (problem) => this.report(problem),
+    });
+    this.queue = Promise.resolve();
+    /** @type {number[]} The pictures that were open before this one, since the filter was set. */
     this.trail = [];
     /** @type {number[]} */
     this.skipped = [];
     this.unreachable = false;
     this.messageTimer = 0;
     this.take(state);
+  }
+
+  /** Of the open picture, or -1. */
+  get index() {
+    return this.stage.draft ? this.stage.draft.index : -1;
+  }
+
+  /** Whether going on follows the strip, rather than the detector's choice. */
+  get isReviewing() {
+    return this.strip.isFiltered || this.state.done === this.state.present;
+  }
+
+  /** @param {() => unknown} action It waits for earlier ones, so that quick keys never act on a picture that is being left. */
+  run(action) {
+    if (this.unreachable) return;
+    this.queue = this.queue.then(action).then(() => this.render(), (problem) => this.report(problem));
   }
 
   /** @param {string} text It stays if the server is gone. */
@@ -60,6 +82,9 @@ export class Session {
     if (!this.stage.classes.includes(this.className)) this.className = this.stage.classes[0] || "";
     showProgress(state);
     showClasses(state, this.className, (name) => this.chooseClass(name));
+    this.strip.take(state);
+    if (this.stage.reviewed === this.strip.filter.class) this.showDraft();
+    else this.render();
   }
 
   /** Follows the detector, and shows a new model's proposals on a picture that is untouched. */
@@ -76,9 +101,15 @@ export class Session {
   }
 
   render() {
+    this.stage.reviewed = this.strip.filter.class;
+    this.stage.render();
+    this.showDraft();
+  }
+
+  /** Everything about the open picture that lies outside the stage. */
+  showDraft() {
     const { stage } = this;
     const { draft } = stage;
-    stage.render();
     if (!draft) return;
     const { name, status, boxes } = draft.sheet;
     const proposed = boxes.filter((box) => box.model_labelled !== undefined).length;
@@ -87,10 +118,25 @@ export class Session {
     setAttributes(byId("status"), { class: `badge ${status}` });
     setText("saved", draft.unsaved ? "Not saved" : "Saved");
     setText("done-text", proposed > 0 ? `Accept ${proposed}` : "Done");
-    setText("hint", proposed > 0 ? "Dashed boxes are proposals." : "Box every object.");
+    setText("hint", proposed > 0 ? "Dashed boxes are proposals." : boxes.length === 0 ? "Drag a box round every object." : "");
+    setText("skip-text", this.isReviewing ? "Next" : "Skip");
     byId("undo").toggleAttribute("disabled", draft.past.length === 0);
-    byId("back").toggleAttribute("disabled", this.trail.length === 0);
+    byId("back").toggleAttribute("disabled", this.trail.length === 0 && !this.isReviewing);
     for (const id of ["ignore", "delete"]) byId(id).toggleAttribute("disabled", !stage.selected);
+    /** @type {(place: number, action?: () => void) => void} */
+    const withBox = (place, action = () => {}) => {
+      const box = stage.boxes[place];
+      this.run(() => {
+        if (!stage.boxes.includes(box)) return;
+        stage.select(box);
+        action();
+      });
+    };
+    showBoxes(stage, {
+      select: withBox,
+      setClass: (place, name) => withBox(place, () => this.chooseClass(name)),
+      remove: (place) => withBox(place, () => this.remove()),
+    });
   }
 
   /** Whether the open picture is safely on the disk, after trying once more. */
@@ -114,21 +160,53 @@ export class Session {
     }));
     /** @type {HTMLInputElement} */ (byId("number")).value = String(index + 1);
     history.replaceState(null, "", `#${index + 1}`);
+    this.strip.mark(index);
     this.render();
   }
 
+  /** @param {number} index False if it is unreadable, which must not hold up the rest. */
+  async tryToOpen(index) {
+    try {
+      await this.open(index);
+      return true;
+    } catch (problem) {
+      if (problem instanceof Unreachable) throw problem;
+      this.report(problem);
+      return false;
+    }
+  }
+
+  /** @param {"before" | "after"} side Opens the strip's nearest picture there. */
+  async step(side, from = this.index) {
+    if (!(await this.isSaved())) return;
+    let index = (await this.strip.around(from))[side];
+    // A picture that has just been corrected may no longer pass the filter.
+    const visited = Math.max(...this.trail.filter((other) => other < from), -1);
+    if (side === "before" && visited > (index === null ? -1 : index)) index = visited;
+    if (index === null) {
+      this.say(`There is no ${side === "after" ? "later" : "earlier"} picture${this.strip.isFiltered ? " in this filter" : ""}.`);
+    } else if (!(await this.tryToOpen(index))) {
+      await this.step(side, index);
+    }
+  }
+
+  /** @param {Partial<import("./api.js").Filter>} change A review starts at the first picture that passes. */
+  async filter(change) {
+    await this.isSaved();
+    this.strip.setFilter(change);
+    const { after } = await this.strip.around(-1);
+    if (this.strip.isFiltered && after !== null && after !== this.index) await this.step("after", -1);
+    this.trail = [];
+  }
+
+  /** Opens the picture that the detector would learn most from. */
   async next() {
     if (!(await this.isSaved())) return;
     for (;;) {
       const { index } = await ask("next", { passed: this.skipped });
       if (index === null) break;
-      try {
-        return await this.open(index);
-      } catch (problem) {
-        if (problem instanceof Unreachable) throw problem;
-        this.report(problem); // An unreadable picture must not hold up the rest.
-        this.skipped.push(index);
-      }
+      if (await this.tryToOpen(index)) return;
+      this.skipped.push(index);
     }
     this.say(this.skipped.length > 0 ? "Only the pictures that you skipped are left." : "Every picture is done. Train the final model.");
     this.skipped = [];
@@ -136,11 +214,13 @@ export class Session {
   }
 
   async skip() {
+    if (this.isReviewing) return this.step("after");
     if (this.stage.draft) this.skipped.push(this.stage.draft.index);
     await this.next();
   }
 
   async back() {
+    if (this.isReviewing) return this.step("before");
     const index = this.trail.pop();
     if (index !== undefined) await this.open(index, false);
   }
@@ -156,7 +236,7 @@ export class Session {
     }
     if (empty) draft.sheet.boxes = draft.sheet.boxes.filter((box) => box.ignored);
     draft.finish();
-    await this.next();
+    await (this.isReviewing ? this.step("after") : this.next());
     await this.refresh();
   }
 
@@ -167,6 +247,10 @@ export class Session {
     delete selected.model_labelled;
     change(selected);
     draft.commit();
+  }
+
+  remove() {
+    this.edit((box) => this.stage.boxes.splice(this.stage.boxes.indexOf(box), 1));
   }
 
   /** @param {string} name */
@@ -180,9 +264,11 @@ export class Session {
   /** @type {(name: string, from?: string) => Promise<void>} Adds a class, or renames one. */
   async nameClass(name, from) {
     if (!(await this.isSaved())) return;
+    const filtered = this.strip.filter.class;
     this.take(await ask("class", { name, from }));
     if (from === undefined) return this.chooseClass(name);
     this.className = name;
+    if (filtered === from) this.strip.setFilter({ class: name });
     this.take(this.state);
     if (this.stage.draft) await this.open(this.stage.draft.index, false);
   }

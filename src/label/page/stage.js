@@ -1,6 +1,6 @@
 // The picture with its boxes: drawing them, zooming, and what the pointer does.
 
-import { add, byId, colourOf, setAttributes } from "./dom.js";
+import { add, byId, colourOfBox, kindsOf, setAttributes } from "./dom.js";
 
 /**
  * @typedef {import("./api.js").Area} Area
@@ -33,6 +33,8 @@ export class Stage {
     this.selected = null;
     /** @type {string[]} */
     this.classes = [];
+    /** The class under review, or "". Boxes of others are faint. */
+    this.reviewed = "";
     this.view = { x: 0, y: 0, scale: 1 };
     this.element.addEventListener("pointerdown", (event) => this.startDrag(event));
     this.element.addEventListener("contextmenu", (event) => event.preventDefault());
@@ -97,6 +99,16 @@ export class Stage {
       byId("picture").setAttribute("href", `detail/${this.draft.index}`);
     }
     this.render();
+  }
+
+  /** @param {Box | null} box It is brought into view. */
+  select(box) {
+    this.selected = box;
+    if (!box) return;
+    const room = this.element.getBoundingClientRect();
+    const { x, y, scale } = this.view;
+    const [across, down] = [x + scale * (box.x + box.width / 2), y + scale * (box.y + box.height / 2)];
+    if (across < 0 || down < 0 || across > room.width || down > room.height) this.pan(room.width / 2 - across, room.height / 2 - down);
   }
 
   /** @type {(across: number, down: number) => void} In pixels of the screen. */
@@ -208,9 +220,8 @@ export class Stage {
   drawBox(box, place) {
     const { x, y, width, height, model_labelled: confidence } = box;
     const pixel = 1 / this.view.scale;
-    const kinds = [box === this.selected && "selected", confidence !== undefined && "proposed", box.ignored && "ignored"];
-    const colour = box.ignored ? "#ccc" : colourOf(this.classes.indexOf(box.name));
-    const group = add(byId("boxes"), "g", { class: kinds.filter(Boolean).join(" "), color: colour });
+    const kinds = box === this.selected ? `selected ${kindsOf(box, "")}` : kindsOf(box, this.reviewed);
+    const group = add(byId("boxes"), "g", { class: kinds, color: colourOfBox(box, this.classes) });
     add(group, "rect", { class: "outline", x, y, width, height });
     const text = box.ignored ? "ignored" : box.name + (confidence ? ` ${Math.floor(100 * confidence)}%` : "");
     add(group, "text", { class: "tag", x, y: y - 5 * pixel, "font-size": 12 * pixel, "stroke-width": 3 * pixel }, text);
