@@ -61,7 +61,10 @@ class LabelAction final : public Action {
     command.option(
         "-o,--output", output_,
         "The final model; a name that is taken gets a number [FOLDER/haarvest-model.json]");
-    command.option("--frames", frames_, "The most frames to take from a video");
+    command
+        .option("--frames", frames_,
+                "The most frames to take from a video [a tenth, from 20 to 100]")
+        .automatic();
     command.option("--port", port_, "The port on this machine [any that is free]").automatic();
     command.flag("--no-browser", browser_, "Only print the page's address", false);
     command.options(
@@ -70,7 +73,9 @@ class LabelAction final : public Action {
 
   Status run(const Command& command) override {
     constexpr int kMostFrames = 2000;
-    require_range("--frames", frames_, 1, kMostFrames);
+    const std::optional<int> count =
+        command.given("--frames") ? std::optional(frames_) : std::nullopt;
+    if (count) require_range("--frames", *count, 1, kMostFrames);
     require_range("--port", port_, 0, 65535);
     require_option(format_for(output_) == ModelFormat::kJson,
                    "the model must be NAME.json; `train` makes cascades for OpenCV");
@@ -79,13 +84,12 @@ class LabelAction final : public Action {
                    without_secrets(folder_.string()));
     if (!output_.empty()) require_writable(output_);
     Status status = kDone;
-    if (const bool counts = command.given("--frames"); has_frames(folder_)) {
-      const FrameFolder frames = frame_folder_of(
-          folder_, counts ? std::optional(frames_) : std::nullopt, options_.threads);
+    if (has_frames(folder_)) {
+      const FrameFolder frames = frame_folder_of(folder_, count, options_.threads);
       folder_ = frames.path;
       if (frames.is_partial) status = kFailed;
     } else {
-      require_option(!counts, "--frames is for a video, which {} is not", folder_.string());
+      require_option(!count, "--frames is for a video, which {} is not", folder_.string());
     }
     const std::vector<Scene> proposals = fs::is_regular_file(folder_) && !is_picture_name(folder_)
                                              ? read_regions(folder_)
@@ -119,7 +123,7 @@ class LabelAction final : public Action {
  private:
   fs::path folder_;
   fs::path output_;
-  int frames_ = kUsualFrames;
+  int frames_ = 0;
   int port_ = 0;
   bool browser_ = true;
   TrainOptions options_;

@@ -1,5 +1,6 @@
 #include "video_frames.h"
 
+#include <algorithm>
 #include <fstream>
 
 #include "base/bytes.h"
@@ -19,6 +20,11 @@ namespace fs = std::filesystem;
 
 /// In the folder: which video the frames are from, and how many were asked for.
 constexpr const char* kOriginFile = ".video.json";
+
+/// Without a count. Frames that lie closer in time differ too little to be worth labelling.
+constexpr std::size_t kUsualFrameStep = 10;
+constexpr std::size_t kLeastUsualFrames = 20;
+constexpr std::size_t kMostUsualFrames = 100;
 
 /// It stays the same when the video is copied, and is quick for any length.
 std::string video_fingerprint(const fs::path& video) {
@@ -43,7 +49,7 @@ void require_own_frames(const fs::path& folder, const fs::path& video, std::opti
     require(origin["video"].text() == video_fingerprint(video),
             fmt::format("holds the frames of another video than {} now is", video.string()));
     const int asked = origin["frames"].integer();
-    require(count.value_or(asked) == asked, fmt::format("was made with --frames {}", asked));
+    require(count.value_or(asked) == asked, fmt::format("was made for {} frames", asked));
   });
 }
 
@@ -79,18 +85,19 @@ FrameFolder frame_folder_of(const fs::path& video, std::optional<int> count, int
   }
 
   const VideoTools& tools = video_tools();
-  const int wanted = count.value_or(kUsualFrames);
   const FileStamp stamp = stamp_of(video);
   const PendingFolder pending(folder);
   Playback playback{.source = video,
                     .activity = "choosing frames",
                     .options = {.live = false, .threads = threads}};
-  FrameChooser chooser(wanted);
+  FrameChooser chooser(count.value_or(kMostUsualFrames));
   const Played played = tools.play(playback, [&](const Frame& frame) {
     chooser.add(frame.number, frame.picture);
     return std::vector<Mark>();
   });
-  const std::vector<std::size_t> numbers = std::move(chooser).finish();
+  const std::size_t wanted = count.value_or(
+      std::clamp(played.frames / kUsualFrameStep, kLeastUsualFrames, kMostUsualFrames));
+  const std::vector<std::size_t> numbers = std::move(chooser).finish(wanted);
   if (interrupted() || numbers.empty()) fail("{}: no frames are written", video.string());
   playback.activity = "writing frames";
   write_frames(playback, numbers, pending);
@@ -99,7 +106,7 @@ FrameFolder frame_folder_of(const fs::path& video, std::optional<int> count, int
   pending.write(kOriginFile, fmt::format("{{\"video\": \"{}\", \"frames\": {}}}\n",
                                          video_fingerprint(video), wanted));
   pending.commit();
-  const bool lacks_variety = numbers.size() < std::min<std::size_t>(wanted, played.frames);
+  const bool lacks_variety = numbers.size() < std::min(wanted, played.frames);
   say(fmt::format("Took {} of the {} of {} into {}.{}", numbers.size(),
                   counted(played.frames, "frame"), video.string(), folder.string(),
                   lacks_variety ? " The others are nearly the same as these." : ""));

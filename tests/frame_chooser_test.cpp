@@ -38,7 +38,7 @@ std::vector<std::size_t> chosen_of(int frames, std::size_t count,
                                    const std::function<Picture(int)>& frame) {
   FrameChooser chooser(count);
   for (int number = 0; number < frames; ++number) chooser.add(number, frame(number));
-  return std::move(chooser).finish();
+  return std::move(chooser).finish(count);
 }
 
 TEST(FrameChooser, SpreadsItsChoiceOverAPanAndPassesOverAPause) {

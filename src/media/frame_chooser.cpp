@@ -52,8 +52,10 @@ FrameChooser::Signature FrameChooser::Signature::of(PictureView frame) {
       all.insert(all.end(), cells.data, cells.data + cells.total());
     };
     append(means, signature.means);
-    append(lows - kCellTolerance, signature.lows);
-    append(highs + kCellTolerance, signature.highs);
+    // Where there is contrast, a slight shift also changes how high its peaks come out.
+    const cv::Mat margin = cv::Mat(highs - lows) / 3 + kCellTolerance;
+    append(lows - margin, signature.lows);
+    append(highs + margin, signature.highs);
   }
   return signature;
 }
@@ -90,8 +92,10 @@ void FrameChooser::close_segment() {
   if (std::ranges::any_of(segments_, is_alike)) return;
   ++time_;
   segments_.push_back(std::move(closed));
-  if (segments_.size() <= count_) return;
+  if (segments_.size() > capacity_) merge_pair();
+}
 
+void FrameChooser::merge_pair() {
   // The pair that is shortest and whose frames lie closest; of equals, that with a blurred frame.
   const auto cost = [](auto pair) {
     const auto [blurred, sharp] = std::minmax(pair[0].sharpness, pair[1].sharpness);
@@ -106,8 +110,9 @@ void FrameChooser::close_segment() {
   segments_.erase(cheapest[0].sharpness < cheapest[1].sharpness ? cheapest : cheapest + 1);
 }
 
-std::vector<std::size_t> FrameChooser::finish() && {
+std::vector<std::size_t> FrameChooser::finish(std::size_t count) && {
   if (open_) close_segment();
+  while (segments_.size() > count) merge_pair();
   std::vector<std::size_t> numbers(segments_.size());
   std::ranges::transform(segments_, numbers.begin(), &Segment::number);
   return numbers;

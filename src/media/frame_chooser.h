@@ -16,24 +16,24 @@ namespace haarvest {
 /// over the changes, and a stretch in which nothing moves counts as one frame.
 class FrameChooser {
  public:
-  /// `count` is at least 1.
-  explicit FrameChooser(std::size_t count) : count_(count) {}
+  /// The greatest count that `finish` may be asked for, which is at least 1.
+  explicit FrameChooser(std::size_t capacity) : capacity_(capacity) {}
 
   /// In the order of their numbers, and all of one size and with the same planes.
   void add(std::size_t number, PictureView frame);
   /// The numbers in order: `count` of them, or fewer if the rest are near-duplicates of these.
-  std::vector<std::size_t> finish() &&;
+  std::vector<std::size_t> finish(std::size_t count) &&;
 
  private:
-  /// The means of a coarse grid in each plane, and the range of the 3x3 cells round each.
+  /// The means of a coarse grid in each plane, and the range of the 3x3 cells round each, widened.
   struct Signature {
     std::vector<std::uint8_t> means;
     std::vector<std::uint8_t> lows;
     std::vector<std::uint8_t> highs;
 
     static Signature of(PictureView frame);
-    /// Whether every cell lies in the other's range. That allows for noise and for a shift of one
-    /// cell, but not for a small object in a new place.
+    /// Whether every cell lies in the other's range. That allows for noise and for slight shaking,
+    /// but not for a small object in a new place.
     bool resembles(const Signature& other) const;
   };
 
@@ -47,8 +47,9 @@ class FrameChooser {
   };
 
   void close_segment();
+  void merge_pair();
 
-  std::size_t count_;
+  std::size_t capacity_;
   std::vector<Segment> segments_;  ///< No two resemble each other.
   std::optional<Segment> open_;
   Signature opening_;  ///< Of the open segment's first frame.

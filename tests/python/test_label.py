@@ -297,7 +297,6 @@ def test_it_proposes_boxes_and_trains_the_final_model(signs, folder, start, open
 
     press(page, "t")
     expect(page.locator("#ending")).to_contain_text("haarvest-model.json", timeout=TRAINING)
-    expect(page.locator("#alike")).to_be_hidden()
     expect(open_page(server.address).locator("#ending")).to_be_visible()
     assert any("haarvest-model.json" in line for line in server.process.stderr)
     found = output_of(BIN / "haarvest", "detect", folder / "haarvest-model.json", folder / "1.jpg")
@@ -306,6 +305,10 @@ def test_it_proposes_boxes_and_trains_the_final_model(signs, folder, start, open
         [BIN / "haarvest", "check", "--positives", folder / LABELS], capture_output=True, text=True
     )
     assert checked.returncode == 0 and "took 9 pictures" in checked.stderr
+
+    expect(page.locator("#alike")).to_be_hidden()
+    (folder / server.ask("sheet/11")["name"]).rename(folder / "clip-frame-000001.jpg")
+    expect(page.locator("#alike")).to_be_visible()
 
 
 def test_it_refuses_strangers_and_serves_nothing_else(folder, start):

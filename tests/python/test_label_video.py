@@ -68,7 +68,7 @@ def test_a_still_video_gives_one_frame_and_a_small_object_gives_more(tmp_path, s
     status, messages = stop(start(make_video(tmp_path / "still.mp4", still, *quick)))
     assert status == 0 and "Took 1 of the 25 frames" in messages and "nearly the same" in messages
     dot = f"{still}[a];color=black:size=14x14:duration=1[b];[a][b]overlay=100+1000*t:100"
-    assert start(make_video(tmp_path / "dot.mp4", dot, *quick)).ask("state")["total"] > 20
+    assert start(make_video(tmp_path / "dot.mp4", dot, *quick)).ask("state")["total"] == 20
 
 
 def test_a_folder_that_is_not_this_videos_is_left_alone(tmp_path, start):
@@ -79,7 +79,7 @@ def test_a_folder_that_is_not_this_videos_is_left_alone(tmp_path, start):
     Image.new("L", (8, 8)).save(tmp_path / "mine-frames/a.png")
     before = contents(tmp_path)
     for words, reason in [
-        (["clip.mp4", "--frames=4"], "clip-frames was made with --frames 3"),
+        (["clip.mp4", "--frames=4"], "clip-frames was made for 3 frames"),
         (["clip.mkv"], "clip-frames holds the frames of another video"),
         (["mine.mp4"], "mine-frames is there already"),
         (["mine-frames", "--frames=4"], "--frames is for a video"),

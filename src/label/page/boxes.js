@@ -28,9 +28,9 @@ export function showBoxes({ boxes, selected, classes }, actions) {
         add(cells, "span", { class: "name" }, box.name);
         cells.onclick = () => actions.select(place);
       }
-      if (box.ignored) add(cells, "span", { class: "badge" }, "ignored");
-      else if (box.model_labelled !== undefined) add(cells, "span", { class: "badge draft" }, "proposed");
-      add(cells, "span", { class: "count", title: "Its size in pixels" }, `${Math.round(box.width)}×${Math.round(box.height)}`);
+      const facts = add(cells, "span", { class: "count" });
+      if (box.ignored || box.model_labelled !== undefined) add(facts, "b", {}, box.ignored ? "ignored" : "proposed");
+      add(facts, "span", { title: "Its size in pixels" }, `${Math.round(box.width)}×${Math.round(box.height)}`);
       const remove = add(row, "button", { class: "remove", title: "Delete this box", "aria-label": "Delete this box" }, "✕");
       remove.onclick = () => actions.remove(place);
     });
