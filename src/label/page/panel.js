@@ -27,7 +27,8 @@ export function showClasses(state, current, choose) {
 /** @param {State} state */
 function learnerText(state) {
   if (state.finishing) return `Training the final model: ${percent(state.fraction)}`;
-  if (state.busy && state.fraction > 0) return `Learning from your labels: ${percent(state.fraction)}`;
+  const readsFirstPictures = state.models === 0 && state.done >= 3;
+  if (state.busy && (state.fraction > 0 || readsFirstPictures)) return `Learning from your labels: ${percent(state.fraction)}`;
   if (state.models > 0) return `It proposes boxes, having learnt from ${state.learntFrom} pictures.`;
   return "It starts to propose boxes after three pictures with objects.";
 }

@@ -42,7 +42,7 @@ export class Stage {
       event.preventDefault();
       this.zoom(Math.exp(-event.deltaY / 400), this.pointOf(event));
     }, { passive: false });
-    window.addEventListener("resize", () => this.fit());
+    new ResizeObserver(() => this.fit()).observe(this.element);
   }
 
   get boxes() {
