@@ -164,6 +164,7 @@ haarvest_library(haarvest_detect detect
   opencv/xml_read.cpp
   opencv/xml_write.cpp
   opencv/yaml_storage.cpp
+  scene/frame_names.cpp
   scene/scene.cpp
   track/count.cpp
   track/hiding.cpp
@@ -348,6 +349,7 @@ if(HAARVEST_MEDIA)
     media/decoding.cpp
     media/draw.cpp
     media/encoding.cpp
+    media/frame_chooser.cpp
     media/marks.cpp
     media/picture_files.cpp
     report/chart.cpp
@@ -361,7 +363,8 @@ if(HAARVEST_MEDIA)
     PRIVATE PkgConfig::HAARVEST_VIPS OpenCVModules::imgproc OpenCVModules::core)
 
   # The labelling page and its server, for the command line alone.
-  foreach(name index.html style.css api.js dom.js draft.js main.js panel.js session.js stage.js)
+  foreach(name index.html style.css api.js boxes.js dom.js draft.js main.js panel.js session.js stage.js
+      strip.js)
     read_built_in(text src/label/page/${name})
     string(APPEND PAGE_FILES "{\"${name}\", R\"text(${text})text\"},\n")
   endforeach()
@@ -375,7 +378,8 @@ if(HAARVEST_MEDIA)
     label/learning_curve.cpp
     label/server.cpp
     label/store.cpp
-    label/store_writer.cpp)
+    label/store_writer.cpp
+    label/strip.cpp)
   target_compile_options(haarvest_label PRIVATE $<$<CONFIG:Release>:-O1>)
   target_link_libraries(haarvest_label
     PUBLIC haarvest_media haarvest_internal nlohmann_json::nlohmann_json
