@@ -42,7 +42,9 @@ def track(*words: Word) -> tuple[Rows, list[str]]:
     return list(csv.DictReader(done.stdout.splitlines())), done.stderr.splitlines()[1:]
 
 
-def belts_of(args: Namespace, speeds: tuple[float, ...], is_even: bool = True) -> Iterator[tuple[Belt, Path]]:
+def belts_of(
+    args: Namespace, speeds: tuple[float, ...], is_even: bool = True
+) -> Iterator[tuple[Belt, Path]]:
     faces = clear_faces(args.shared)
     for seed in range(args.seed, args.seed + args.clips):
         belt = Belt.drawn(seed, speeds)

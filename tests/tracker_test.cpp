@@ -65,7 +65,7 @@ TEST(Tracker, CountsABeltAtAnySpeedAndRateBehindAPillarAndAtTheEdges) {
 }
 
 TEST(Tracker, CountsABeltThatHaltsAndAVideoThatRepeatsItsFrames) {
-  for (const auto [moving, period] : {std::pair{1, 3}, {5, 6}, {4, 20}}) {
+  for (const auto& [moving, period] : {std::pair{1, 3}, {5, 6}, {4, 20}}) {
     Random random(period);
     const Clip clip = belt_of(0.6, 1.5, 2, random);
     const auto frame_at = [&, moving = moving, period = period](int i) {
@@ -88,9 +88,7 @@ TEST(Tracker, CountsACrossingThatCameBeforeTheConfirmation) {
 TEST(Tracker, SaysWhenObjectsMoveTooFarToBeToldApart) {
   Random random(1);
   const auto doubt_of = [](const Clip& clip, const TrackOptions& options = {}) {
-    return count_in(
-               clip.frames, 25, [&](int i) { return clip.frame(i); }, {}, options)
-        .doubt;
+    return count_in(clip.frames, 25, [&](int i) { return clip.frame(i); }, {}, options).doubt;
   };
   EXPECT_THAT(doubt_of(belt_of(3, 6, 8, random)), HasSubstr("too far between frames"));
   EXPECT_EQ(doubt_of(belt_of(0.9, 2, 3, random)), "");
@@ -105,7 +103,7 @@ TEST(Tracker, AParkedObjectKeepsItsIdentityBehindALorryAndCrossesNoLine) {
   const Clip parked{{{{160, 100}, {0, 0}, kSignSide}}};
   const GrayImage scene = parked.frame(0);
   const GrayImage lorry = synthetic::clutter({240, 90}, 77);
-  for (const auto [speed, rate] : {std::pair{2, 25}, {2, 5}, {9, 25}, {40, 10}}) {
+  for (const auto& [speed, rate] : {std::pair{2, 25}, {2, 5}, {9, 25}, {40, 10}}) {
     const auto frame_at = [&, speed = speed](int i) {
       GrayImage picture = scene;
       const Rect place{(i - 30) * speed - 240, 55, 240, 90};
@@ -134,7 +132,7 @@ TEST(Tracker, ItsPatienceIsInSecondsAtAnyRate) {
       GrayImage picture(Size{120, 100}, 128);
       draw_sign(picture, 60, 50, kSignSide);
       for (std::uint8_t& gray : std::span(picture.row(0), picture.size().area()))
-        gray /= frame < 2 * rate ? 1 : 5;
+        gray = static_cast<std::uint8_t>(gray * std::clamp(3 - 1.0 * frame / rate, 0.25, 1.0));
       for (const TrackedObject& object : tracker.update(picture))
         (object.detected ? last_detected : last_reported) = 1.0 * frame / rate;
     }

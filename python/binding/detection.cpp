@@ -87,9 +87,8 @@ void bind_cascade(nb::module_& module) {
         return std::tuple{result.prefix, result.table_bytes, result.work_bytes({320, 240})};
       });
   module.def("load_cascade", load_cascade, nb::call_guard<GilReleased>());
-  module.def("parse_cascade", [](const nb::bytes& text) {
-    return parse_cascade({text.c_str(), text.size()});
-  });
+  module.def("parse_cascade",
+             [](const nb::bytes& text) { return parse_cascade({text.c_str(), text.size()}); });
 }
 
 using Row = std::tuple<int, int, int, int, double, double, int, int>;

@@ -26,12 +26,20 @@ class Tracker:
         **options: Unpack[ScanOptions],
     ) -> None:
         self._detector = model if isinstance(model, Detector) else Detector([model])
-        own = {"interval": interval, "patience_seconds": patience_seconds, "patience": patience, "confirmations": confirmations, "fps": fps}
+        own = {
+            "interval": interval,
+            "patience_seconds": patience_seconds,
+            "patience": patience,
+            "confirmations": confirmations,
+            "fps": fps,
+        }
         self._tracker = _core.Tracker(self._detector._detector, scan_keywords(options) | own)
         self._lock = threading.Lock()
         self._has_doubted = False
 
-    def update(self, frame: Picture, channels: Channels | None = None, *, seconds: float | None = None) -> TrackedObjects:
+    def update(
+        self, frame: Picture, channels: Channels | None = None, *, seconds: float | None = None
+    ) -> TrackedObjects:
         """Takes the next frame, which it does not keep, and gives the objects in sight.
 
         `seconds` is the frame's time on any clock; without it, frames follow at the rate `fps`.

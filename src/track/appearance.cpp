@@ -1,5 +1,6 @@
 #include "track/appearance.h"
 
+#include <algorithm>
 #include <cmath>
 
 namespace haarvest {
@@ -35,31 +36,35 @@ Appearance::Appearance(PictureView frame, const Rect& box) {
 }
 
 double Appearance::distance(const Appearance& other) const {
-  constexpr float kNoise = 4;         // Gray levels that a plain object differs from itself by.
-  constexpr float kColourWeight = 2;  // Colour planes have less contrast, and change less.
-  const auto for_shared = [&](const auto& visit) {
+  constexpr float kNoise = 2;          // Gray levels of contrast that even a plain object has.
+  constexpr float kColourWeight = 2;   // Colour planes have less contrast, and change less.
+  constexpr float kOtherLight = 0.3F;  // For what differs only in brightness and contrast.
+  const auto mean_of = [&](const auto& value) {
+    float sum = 0;
+    float count = 0;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
-      if (cells_[i].in_frame && other.cells_[i].in_frame)
-        visit(cells_[i].planes, other.cells_[i].planes);
+      if (!cells_[i].in_frame || !other.cells_[i].in_frame) continue;
+      sum += value(cells_[i].planes, other.cells_[i].planes);
+      ++count;
     }
+    return sum / std::max(count, 1.0F);
   };
-  float count = 0;
-  float own_sum = 0;
-  float other_sum = 0;
-  for_shared([&](const auto& a, const auto& b) {
-    ++count;
-    own_sum += a[0];
-    other_sum += b[0];
+  if (mean_of([](auto&, auto&) { return 1.0F; }) == 0) return 1;
+  const float own_mean = mean_of([](auto& a, auto&) { return a[0]; });
+  const float other_mean = mean_of([](auto&, auto& b) { return b[0]; });
+  const float own_contrast =
+      kNoise + mean_of([&](auto& a, auto&) { return std::abs(a[0] - own_mean); });
+  const float other_contrast =
+      kNoise + mean_of([&](auto&, auto& b) { return std::abs(b[0] - other_mean); });
+  const float contrast = own_contrast + other_contrast;
+  const float in_colour =
+      mean_of([](auto& a, auto& b) { return std::abs(a[1] - b[1]) + std::abs(a[2] - b[2]); });
+  const float in_gray = mean_of([](auto& a, auto& b) { return std::abs(a[0] - b[0]); });
+  const float in_pattern = mean_of([&](auto& a, auto& b) {
+    return std::abs((a[0] - own_mean) / own_contrast - (b[0] - other_mean) / other_contrast) / 2;
   });
-  if (count == 0) return 1;
-  float difference = 0;
-  float contrast = 0;
-  for_shared([&](const auto& a, const auto& b) {
-    difference +=
-        std::abs(a[0] - b[0]) + kColourWeight * (std::abs(a[1] - b[1]) + std::abs(a[2] - b[2]));
-    contrast += std::abs(a[0] - own_sum / count) + std::abs(b[0] - other_sum / count) + kNoise;
-  });
-  return difference / contrast;
+  return std::min(in_gray / contrast, kOtherLight + in_pattern) +
+         kColourWeight * in_colour / contrast;
 }
 
 void Appearance::blend(const Appearance& other, float share) {

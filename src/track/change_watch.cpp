@@ -1,6 +1,7 @@
 #include "track/change_watch.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <functional>
 #include <numeric>
@@ -14,17 +15,33 @@ namespace {
 constexpr int kMostCells = 128;  ///< Along the longer side.
 constexpr int kLeastChangedCells = 3;
 /// In gray levels, over a cell's share of the contrast round it, which a slight shift may bring.
-constexpr int kLeastChange = 8;
+constexpr int kLeastChange = 6;
+
+/// By 1, 2, 1 on both axes, so that a shift by part of a cell changes no cell by more than the
+/// contrast round it. The rim is dropped.
+void smooth(GrayView source, GrayImage& smoothed) {
+  smoothed.reset({std::max(source.width - 2, 0), std::max(source.height - 2, 0)});
+  const int width = smoothed.width();
+  std::array<std::uint16_t, kMostCells> sums{};
+  for (int y = 0; y < smoothed.height(); ++y) {
+    const std::uint8_t* top = source.row(y);
+    for (int x = 0; x < source.width; ++x)
+      sums[x] = top[x] + 2 * top[x + source.stride] + top[x + 2 * source.stride];
+    std::uint8_t* out = smoothed.row(y);
+    for (int x = 0; x < width; ++x) out[x] = (sums[x] + 2 * sums[x + 1] + sums[x + 2] + 8) / 16;
+  }
+}
 
 }  // namespace
 
 void ChangeWatch::add(GrayView frame) {
   std::swap(previous_, newest_);
-  halve(frame, newest_);
-  while (std::max(newest_.width(), newest_.height()) > kMostCells) {
-    halve(newest_, scratch_);
-    std::swap(newest_, scratch_);
+  std::size_t count = 0;
+  for (; std::max(frame.width, frame.height) > kMostCells; frame = halvings_[count++]) {
+    if (count == halvings_.size()) halvings_.emplace_back();
+    halve(frame, halvings_[count]);
   }
+  smooth(frame, newest_);
 }
 
 bool ChangeWatch::is_repeated() const {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <deque>
+
 #include "haarvest/image.h"
 
 namespace haarvest {
@@ -30,9 +32,9 @@ class ChangeWatch {
   GrayImage newest_;
   GrayImage previous_;
   GrayImage searched_;
-  GrayImage tolerance_;  ///< For each cell of that: the difference that is no change.
-  GrayImage scratch_;
-  Shift shift_;  ///< Of the view since then, in cells.
+  GrayImage tolerance_;             ///< For each cell of that: the difference that is no change.
+  std::deque<GrayImage> halvings_;  ///< Kept for their memory.
+  Shift shift_;                     ///< Of the view since then, in cells.
 };
 
 }  // namespace haarvest

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
+#include <numeric>
 #include <span>
 
-#include "image/resize.h"
 #include "track/corners.h"
 
 namespace haarvest {
@@ -40,6 +41,27 @@ Vector median(const std::vector<Vector>& vectors) {
     ys.push_back(vector.imag());
   }
   return {median(std::move(xs)), median(std::move(ys))};
+}
+
+/// Of squares with this side, which the picture's sides are multiples of.
+GrayImage block_means(GrayView picture, int side) {
+  GrayImage means({picture.width / side, picture.height / side});
+  const float share = 1.0F / static_cast<float>(side * side);
+  std::vector<std::uint32_t> columns(picture.width);
+  for (int y = 0; y < means.height(); ++y) {
+    std::fill(columns.begin(), columns.end(), 0);
+    for (int i = 0; i < side; ++i) {
+      const std::uint8_t* row = picture.row(y * side + i);
+      std::transform(columns.begin(), columns.end(), row, columns.begin(), std::plus());
+    }
+    auto column = columns.begin();
+    for (std::uint8_t& mean : std::span(means.row(y), means.width())) {
+      const auto sum = static_cast<float>(std::accumulate(column, column + side, side * side / 2U));
+      mean = static_cast<std::uint8_t>(sum * share);
+      column += side;
+    }
+  }
+  return means;
 }
 
 }  // namespace
@@ -93,7 +115,7 @@ void Follower::take_patch(GrayView frame, FlowPyramid& patch) const {
   GrayView pixels = frame.crop(region_);
   GrayImage shrunk;
   if (shrink_ > 1) {
-    shrunk = resize_smooth(pixels, {region_.width / shrink_, region_.height / shrink_});
+    shrunk = block_means(pixels, shrink_);
     pixels = shrunk;
   }
   double sum = 0;

@@ -22,6 +22,8 @@ constexpr double kGainOfLead = 3;  ///< For a jump that a matched neighbour made
 constexpr double kMostJump = 2.2;
 constexpr double kNeighbourhood = 6;
 constexpr double kSameJump = 0.2;
+/// Over more frames, a jump that nothing led one to expect is more likely to another object.
+constexpr double kMostLeapFrames = 2.5;
 
 /// A shift in widths across and heights down, neither of which counts for less than the size.
 double in_lengths(Vector shift, const Pose& pose) {
@@ -54,7 +56,7 @@ bool has_rival(std::size_t observation, const std::vector<Jump>& jumps) {
 
 class Matcher {
  public:
-  Matcher(std::span<const Track> tracks, std::span<const Observation> seen, const Moment& now)
+  Matcher(std::span<const Track> tracks, std::span<const Observation> seen, const FrameContext& now)
       : tracks_(tracks),
         seen_(seen),
         now_(now),
@@ -134,7 +136,8 @@ class Matcher {
         leader ? in_lengths(shift - leader->velocity() * track.unseen(), track.last_sight())
                : HUGE_VAL;
     const bool is_expected = off_lead < 2 * kSameJump || length < kSameJump;
-    if (!is_expected && (length > kMostJump || !seen_[s].is_sure())) return std::nullopt;
+    const bool may_leap = seen_[s].is_sure() && track.unseen() < kMostLeapFrames * now_.step;
+    if (!is_expected && (length > kMostJump || !may_leap)) return std::nullopt;
     const std::optional<double> of_kind = track.cost_of_kind(seen_[s]);
     if (!of_kind) return std::nullopt;
     const double of_rest = *of_kind + (track.knows_motion() ? kCostOfSwerving : 0) +
@@ -187,7 +190,7 @@ class Matcher {
 
   std::span<const Track> tracks_;
   std::span<const Observation> seen_;
-  const Moment& now_;
+  const FrameContext& now_;
   std::vector<bool> track_taken_;
   std::vector<bool> seen_taken_;
   std::vector<std::size_t> jumpers_;  ///< The tracks that their motion did not match.
@@ -197,7 +200,7 @@ class Matcher {
 }  // namespace
 
 std::vector<Match> match(std::span<const Track> tracks, std::span<const Observation> seen,
-                         const Moment& now) {
+                         const FrameContext& now) {
   Matcher matcher(tracks, seen, now);
   matcher.match_by_motion();
   matcher.match_jumps();

@@ -19,6 +19,6 @@ struct Match {
 /// 2022), a weak detection may continue a track, but a sure one has the better claim. Tracks whose
 /// motion is not known, or has failed, are then matched by how the things round them have moved.
 std::vector<Match> match(std::span<const Track> tracks, std::span<const Observation> seen,
-                         const Moment& now);
+                         const FrameContext& now);
 
 }  // namespace haarvest

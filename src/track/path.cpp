@@ -32,7 +32,7 @@ double seconds_to_leave(const Waypoint& from, Vector velocity, Size frame) {
 /// Where the object left the frame, going forwards in time for a positive `most_seconds`, and
 /// otherwise backwards. Unset if it would have been seen on the way.
 std::optional<Waypoint> drawn_out(Waypoint from, Vector velocity, double most_seconds,
-                                  const Moment& now) {
+                                  const FrameContext& now) {
   const double direction = most_seconds < 0 ? -1 : 1;
   const double needed = seconds_to_leave(from, direction * velocity, now.frame.size());
   if (velocity == Vector() || needed <= 0 ||
@@ -48,12 +48,12 @@ std::optional<Waypoint> drawn_out(Waypoint from, Vector velocity, double most_se
 
 }  // namespace
 
-void Path::add(const Waypoint& point, const Moment& now) {
+void Path::add(const Waypoint& point, const FrameContext& now) {
   if (!has_started_ && held_.empty()) start_ = now;
   last_ = held_.emplace_back(point);
 }
 
-void Path::end(Vector velocity, bool is_lost, const Moment& now) {
+void Path::end(Vector velocity, bool is_lost, const FrameContext& now) {
   // One that is lost on its way out may be a little way from the edge yet.
   const double most_seconds = is_lost ? HUGE_VAL : now.seconds - last_.seconds;
   held_.push_back(drawn_out(last_, velocity, most_seconds, now).value_or(last_));
@@ -61,7 +61,7 @@ void Path::end(Vector velocity, bool is_lost, const Moment& now) {
   has_ended_ = true;
 }
 
-void Path::release(const Moment& now, std::vector<Waypoint>& out) {
+void Path::release(const FrameContext& now, std::vector<Waypoint>& out) {
   if (!has_started_) {
     const Waypoint& first = held_.front();
     const Vector way = place_of(last_) - place_of(first);

@@ -8,7 +8,7 @@
 namespace haarvest {
 
 /// The frame in hand, and what is known of those before it.
-struct Moment {
+struct FrameContext {
   PictureView frame;  ///< Its searched part, in which all is measured.
   double number = -1;
   double seconds = 0;
@@ -24,16 +24,16 @@ struct Moment {
 /// is drawn out at its own speed where the object came in or left through the frame's edge.
 class Path {
  public:
-  void add(const Waypoint& point, const Moment& now);
+  void add(const Waypoint& point, const FrameContext& now);
   /// The object is gone, or the video has ended. It was last moving at this velocity.
-  void end(Vector velocity, bool is_lost, const Moment& now);
+  void end(Vector velocity, bool is_lost, const FrameContext& now);
   /// Hands over those that are certain. The start waits until the object has shown its direction.
-  void release(const Moment& now, std::vector<Waypoint>& out);
+  void release(const FrameContext& now, std::vector<Waypoint>& out);
 
  private:
   std::vector<Waypoint> held_;
   Waypoint last_;
-  Moment start_;
+  FrameContext start_;
   bool has_started_ = false;
   bool has_ended_ = false;
 };

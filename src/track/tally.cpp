@@ -34,6 +34,8 @@ std::string Tally::doubt(bool skips_frames) const {
   const char* cure = skips_frames ? "Leave out `interval`, so that more frames are searched."
                                   : "A higher frame rate or a wider view would help.";
   const double tolerance = kTolerance * objects_;
+  if (skips_frames && fast_ > tolerance)
+    return fmt::format("Objects move so fast that some may pass between two searches. {}", cure);
   if (std::max(ambiguous_, changing_) > std::max(kManyObjects * objects_, 1.0)) {
     return fmt::format(
         "Objects move too far between frames to be told from their neighbours, so identities and "

@@ -36,8 +36,8 @@ constexpr double kFaintMargin = 0.4;
 /// Distances of appearances: up to which they are alike, beyond the object's usual change, and from
 /// which they are unrelated.
 constexpr double kAlike = 0.35;
-constexpr double kUnrelated = 0.8;
-constexpr double kCostOfChange = 8;
+constexpr double kUnrelated = 0.7;
+constexpr double kCostOfChange = 9;
 constexpr double kCostOfOtherKind = 2;  ///< Another class, or another model.
 
 double squared(double value) { return value * value; }
@@ -56,7 +56,7 @@ KalmanFilter of_unknown_velocity(const Pose& pose, double step) {
 
 }  // namespace
 
-Track::Track(const Observation& first, const Moment& now)
+Track::Track(const Observation& first, const FrameContext& now)
     : own_(first),
       appearance_(first.appearance),
       agile_(of_unknown_velocity(first.pose, now.step)),
@@ -72,10 +72,11 @@ Track::Track(const Observation& first, const Moment& now)
   add_waypoint(now);
 }
 
-void Track::follow(const Moment& now, std::span<const Neighbour> neighbours) {
+void Track::follow(const FrameContext& now, std::span<const Neighbour> neighbours) {
   now_ = now.seconds;
   const double seconds = now.moved;
   unseen_ += seconds;
+  ++frames_since_sure_;
   const double size = sight_.size();
   agile_.predict(seconds,
                  squared(kAgility * size) + squared(kAgilityInMotion) * std::norm(agile_.velocity));
@@ -105,7 +106,7 @@ void Track::follow(const Moment& now, std::span<const Neighbour> neighbours) {
   if (Pose moved = sight_; follower_.advance(now.frame, expected, gate, moved)) followed_ = moved;
 }
 
-void Track::take(const Observation& seen, const Moment& now, bool is_jump) {
+void Track::take(const Observation& seen, const FrameContext& now, bool is_jump) {
   const bool keeps_points = !is_jump && is_better_followed(seen);
   const Pose pose = keeps_points ? followed_.value() : seen.pose;
   const double variance = squared(kDetectionError * pose.size());
@@ -114,8 +115,7 @@ void Track::take(const Observation& seen, const Moment& now, bool is_jump) {
     agile_ = of_unknown_velocity(sight_, now.step);
     agile_.predict(unseen_, 0);
   }
-  if (followed_ && std::abs(followed_->centre - pose.centre) < kSamePoints * pose.size())
-    observe_flow();
+  if (leads_to(seen)) observe_flow();
   const bool was_even = !is_jump && std::norm(pose.centre - steady_.place) <
                                         squared(3) * (steady_.place_variance + variance);
   agile_.observe_place(pose.centre, variance);
@@ -132,7 +132,7 @@ void Track::take(const Observation& seen, const Moment& now, bool is_jump) {
   add_waypoint(now);
 }
 
-void Track::go_on(const Moment& now, double patience) {
+void Track::go_on(const FrameContext& now, double patience) {
   in_a_row_ = 0;
   evidence_ *= kEvidenceAfterMiss;
   if (!followed_ || now.seconds - last_detected_ >= patience) return hide();
@@ -144,7 +144,7 @@ void Track::go_on(const Moment& now, double patience) {
   if (lies_as_before(now)) add_waypoint(now);
 }
 
-void Track::end(bool is_lost, Vector flow, const Moment& now) {
+void Track::end(bool is_lost, Vector flow, const FrameContext& now) {
   const bool moves = std::norm(steady_.velocity) > squared(2) * steady_.velocity_variance;
   path_.end(moves ? steady_.velocity : knows_motion() ? 0 : flow, is_lost, now);
 }
@@ -172,8 +172,9 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   // Following can lose the size, as when a head turns away, so the detected one counts too.
   const double growth = std::min(ratio_to(sight_), ratio_to(last_.pose));
   if (growth > 2) return std::nullopt;
-  const double cost = squared(std::log(growth) / kSizeError) / 2 +
-                      kCostOfChange * std::min(change_to(seen.appearance), kUnrelated);
+  // Points that lead to it outweigh a change of looks, as when a light goes out.
+  const double change = std::min(change_to(seen.appearance), kUnrelated) / (leads_to(seen) ? 4 : 1);
+  const double cost = squared(std::log(growth) / kSizeError) / 2 + kCostOfChange * change;
   const bool same_model = seen.detection.model == own_.detection.model;
   const bool same_class = seen.class_index == own_.class_index;
   if (same_model && same_class) return cost;
@@ -185,7 +186,7 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   return cost + kCostOfOtherKind;
 }
 
-bool Track::lies_as_before(const Moment& now) const {
+bool Track::lies_as_before(const FrameContext& now) const {
   return change_to(Appearance(now.frame, sight_.box().box)) < kAlike;
 }
 
@@ -200,7 +201,7 @@ bool Track::is_likely_near() const {
                                                         kWidestCover * sight_.size());
 }
 
-bool Track::has_dissolved(const Moment& now) {
+bool Track::has_dissolved(const FrameContext& now) {
   return in_sight_ && last_detected_ < now.seconds &&
          dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds);
 }
@@ -218,7 +219,7 @@ Detection Track::detection() const {
   return found;
 }
 
-void Track::note_detection(const Observation& seen, const Moment& now) {
+void Track::note_detection(const Observation& seen, const FrameContext& now) {
   last_ = seen;
   const bool same_model = seen.detection.model == own_.detection.model;
   if (!same_model && seen.rank >= best_rank_) votes_.clear();
@@ -229,6 +230,7 @@ void Track::note_detection(const Observation& seen, const Moment& now) {
   }
   best_rank_ = std::max(best_rank_, seen.rank);
   if (seen.is_sure()) {
+    frames_since_sure_ = 0;
     const double way = std::abs(agile_.velocity) * now.step / seen.pose.size();
     const double by_persistence = std::max(now.step / kConvincingSeconds, way / kConvincingWay);
     evidence_ += std::max(std::min(seen.margin / 2, 0.5), std::min(by_persistence, 0.34));
@@ -242,7 +244,7 @@ void Track::note_detection(const Observation& seen, const Moment& now) {
   dissolve_.note_detection(now.frame, seen.detection.box, now.seconds);
 }
 
-void Track::restart_at(const Observation& seen, const Moment& now) {
+void Track::restart_at(const Observation& seen, const FrameContext& now) {
   usual_change_ += 0.3 * (seen.appearance.distance(appearance_) - usual_change_);
   if (seen.is_sure()) appearance_.blend(seen.appearance, 0.3F);
   usual_rank_ += 0.2 * (seen.rank - usual_rank_);
@@ -253,18 +255,22 @@ void Track::restart_at(const Observation& seen, const Moment& now) {
 
 /// A score falls as the object goes behind something or out of the frame, and the box then lags.
 bool Track::is_better_followed(const Observation& seen) const {
-  return followed_ && !follower_.runs_short() && seen.rank < usual_rank_ / 2 &&
+  return leads_to(seen) && !follower_.runs_short() && seen.rank < usual_rank_ / 2;
+}
+
+bool Track::leads_to(const Observation& seen) const {
+  return followed_ &&
          std::abs(followed_->centre - seen.pose.centre) < kSamePoints * seen.pose.size();
 }
 
-void Track::note_sight(const Pose& pose, const Moment& now) {
+void Track::note_sight(const Pose& pose, const FrameContext& now) {
   sight_ = pose;
   last_seen_ = now.seconds;
   unseen_ = 0;
   in_sight_ = true;
 }
 
-void Track::add_waypoint(const Moment& now) {
+void Track::add_waypoint(const FrameContext& now) {
   path_.add({0, detection(), sight_.centre.real(), sight_.centre.imag(), now.number, now.seconds},
             now);
 }

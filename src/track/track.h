@@ -38,20 +38,20 @@ class Track {
     Vector shift;
   };
 
-  Track(const Observation& first, const Moment& now);
+  Track(const Observation& first, const FrameContext& now);
 
   /// Predicts its motion, and follows its points.
-  void follow(const Moment& now, std::span<const Neighbour> neighbours);
+  void follow(const FrameContext& now, std::span<const Neighbour> neighbours);
   /// `is_jump`: its motion did not lead there, and is to be learnt afresh.
-  void take(const Observation& seen, const Moment& now, bool is_jump);
+  void take(const Observation& seen, const FrameContext& now, bool is_jump);
   /// Its points lead it for up to `patience` seconds after a detection. Then it is hidden.
-  void go_on(const Moment& now, double patience);
+  void go_on(const FrameContext& now, double patience);
   void hide() {
     followed_.reset();
     in_sight_ = false;
   }
   /// Ends its path. One whose motion is not known is taken to have moved with the flow.
-  void end(bool is_lost, Vector flow, const Moment& now);
+  void end(bool is_lost, Vector flow, const FrameContext& now);
 
   // Costs are negative log likelihoods, near 0 for a perfect match.
   /// Of the detection's place, by whichever prediction suits it best.
@@ -65,11 +65,11 @@ class Track {
   bool needs_detection() const { return !followed_ || follower_.runs_short(); }
   bool knows_motion() const { return moves_seen_ > 1; }
   /// Whether the place of its last sight still looks like it.
-  bool lies_as_before(const Moment& now) const;
+  bool lies_as_before(const FrameContext& now) const;
   bool has_left(Size frame) const;
   /// Whether it is hidden where it stood, or has not gone far since, and so may be awaited.
   bool is_likely_near() const;
-  bool has_dissolved(const Moment& now);
+  bool has_dissolved(const FrameContext& now);
 
   /// While it is hidden, where it would be.
   Pose pose() const;
@@ -91,6 +91,7 @@ class Track {
   int certain_detections() const { return certain_detections_; }
   /// Whether it has mostly looked like another thing from one detection to the next.
   bool keeps_changing() const { return changes_ >= 2 && 2 * changes_ >= detections_; }
+  int frames_since_sure() const { return frames_since_sure_; }
   int detections_in_a_row() const { return in_a_row_; }
   int class_index() const { return own_.class_index; }
   /// As TrackedObject has it.
@@ -102,11 +103,13 @@ class Track {
   bool is_gone = false;
 
  private:
-  void note_detection(const Observation& seen, const Moment& now);
-  void restart_at(const Observation& seen, const Moment& now);
+  void note_detection(const Observation& seen, const FrameContext& now);
+  void restart_at(const Observation& seen, const FrameContext& now);
+  /// Whether its points were followed to there.
+  bool leads_to(const Observation& seen) const;
   bool is_better_followed(const Observation& seen) const;
-  void note_sight(const Pose& pose, const Moment& now);
-  void add_waypoint(const Moment& now);
+  void note_sight(const Pose& pose, const FrameContext& now);
+  void add_waypoint(const FrameContext& now);
   void observe_flow();
   /// Beyond its usual change.
   double change_to(const Appearance& other) const;
@@ -148,6 +151,7 @@ class Track {
   int certain_detections_ = 0;
   int changes_ = 0;  ///< Of its appearance.
   int in_a_row_ = 0;
+  int frames_since_sure_ = 0;
   int moves_seen_ = 0;  ///< A detected one counts twice.
 };
 

@@ -172,10 +172,9 @@ class Tracker::State {
     std::vector<std::pair<TurnedBox, Rect>> near;
     std::int64_t area = 0;
     for (const Track& track : tracks_) {
-      const bool is_sought =
-          track.id == 0
-              ? now_.seconds - track.last_detected() < kRestingSeconds / 2 + now_.step
-              : track.needs_detection() && now_.seconds - track.last_seen() < kSoughtSeconds;
+      const bool is_sought = track.id == 0 ? track.frames_since_sure() <= 2
+                                           : track.needs_detection() &&
+                                                 now_.seconds - track.last_seen() < kSoughtSeconds;
       const TurnedBox turned = track.pose().box();
       const Rect region = intersect(now_.frame.bounds(), with_margin(turned.bounds(), 0.625));
       if (!is_sought || region.empty()) continue;
@@ -374,7 +373,7 @@ class Tracker::State {
   DetectOptions scan_;  ///< For weak detections too.
   PictureView whole_;   ///< Its pixels last only during `update`.
   Rect part_;
-  Moment now_;
+  FrameContext now_;
   std::optional<double> clock_;  ///< The last frame's time, as it was given.
   CutWatch cuts_;
   ChangeWatch changes_;
