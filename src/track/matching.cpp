@@ -27,9 +27,9 @@ constexpr double kMostLeapFrames = 2.5;
 
 /// A shift in widths across and heights down, neither of which counts for less than the size.
 double in_lengths(Vector shift, const Pose& pose) {
-  const double root = std::sqrt(pose.aspect);
-  return std::hypot(shift.real() / std::max(root, 1.0), shift.imag() / std::max(1 / root, 1.0)) /
-         pose.size();
+  return std::sqrt((shift.real() * shift.real() / std::max(pose.aspect, 1.0) +
+                    shift.imag() * shift.imag() * std::min(pose.aspect, 1.0)) /
+                   std::norm(pose.axis));
 }
 
 /// A track's way to one detection.

@@ -12,7 +12,7 @@ struct Pose {
   double aspect = 1;
 
   static Pose of(const TurnedBox& turned);
-  double size() const { return std::abs(axis); }
+  double size() const { return std::sqrt(std::norm(axis)); }
   TurnedBox box() const;
   Vector in_frame(Vector own) const { return centre + axis * own; }
   Vector in_own(Vector place) const { return (place - centre) / axis; }

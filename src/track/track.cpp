@@ -17,6 +17,7 @@ constexpr double kAgilityInMotion = 0.4;
 constexpr double kUnevenness = 0.08;
 /// The least difference between two shifts that tells an object's points from another's.
 constexpr double kClearShift = 0.02;
+constexpr double kNeighbourRim = 0.2;  ///< Round its box, where points may be its too.
 /// Points that lead so near to a detection are on its object.
 constexpr double kSamePoints = 0.25;
 /// Where a hidden object's turns and halts could have taken it further, only its even motion
@@ -72,6 +73,15 @@ Track::Track(const Observation& first, const FrameContext& now)
   add_waypoint(now);
 }
 
+Track::Neighbour Track::as_neighbour(const FrameContext& now) const {
+  const int rim = static_cast<int>(kNeighbourRim * sight_.size()) + 1;
+  const Rect box = sight_.box().bounds();
+  return {this,
+          sight_,
+          {box.x - rim, box.y - rim, box.width + 2 * rim, box.height + 2 * rim},
+          agile_.velocity * now.moved};
+}
+
 void Track::follow(const FrameContext& now, std::span<const Neighbour> neighbours) {
   now_ = now.seconds;
   const double seconds = now.moved;
@@ -87,14 +97,18 @@ void Track::follow(const FrameContext& now, std::span<const Neighbour> neighbour
 
   const Vector expected = agile_.velocity * seconds;
   // Where two objects meet, a point is this one's only if it clearly moves as this one did.
+  std::vector<Neighbour> met;
+  const Rect bounds = sight_.box().bounds();
+  std::copy_if(neighbours.begin(), neighbours.end(), std::back_inserter(met),
+               [&](const Neighbour& other) {
+                 return other.track != this && !intersect(other.reach, bounds).empty() &&
+                        knows_motion() && std::abs(expected - other.shift) > kClearShift * size;
+               });
   const auto is_own = [&](Vector place, Vector shift) {
-    return !knows_motion() ||
-           std::none_of(neighbours.begin(), neighbours.end(), [&](const Neighbour& other) {
-             const double difference = std::abs(expected - other.shift);
-             return other.track != this && other.pose.covers(place, 0.2) &&
-                    difference > kClearShift * size &&
-                    std::abs(shift - expected) > 0.3 * difference;
-           });
+    return std::none_of(met.begin(), met.end(), [&](const Neighbour& other) {
+      return other.pose.covers(place, kNeighbourRim) &&
+             std::abs(shift - expected) > 0.3 * std::abs(expected - other.shift);
+    });
   };
   // The box of a half-hidden object also gives points on what hides it, or on the background.
   const bool has_new_points = restarted_ == last_seen_;

@@ -35,11 +35,13 @@ class Track {
   struct Neighbour {
     const Track* track;
     Pose pose;
+    Rect reach;
     Vector shift;
   };
 
   Track(const Observation& first, const FrameContext& now);
 
+  Neighbour as_neighbour(const FrameContext& now) const;
   /// Predicts its motion, and follows its points.
   void follow(const FrameContext& now, std::span<const Neighbour> neighbours);
   /// `is_jump`: its motion did not lead there, and is to be learnt afresh.

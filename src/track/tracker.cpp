@@ -155,8 +155,7 @@ class Tracker::State {
   void follow() {
     std::vector<Track::Neighbour> neighbours;
     for (const Track& track : tracks_) {
-      if (track.is_in_sight())
-        neighbours.push_back({&track, track.last_sight(), track.velocity() * now_.moved});
+      if (track.is_in_sight()) neighbours.push_back(track.as_neighbour(now_));
     }
     parallel_for(tracks_.size(), [&](std::size_t i) { tracks_[i].follow(now_, neighbours); });
   }
