@@ -86,7 +86,7 @@ class EvalAction final : public Action {
         .option("data", data_,
                 "Annotated pictures for a detector; labelled samples for a classifier")
         .required();
-    command.option("--report", report_, "Write an HTML page with curves and examples");
+    command.option("--report", report_, "Write an HTML page with the curves and the mistakes");
     command.choice("--format", json_, Names<bool, 2>{{{"table", false}, {"json", true}}},
                    "Of the results [table]");
     command
@@ -219,14 +219,14 @@ class EvalAction final : public Action {
 
   void present(std::span<const NamedEvaluation> all, const std::vector<Scene>& scenes) const {
     if (all.size() > 1) {
-      json_ ? print_json(all, false_counts_) : print_table(all);
+      json_ ? print_json(all, scenes, false_counts_) : print_table(all);
       if (report_.empty()) return;
       write_file(report_, comparison_report("Detectors compared on " + data_.string(), all, scenes,
                                             read_picture));
       return;
     }
     const Evaluation& only = all.front().evaluation;
-    json_ ? print_json(only, false_counts_) : print_table(only, false_counts_);
+    json_ ? print_json(only, scenes, false_counts_) : print_table(only, scenes, false_counts_);
     if (!report_.empty())
       write_file(report_, detection_report(title(), only, scenes, read_picture));
   }

@@ -136,10 +136,14 @@ haarvest_library(haarvest_detect detect
   base/processor_quota.cpp
   base/system_calls_$<IF:$<BOOL:${WIN32}>,windows,posix>.cpp
   base/xml.cpp
+  evaluate/causes.cpp
   evaluate/class_matching.cpp
   evaluate/coco_precision.cpp
+  evaluate/diagnosis.cpp
+  evaluate/error_costs.cpp
   evaluate/evaluate.cpp
   evaluate/figures.cpp
+  evaluate/label_errors.cpp
   evaluate/matching.cpp
   evaluate/scoring.cpp
   export_c/channel_tables.cpp
@@ -332,7 +336,17 @@ if(HAARVEST_MEDIA)
   find_package(PkgConfig REQUIRED)
   pkg_check_modules(HAARVEST_VIPS REQUIRED IMPORTED_TARGET GLOBAL vips>=8.14 libtiff-4)
   find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
+  # A report loads nothing, so its modules become one script. Their top-level names must differ.
+  read_built_in(REPORT_STYLE src/report/page/style.css)
+  read_built_in(REPORT_PANELS src/report/page/panels.html)
+  foreach(name dom.js cases.js panels.js shots.js gallery.js main.js)
+    read_built_in(text src/report/page/${name})
+    string(REGEX REPLACE "(^|\n)import [^\n]*" "" text "${text}")
+    string(APPEND REPORT_SCRIPT "${text}")
+  endforeach()
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/report_files.cpp.in report_files.cpp @ONLY)
   haarvest_library(haarvest_media media
+    ${CMAKE_CURRENT_BINARY_DIR}/report_files.cpp
     media/bmp.cpp
     media/cutting.cpp
     media/decoding.cpp
@@ -343,8 +357,10 @@ if(HAARVEST_MEDIA)
     report/chart.cpp
     report/classifier_report.cpp
     report/detection_report.cpp
+    report/embedded_pictures.cpp
     report/evaluation_tables.cpp
-    report/html.cpp)
+    report/html.cpp
+    report/page_data.cpp)
   target_include_directories(haarvest_media SYSTEM PRIVATE ${STB_INCLUDE_DIR})
   target_link_libraries(haarvest_media
     PUBLIC haarvest

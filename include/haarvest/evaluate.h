@@ -56,7 +56,9 @@ struct Candidate {
   std::size_t scene = 0;
   Detection detection;
   Outcome outcome = Outcome::kFalse;
-  int class_index = 0;  ///< Among Evaluation::classes.
+  int class_index = 0;     ///< Among Evaluation::classes.
+  ExactBox exact_box;      ///< As it was matched.
+  std::size_t object = 0;  ///< The one that it found, if any, among Evaluation::objects.
 };
 
 struct LabelledObject {
@@ -65,6 +67,13 @@ struct LabelledObject {
   std::optional<double> score;  ///< Of the candidate that matched it.
   int class_index = 0;          ///< Among Evaluation::classes.
   bool is_unsearched = false;   ///< It was not matched, and its size lies outside the search.
+  ExactBox exact_box;           ///< As it was matched.
+};
+
+/// What is known of a scene besides its objects and candidates.
+struct ScoredScene {
+  Size picture;                ///< Empty if it was not scanned.
+  std::vector<Rect> unscored;  ///< Ignored boxes, and those of classes that are left out.
 };
 
 /// What a threshold on the score gives.
@@ -96,6 +105,8 @@ struct ClassEvaluation {
 struct Evaluation {
   std::size_t scenes = 0;  ///< Those that were scanned.
   double threshold = 0;    ///< The least score in force.
+  double min_overlap = 0.5;
+  std::vector<ScoredScene> by_scene;  ///< One for each of the scenes that were given.
   std::vector<ClassEvaluation> classes;
   /// The annotations' classes that the detector lacks. Unless chosen, they count for nothing.
   std::vector<std::string> unknown_classes;

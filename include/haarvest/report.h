@@ -11,8 +11,8 @@
 
 namespace haarvest {
 
-/// The curves, the windows that survive each checkpoint, and the worst misses and false detections.
-/// `scenes` are those that were evaluated; the galleries read some of them again.
+/// What each kind of error costs, a confusion matrix, recall by size, the curves, and a gallery of
+/// every mistake. `scenes` are those that were evaluated; they are read again, on several threads.
 std::string detection_report(const std::string& title, const Evaluation& evaluation,
                              const std::vector<Scene>& scenes, const PictureReader& read);
 
@@ -22,7 +22,7 @@ struct NamedEvaluation {
 };
 
 /// Detectors that were evaluated on the same scenes and classes, side by side: their figures, their
-/// curves, the objects that only one of them finds, and the false detections of each.
+/// curves, and for each the same diagnosis, with the objects that only another finds.
 std::string comparison_report(const std::string& title, std::span<const NamedEvaluation> detectors,
                               const std::vector<Scene>& scenes, const PictureReader& read);
 

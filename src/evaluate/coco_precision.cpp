@@ -42,11 +42,18 @@ void CocoPrecision::finish(ClassEvaluation& figures) {
 }
 
 double CocoPrecision::average_precision(std::size_t overlap, int objects) const {
+  std::vector<Outcome> outcomes(candidates_.size());
+  std::ranges::transform(candidates_, outcomes.begin(),
+                         [&](const Ranked& candidate) { return candidate.outcomes[overlap]; });
+  return interpolated_precision(outcomes, objects);
+}
+
+double interpolated_precision(const std::vector<Outcome>& outcomes, int objects) {
   std::vector<double> precisions;  // As each further object is found.
   double detections = 0;
-  for (const Ranked& candidate : candidates_) {
-    if (candidate.outcomes[overlap] != Outcome::kIgnored) ++detections;
-    if (candidate.outcomes[overlap] == Outcome::kFound)
+  for (const Outcome outcome : outcomes) {
+    if (outcome != Outcome::kIgnored) ++detections;
+    if (outcome == Outcome::kFound)
       precisions.push_back(static_cast<double>(precisions.size() + 1) / detections);
   }
   double sum = 0;

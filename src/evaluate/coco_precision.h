@@ -7,6 +7,9 @@
 
 namespace haarvest {
 
+/// COCO's mean of the precision at 101 recalls. `outcomes` are a class's, best candidate first.
+double interpolated_precision(const std::vector<Outcome>& outcomes, int objects);
+
 /// Gathers one class's candidates picture by picture, and gives its average precision by the rules
 /// of COCO's evaluation (Lin et al., 2014), for objects of all sizes.
 class CocoPrecision {

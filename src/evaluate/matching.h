@@ -16,6 +16,10 @@ class BoxMatcher {
     Outcome outcome = Outcome::kFalse;
     std::size_t object = 0;  ///< If it is found.
   };
+  struct Neighbour {
+    std::size_t object = 0;
+    double overlap = 0;
+  };
 
   /// `candidates` are ordered by score, best first.
   BoxMatcher(const std::vector<ExactBox>& candidates, const std::vector<ExactBox>& objects,
@@ -25,11 +29,12 @@ class BoxMatcher {
   /// `min_overlap`. Failing that, it is ignored if `min_inside` of it lies in an ignored region.
   std::vector<Match> match(double min_overlap, double min_inside) const;
 
+  /// The objects that a candidate touches, in their order.
+  const std::vector<Neighbour>& neighbours(std::size_t candidate) const {
+    return candidates_[candidate].objects;
+  }
+
  private:
-  struct Neighbour {
-    std::size_t object = 0;
-    double overlap = 0;
-  };
   struct Surroundings {
     std::vector<Neighbour> objects;
     double inside_ignored = 0;

@@ -47,10 +47,12 @@ class Scorer {
  public:
   Scorer(const std::vector<Scene>& scenes, const ScoringOptions& options)
       : scenes_(scenes),
-        min_overlap_(options.min_overlap),
         classes_(match_classes(scenes, options)),
         precisions_(classes_.scored.size()),
-        result_{.threshold = options.threshold, .unknown_classes = classes_.unknown} {
+        result_{.threshold = options.threshold,
+                .min_overlap = options.min_overlap,
+                .by_scene = std::vector<ScoredScene>(scenes.size()),
+                .unknown_classes = classes_.unknown} {
     for (const std::string& name : classes_.scored)
       result_.classes.push_back({.name = name, .at_threshold = {options.threshold}});
   }
@@ -63,6 +65,7 @@ class Scorer {
     add_candidates(found, by_class);
     add_annotations(found, by_class);
     for (const auto& [index, boxes] : by_class) match(index, boxes);
+    result_.by_scene[found.scene].picture = found.picture;
     ++result_.scenes;
   }
 
@@ -90,7 +93,8 @@ class Scorer {
                                                            : found.exact_boxes[i]);
       boxes.scores.push_back(detection.score);
       boxes.candidate_places.push_back(result_.candidates.size());
-      result_.candidates.push_back({found.scene, detection, Outcome::kFalse, *index});
+      result_.candidates.push_back(
+          {found.scene, detection, Outcome::kFalse, *index, boxes.candidates.back()});
     }
   }
 
@@ -98,6 +102,8 @@ class Scorer {
     for (const Annotation& annotation : scenes_[found.scene].annotations) {
       const ExactBox box = unrounded(annotation, found.picture);
       const std::optional<int> index = classes_.of_annotation_name.at(annotation.name);
+      if (annotation.ignored || !index)
+        result_.by_scene[found.scene].unscored.push_back(annotation.in_pixels(found.picture));
       if (annotation.ignored && annotation.name.empty()) {
         for (auto& entry : by_class) entry.second.ignored.push_back(box);
       } else if (index && annotation.ignored) {
@@ -107,7 +113,8 @@ class Scorer {
         by_class[*index].object_places.push_back(result_.objects.size());
         result_.objects.push_back({.scene = found.scene,
                                    .box = annotation.in_pixels(found.picture),
-                                   .class_index = *index});
+                                   .class_index = *index,
+                                   .exact_box = box});
       }
     }
   }
@@ -118,12 +125,15 @@ class Scorer {
     ClassEvaluation& figures = result_.classes[class_index];
     figures.objects += static_cast<int>(boxes.objects.size());
     const std::vector<BoxMatcher::Match> matches =
-        matcher.match(min_overlap_, std::min(min_overlap_, 0.5));
+        matcher.match(result_.min_overlap, std::min(result_.min_overlap, 0.5));
     for (std::size_t i = 0; i < matches.size(); ++i) {
       const auto [outcome, object] = matches[i];
-      result_.candidates[boxes.candidate_places[i]].outcome = outcome;
-      if (outcome == Outcome::kFound)
-        result_.objects[boxes.object_places[object]].score = boxes.scores[i];
+      Candidate& candidate = result_.candidates[boxes.candidate_places[i]];
+      candidate.outcome = outcome;
+      if (outcome == Outcome::kFound) {
+        candidate.object = boxes.object_places[object];
+        result_.objects[candidate.object].score = boxes.scores[i];
+      }
       if (boxes.scores[i] < result_.threshold) continue;
       if (outcome == Outcome::kFound) ++figures.at_threshold.found;
       if (outcome == Outcome::kFalse) ++figures.at_threshold.false_detections;
@@ -131,7 +141,6 @@ class Scorer {
   }
 
   const std::vector<Scene>& scenes_;
-  double min_overlap_;
   ClassMatching classes_;
   std::vector<CocoPrecision> precisions_;
   Evaluation result_;

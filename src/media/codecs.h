@@ -8,6 +8,7 @@
 #include <optional>
 #include <string>
 
+#include "haarvest/image.h"
 #include "haarvest/output_kind.h"
 
 namespace haarvest {
@@ -28,6 +29,7 @@ struct Packing {
   bool has_palette = false;
   bool halves_colour = false;                     ///< Of a JPEG file.
   std::array<double, 2> pixels_per_millimetre{};  ///< Across and down.
+  bool is_preview = false;  ///< A JPEG file that is only to be looked at, and should be small.
 };
 
 /// The values as they are stored, whatever its profile. `shrink` is a power of two.
@@ -46,5 +48,8 @@ bool holds_alpha(const std::string& extension);
 /// With a `kind`, the file is marked for kind_of_picture.
 std::string encode_layers(const Layers& layers, const std::string& extension,
                           std::optional<OutputKind> kind, const Packing& like = {});
+
+/// A small JPEG file, at a quality that is enough for looking at.
+std::string encode_preview(PictureView picture);
 
 }  // namespace haarvest

@@ -61,6 +61,7 @@ void add_mark(std::string& bytes, const std::string& format, OutputKind kind) {
 
 std::string settings_for(const std::string& format, const Packing& like, int quality) {
   const bool is_copy = like.bytes > 0;
+  if (format == ".jpg" && like.is_preview) return "[Q=70,optimize_coding,strip]";
   if (format == ".jpg" && is_copy)
     return fmt::format("[Q={},optimize_coding,subsample_mode={}]", quality,
                        like.halves_colour ? "on" : "off");

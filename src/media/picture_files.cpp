@@ -81,6 +81,10 @@ std::string encode_picture(PictureView picture, const std::string& extension) {
   return encode_layers({displayed(picture)}, extension, std::nullopt);
 }
 
+std::string encode_preview(PictureView picture) {
+  return encode_layers({displayed(picture)}, ".jpg", std::nullopt, {.is_preview = true});
+}
+
 std::string png_copy_of(const fs::path& file) {
   return encode_layers(decode_for_copy(file, ".png"), ".png", std::nullopt);
 }

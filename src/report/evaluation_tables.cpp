@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <functional>
+#include <map>
 
 #include "base/errors.h"
 #include "base/format.h"
 #include "base/text.h"
+#include "evaluate/causes.h"
 
 namespace haarvest {
 namespace {
@@ -13,6 +15,8 @@ namespace {
 std::string percent_of(const ClassEvaluation& figures, double share) {
   return figures.objects > 0 ? percent(share) : "-";
 }
+
+std::string points_of(double share) { return fmt::format("{:.1f}", 100 * share); }
 
 std::size_t letters_in(const std::string& utf8) {
   return std::ranges::count_if(utf8, [](unsigned char byte) { return (byte & 0xC0U) != 0x80U; });
@@ -59,6 +63,15 @@ TextTable table_by_class(const Evaluation& evaluation) {
   return table;
 }
 
+TextTable table_of_errors(const Evaluation& evaluation, const Diagnosis& diagnosis) {
+  TextTable table{{"error", "at the threshold", "cost in " + map_name(evaluation)}};
+  for (const ErrorName& error : kErrorKinds) {
+    table.push_back({error.text, std::to_string(diagnosis.counts[error.kind]),
+                     points_of(diagnosis.costs.gains[error.kind])});
+  }
+  return table;
+}
+
 TextTable comparison_table(std::span<const NamedEvaluation> detectors) {
   TextTable table{{""}};
   for (const NamedEvaluation& detector : detectors) table[0].push_back(detector.name);
@@ -79,6 +92,13 @@ TextTable comparison_table(std::span<const NamedEvaluation> detectors) {
     const double milliseconds = 1000 * e.scan_seconds / static_cast<double>(e.scenes);
     return milliseconds > 0 ? fmt::format("{:.1f} ms", milliseconds) : "-";
   });
+  std::map<const Evaluation*, ErrorCosts> costs;
+  for (const auto& [name, e] : detectors) costs[&e] = diagnose(e).costs;
+  for (const ErrorName& error : kErrorKinds) {
+    add(fmt::format("{} lost to {}", map_name(detectors.front().evaluation), error.text),
+        [&](const auto& e) { return points_of(costs[&e].gains[error.kind]); });
+  }
+  add("mAP50-95 lost to box fit", [&](const auto& e) { return points_of(costs[&e].box_fit); });
   const std::vector<ClassEvaluation>& classes = detectors.front().evaluation.classes;
   for (const auto& [heading, figure] : {std::pair{"AP50", &ClassEvaluation::ap50},
                                         std::pair{"AP50-95", &ClassEvaluation::ap50_95}}) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "evaluate/diagnosis.h"
 #include "haarvest/report.h"
 
 namespace haarvest {
@@ -22,6 +23,9 @@ std::vector<std::string> remarks_on(const Evaluation& evaluation);
 
 /// A row for each class.
 TextTable table_by_class(const Evaluation& evaluation);
+
+/// A row for each kind of error, with its count and its cost.
+TextTable table_of_errors(const Evaluation& evaluation, const Diagnosis& diagnosis);
 
 /// A row for each figure, and a column for each detector.
 TextTable comparison_table(std::span<const NamedEvaluation> detectors);

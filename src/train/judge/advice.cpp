@@ -4,6 +4,7 @@
 #include <numbers>
 
 #include "base/errors.h"
+#include "evaluate/causes.h"
 #include "image/subpixels.h"
 #include "train/judge/trial.h"
 #include "train/judge/verdict.h"
@@ -49,43 +50,6 @@ std::string blame_size(const Cascade& model, const std::string& subject,
       subject, kTinySize);
 }
 
-/// The evidence is that the model finds nearly all the boxed objects, and as surely many things
-/// without a box. One that is merely weak misses objects too, and is less sure of its mistakes.
-/// It is as sure of those as of the objects at the quantile `share`.
-std::string blame_labels(const Corpus& corpus, const Evaluation& figures, int class_index,
-                         const std::string& subject, double share) {
-  constexpr double kFindsNearlyAll = 0.9;
-  constexpr double kManyUnboxed = 0.1;
-  constexpr std::size_t kLeastUnboxed = 5;
-  std::vector<double> scores;
-  for (const LabelledObject& object : figures.objects) {
-    if (object.class_index == class_index && object.score) scores.push_back(*object.score);
-  }
-  const int objects = figures.classes[class_index].objects;
-  if (scores.empty() || static_cast<double>(scores.size()) < kFindsNearlyAll * objects) return {};
-  std::ranges::sort(scores);
-  std::vector<Candidate> unboxed = figures.candidates;
-  std::erase_if(unboxed, [&](const Candidate& c) {
-    const auto touches = [&](const TrueObject& object) {
-      return overlap(object.box, to_subpixels(c.detection.box)) > 0.2;
-    };
-    return c.class_index != class_index || c.outcome != Outcome::kFalse ||
-           c.detection.score <
-               scores[static_cast<std::size_t>(share * static_cast<double>(scores.size()))] ||
-           std::ranges::any_of(corpus[c.scene].objects, touches);
-  });
-  if (unboxed.size() < kLeastUnboxed ||
-      static_cast<double>(unboxed.size()) < kManyUnboxed * objects)
-    return {};
-  const Candidate& surest =
-      std::ranges::max(unboxed, {}, [](const Candidate& c) { return c.detection.score; });
-  return fmt::format(
-      "The likeliest cause is missing boxes of {}: it is as sure "
-      "of {} without a box as of the {} with one, such as at {},{} in {}. To see them: {}",
-      subject, counted(unboxed.size(), "thing"), objects, surest.detection.box.x,
-      surest.detection.box.y, corpus[surest.scene].scene->file.string(), kReport);
-}
-
 std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
                             ProgressMonitor& monitor, const std::string& own_cause) {
   constexpr double kFitted = 0.8;
@@ -96,27 +60,38 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   const std::string subject = worst.name.empty() ? "the object" : worst.name;
   const std::vector<double> sizes = learnt_sizes(corpus, worst.name);
   if (std::string cause = blame_size(model, subject, sizes); !cause.empty()) return cause;
-  if (std::string cause = blame_labels(corpus, *result.held_out, index, subject, 0.5);
-      !cause.empty())
-    return cause;
+  const auto stated = [](const std::string& cause, const std::string& remedy) {
+    return fmt::format("The likeliest cause is {}. {} To see them: {}", cause, remedy, kReport);
+  };
+  constexpr const char* kBoxThem = "Give every object a box.";
+  const auto file_of = [&](std::size_t scene) { return corpus[scene].scene->file.string(); };
+  const Diagnosis diagnosis = diagnose(*result.held_out);
+  std::string labels = blame_missing_boxes(*result.held_out, diagnosis, index, file_of);
+  if (!labels.empty()) return stated(labels, kBoxThem);
   // It was taught to reject these, so less is enough.
   const Evaluation learnt =
       Trial(corpus, corpus.side(false), model, monitor, kMostLearnt).evaluate(model);
-  if (std::string cause = blame_labels(corpus, learnt, index, subject, 0.25); !cause.empty())
-    return cause;
+  labels = blame_missing_boxes(learnt, diagnose(learnt), index, file_of, 0.75);
+  if (!labels.empty()) return stated(labels, kBoxThem);
   if (!own_cause.empty()) return own_cause;
+  const Cause cause = costliest_cause(*result.held_out, diagnosis, index);
+  // Any weakness ends in misses and false detections, so those two name no cause by themselves.
+  if (cause.kind != ErrorKind::kMissed && cause.kind != ErrorKind::kBackground)
+    return stated(cause.what, cause.remedy);
   if (const ClassEvaluation& own = learnt.classes[index];
       own.objects > 0 && own.uncapped_ap50 < kFitted) {
     return fmt::format(
         "The likeliest cause is that it has not learnt {} well: even in the pictures that it "
-        "learnt from, its AP50 is {:.0f}%. A greater `effort` may help. To see whether the "
+        "learnt from, its AP50 is {:.0f}%. It loses most to {}. A greater `effort` may help. To "
+        "see whether the "
         "mistakes are its own or the labels': {}",
-        subject, 100 * own.uncapped_ap50, kReport);
+        subject, 100 * own.uncapped_ap50, cause.what, kReport);
   }
   return fmt::format(
       "The likeliest cause is that {} varies more than its {} show{}: the model knows those, but "
-      "not new ones. Label more pictures like the ones that it gets wrong. To see them: {}",
-      subject, counted(sizes.size(), "example"), sizes.size() == 1 ? "s" : "", kReport);
+      "not new ones. It loses most to {}. Label more pictures like the ones that it gets wrong. To "
+      "see them: {}",
+      subject, counted(sizes.size(), "example"), sizes.size() == 1 ? "s" : "", cause.what, kReport);
 }
 
 }  // namespace
