@@ -6,7 +6,7 @@ if(HAARVEST_MEDIA)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 else()
   # Those that need no OpenCV, and so run in a cross build.
-  set(sources evaluate_test.cpp feature_test.cpp flow_test.cpp pixel_kernels_test.cpp scan_test.cpp views_test.cpp
+  set(sources diagnosis_test.cpp evaluate_test.cpp feature_test.cpp flow_test.cpp pixel_kernels_test.cpp scan_test.cpp views_test.cpp
     channel_kernels_test.cpp channel_model_test.cpp deep_kernels_test.cpp pyramid_test.cpp support/channels.cpp
     support/support.cpp)
 endif()

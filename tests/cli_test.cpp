@@ -46,7 +46,7 @@ TEST_F(Cli, TrainsEvaluatesDetectsAndDraws) {
               AllOf(HasSubstr("average precision"), HasSubstr("weak classifiers per window"),
                     HasSubstr("a picture")));
   EXPECT_THAT(get("out/report.html"),
-              AllOf(HasSubstr("<svg"), HasSubstr("Worst misses"), Not(HasSubstr("http"))));
+              AllOf(HasSubstr("<svg"), HasSubstr("data:image/jpeg"), Not(HasSubstr("://"))));
 
   const std::string csv = ok("detect models/sign.json test --format csv --draw drawn").out;
   EXPECT_THAT(csv, StartsWith("image,x,y,width,height,score\ntest/0.png,"));

@@ -33,7 +33,7 @@ TEST_F(EvalCommand, KnowsTheModelsClassesAndComparesDetectors) {
   EXPECT_THAT(named.err, HasSubstr("has no class post; those objects are left out"));
   EXPECT_THAT(named.out, ContainsRegex("<Sign> +2 +100.0%"));
   EXPECT_THAT(get("all.csv"), StartsWith("image,x,y,width,height,score,class\n"));
-  EXPECT_THAT(get("r.html"), AllOf(HasSubstr("&#60;Sign&#62;"), Not(HasSubstr("<Sign>"))));
+  EXPECT_THAT(get("r.html"), AllOf(HasSubstr("\\u003cSign>"), Not(HasSubstr("<Sign>"))));
   EXPECT_THAT(get("r.html"), Not(HasSubstr(">101<")));  // No axis runs past a perfect recall.
   EXPECT_EQ(measure("named.json set.json", "map50"), 1);
   EXPECT_EQ(measure("plain.json set.json", "objects"), 3);
@@ -47,7 +47,25 @@ TEST_F(EvalCommand, KnowsTheModelsClassesAndComparesDetectors) {
   EXPECT_THAT(ok("eval named.json set.json --compare other.json --report both.html").out,
               AllOf(ContainsRegex("AP50 of <Sign> +100.0% +0.0%"),
                     ContainsRegex("AP50 of post +0.0% +100.0%")));
-  EXPECT_THAT(get("both.html"), HasSubstr("Missed by other.json, and found by another (2 of 2)"));
+  EXPECT_THAT(get("both.html"),
+              AllOf(HasSubstr("AP50 of &#60;Sign&#62;"), HasSubstr("mAP50 lost to missed")));
+}
+
+TEST_F(EvalCommand, EndsWithTheCostliestErrorUnlessTheDetectorIsGood) {
+  const std::string signs =
+      "image,x,y,width,height,score,class\na.png,40,40,40,40,0.9,<sign>\nb.png,40,40,40,40,0.9,<"
+      "sign>\n";
+  put("good.csv", signs + "b.png,120,10,10,90,0.8,post\n");
+  put("loose.csv", signs + "b.png,120,10,10,30,0.8,post\n");
+  EXPECT_THAT(ok("eval good.csv set.json").out, Not(HasSubstr("loses most")));
+  EXPECT_THAT(ok("eval loose.csv set.json").out,
+              AllOf(ContainsRegex("loose box +1 +50.0"), HasSubstr("loses most to loose boxes")));
+  const JsonValue json = JsonValue::parse(ok("eval loose.csv set.json --format json").out);
+  EXPECT_EQ(json["errors"]["loose_box"]["cost"].number(), 0.5);
+  EXPECT_EQ(json["errors"]["missed"]["count"].integer(), 0);
+  EXPECT_EQ(json["box_fit_cost"].number(), 0.5);
+  EXPECT_EQ(json["recall_by_size"].items(2)[0]["recall"].number(), 0);
+  EXPECT_THAT(json["advice"].text(), HasSubstr("50.0 points of mAP50"));
 }
 
 TEST_F(EvalCommand, ReadsOtherDetectorsTablesOrNamesTheFault) {

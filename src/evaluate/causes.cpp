@@ -37,8 +37,11 @@ std::string remedy_for(ErrorKind kind, const Evaluation& e, const Diagnosis& d,
     case ErrorKind::kMissed:
       return "No threshold would find those, so train on more pictures like them.";
     case ErrorKind::kBackground:
-      return "They score as well as its harder objects do. Box any that are objects, and train on "
-             "more pictures like those that it gets wrong.";
+      // Such false detections matter only because many objects score lower still.
+      if (d.counts[ErrorKind::kMissed] > d.counts[kind])
+        return "They outscore the objects that it is unsure of, so train on more objects like the "
+               "missed ones.";
+      return "Give a box to any that are objects, and train on more pictures that show the rest.";
     case ErrorKind::kWrongClass: return remedy_for_confusion(e, d, class_index);
     case ErrorKind::kLooseBox:
       return "Check that the labels frame every object in the same way, and label more like those "
@@ -99,6 +102,7 @@ std::string blame_errors(const Evaluation& e, const Diagnosis& d, const SceneNam
   if (is_good(e, d)) return {};
   const Cause cause = costliest_cause(e, d);
   for (int i = 0; cause.kind == ErrorKind::kBackground && i < std::ssize(e.classes); ++i) {
+    if (!is_mostly_background(d.class_costs[i])) continue;
     if (const std::string blame = blame_missing_boxes(e, d, i, file_of); !blame.empty())
       return fmt::format("It seems to lose most to {}. Give every object a box.", blame);
   }
@@ -132,6 +136,10 @@ Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
           fmt::format("{}, which cost {:.1f} points of {}", kPhrases[kind], 100 * costs.gains[kind],
                       figure),
           std::move(remedy)};
+}
+
+bool is_mostly_background(const ErrorCosts& costs) {
+  return 2 * costs.gains[ErrorKind::kBackground] > 1 - costs.average_precision;
 }
 
 std::string blame_missing_boxes(const Evaluation& evaluation, const Diagnosis& diagnosis,

@@ -24,6 +24,10 @@ std::string map_name(const Evaluation& evaluation);
 Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
                       std::optional<int> class_index = std::nullopt);
 
+/// Whether detections on the background cost a class over half of what it lacks. If they do not,
+/// missing boxes cannot be its main trouble.
+bool is_mostly_background(const ErrorCosts& costs);
+
 /// A phrase that blames missing boxes, or nothing. The evidence is that the detector finds nearly
 /// all of the class's objects, and as surely many things without a box. One that is merely weak
 /// misses objects too, and is less sure of its mistakes. `sure_share` is as for

@@ -9,6 +9,8 @@ namespace {
 
 /// A box that overlaps a label by more may well be a part of that object.
 constexpr double kClearOfLabels = 0.2;
+/// Even a perfect detector's weakest objects score no better than things that resemble them.
+constexpr double kMostSure = 0.8;
 
 /// The least score of a sure detection, for each class. Ranks suit scores on any scale.
 std::vector<double> sure_scores(const Evaluation& e, const Diagnosis& d,
@@ -21,7 +23,8 @@ std::vector<double> sure_scores(const Evaluation& e, const Diagnosis& d,
   for (std::size_t i = 0; i < scores.size(); ++i) {
     if (scores[i].empty()) continue;
     std::ranges::sort(scores[i], std::greater());
-    const double share = sure_share.value_or(std::pow(d.class_costs[i].average_precision, 2));
+    const double precision = d.class_costs[i].average_precision;
+    const double share = sure_share.value_or(kMostSure * precision * precision);
     const auto rank = static_cast<std::size_t>(share * static_cast<double>(scores[i].size() - 1));
     least[i] = std::max(scores[i][rank], e.threshold);
   }

@@ -1,6 +1,6 @@
 // The figures, bars, matrix and curves. A click on any of them asks for its cases in the gallery.
 import { BACKGROUND, DUPLICATE, FOUND, KINDS, LOOSE_BOX, MISSED, WRONG_CLASS, nameOf, tally } from "./cases.js";
-import { add, counted, grouped, percent, reset } from "./dom.js";
+import { add, byId, counted, grouped, percent, reset } from "./dom.js";
 
 /** @typedef {import("./cases.js").Case} Case */
 /** @typedef {import("./cases.js").Detector} Detector */
@@ -35,7 +35,7 @@ function addMeter(parent, name, share, figure, remark) {
  * @param {Detector} detector
  * @param {Show} show
  */
-export function drawCosts({ costs, boxFit, mapName }, show) {
+export function drawCosts({ costs, boxFit, mapName, objects, candidates }, show) {
   const longest = Math.max(...costs, 0.05);
   const points = (/** @type {number} */ cost) => (100 * cost).toFixed(1);
   reset("map-name", mapName);
@@ -43,8 +43,11 @@ export function drawCosts({ costs, boxFit, mapName }, show) {
   KINDS.forEach(({ name, meaning }, kind) => {
     addMeter(bars, name, costs[kind] / longest, points(costs[kind]), meaning).onclick = () => show({ group: name });
   });
-  const remark = "points of mAP50-95, if every box on an object were exact. This bar runs to 100.";
-  addMeter(reset("fit"), "box fit", boxFit, points(boxFit), remark).onclick = () => show({ group: "found" });
+  reset("fit-cost", points(boxFit));
+  byId("fit").onclick = () => show({ group: "found" });
+  const doubted = [...objects, ...candidates].filter((one) => one.doubted).length;
+  reset("doubted", counted(doubted, "label")).onclick = () => show({ group: "likely label errors" });
+  byId("doubts").hidden = doubted === 0;
 }
 
 /**
@@ -66,6 +69,8 @@ export function drawFigures(detector, cases) {
  */
 export function drawRecalls(detector, cases, show) {
   const found = cases.filter((one) => one.kind === FOUND);
+  const unusual = detector.objects.filter(({ label }) => detector.shapes[label.shape] !== "usual").length;
+  reset("unusual", unusual > 0 ? `${percent(unusual, detector.objects.length)} of the boxes are not.` : "");
   for (const [list, band, unit] of /** @type {const} */ ([["sizes", "size", " pixels"], ["shapes", "shape", " shape"]])) {
     const bandOf = (/** @type {Case} */ one) => one.label?.[band];
     const [objects, hits] = [tally(detector.objects, bandOf), tally(found, bandOf)];
@@ -141,6 +146,7 @@ export function drawClasses(detector, show) {
   }
   const rank = (/** @type {number} */ i) => (objects(i) > 0 ? detector.classes[i].ap50 : 2);
   const cards = reset("classes");
+  byId("by-class").hidden = detector.classes.length < 2;
   const markers = [...detector.classes.keys()].sort((a, b) => rank(a) - rank(b)).map((i) => {
     const { ap50, ap50_95: ap95 } = detector.classes[i];
     const card = add(cards, "button", { class: "card" });

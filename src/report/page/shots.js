@@ -1,6 +1,6 @@
 // Draws a case on its picture, close up or whole, and puts it into words.
 import { FOUND, KINDS, MISSED, WRONG_CLASS, nameOf, report } from "./cases.js";
-import { add, percent, rounded } from "./dom.js";
+import { add, rounded } from "./dom.js";
 
 /** @typedef {import("./cases.js").Box} Box */
 /** @typedef {import("./cases.js").Case} Case */
@@ -78,7 +78,7 @@ export function drawNear(svg, one, withBoxes = true) {
  * @param {Case[]} cases
  */
 export function drawWhole(svg, detector, one, cases) {
-  const MOST_CAPTIONS = 24;
+  const MOST_CAPTIONS = 50;
   const { box: whole, layers, unscored } = report.pictures[one.picture];
   drawLayers(svg, whole, layers.slice(0, 1));
   if (cases.length === 0) return;
@@ -108,15 +108,15 @@ export function drawWhole(svg, detector, one, cases) {
 export function wordsFor(detector, { kind, classIndex, score, label, overlap, doubted }) {
   const name = detector.classes[classIndex].name;
   let title = (kind === FOUND ? "found" : KINDS[kind].name) + (name && `: ${name}`);
-  let detail = `score ${rounded(score)}${label ? `, overlap ${percent(overlap ?? 0).replace(".0", "")}` : ""}`;
+  let detail = `score ${rounded(score)}${label ? `, overlap ${Math.round(100 * (overlap ?? 0))}%` : ""}`;
   let doubt = "Is a label missing?";
   if (label && kind === WRONG_CLASS) {
     title = `${nameOf(detector, label.classIndex)} taken for ${name}`;
-    doubt = "Is the label's class wrong?";
+    doubt = "Is the label wrong?";
   } else if (label && kind === MISSED) {
     detail = label.unsearched ? "its size was not searched" : "no candidate";
     if (score > -Infinity) detail = `score ${rounded(score)}, under the threshold`;
-    else if (label.bestScore > -Infinity) detail = `only a false candidate, of ${rounded(label.bestScore)}`;
+    else if (label.bestScore > -Infinity) detail = `only a false box, score ${rounded(label.bestScore)}`;
     doubt = "Is it labelled twice?";
   }
   return { title, detail, doubt: doubted ? doubt : "" };

@@ -66,13 +66,14 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   constexpr const char* kBoxThem = "Give every object a box.";
   const auto file_of = [&](std::size_t scene) { return corpus[scene].scene->file.string(); };
   const Diagnosis diagnosis = diagnose(*result.held_out);
+  const bool may_lack_boxes = is_mostly_background(diagnosis.class_costs[index]);
   std::string labels = blame_missing_boxes(*result.held_out, diagnosis, index, file_of);
-  if (!labels.empty()) return stated(labels, kBoxThem);
+  if (may_lack_boxes && !labels.empty()) return stated(labels, kBoxThem);
   // It was taught to reject these, so less is enough.
   const Evaluation learnt =
       Trial(corpus, corpus.side(false), model, monitor, kMostLearnt).evaluate(model);
   labels = blame_missing_boxes(learnt, diagnose(learnt), index, file_of, 0.75);
-  if (!labels.empty()) return stated(labels, kBoxThem);
+  if (may_lack_boxes && !labels.empty()) return stated(labels, kBoxThem);
   if (!own_cause.empty()) return own_cause;
   const Cause cause = costliest_cause(*result.held_out, diagnosis, index);
   // Any weakness ends in misses and false detections, so those two name no cause by themselves.
