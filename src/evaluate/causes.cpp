@@ -35,13 +35,16 @@ std::string remedy_for(ErrorKind kind, const Evaluation& e, const Diagnosis& d,
                        std::optional<int> class_index) {
   switch (kind) {
     case ErrorKind::kMissed:
-      return "No threshold would find those, so train on more pictures like them.";
+      return "No threshold would find an object that it does not see, so train on more pictures "
+             "like those.";
     case ErrorKind::kBackground:
       // Such false detections matter only because many objects score lower still.
       if (d.counts[ErrorKind::kMissed] > d.counts[kind])
-        return "They outscore the objects that it is unsure of, so train on more objects like the "
+        return "False detections outscore the objects that it is unsure of, so train on more "
+               "objects like the "
                "missed ones.";
-      return "Give a box to any that are objects, and train on more pictures that show the rest.";
+      return "Give a box to any false detections that are objects, and train on more pictures that "
+             "show the rest.";
     case ErrorKind::kWrongClass: return remedy_for_confusion(e, d, class_index);
     case ErrorKind::kLooseBox:
       return "Check that the labels frame every object in the same way, and label more like those "
@@ -102,7 +105,7 @@ std::string blame_errors(const Evaluation& e, const Diagnosis& d, const SceneNam
   if (is_good(e, d)) return {};
   const Cause cause = costliest_cause(e, d);
   for (int i = 0; cause.kind == ErrorKind::kBackground && i < std::ssize(e.classes); ++i) {
-    if (!is_mostly_background(d.class_costs[i])) continue;
+    if (!suffers_from_background(d.class_costs[i])) continue;
     if (const std::string blame = blame_missing_boxes(e, d, i, file_of); !blame.empty())
       return fmt::format("It seems to lose most to {}. Give every object a box.", blame);
   }
@@ -121,9 +124,10 @@ Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
                                                "detections on the background", "wrong classes",
                                                "loose boxes", "second boxes on one object"}};
   const ErrorCosts& costs = class_index ? diagnosis.class_costs[*class_index] : diagnosis.costs;
-  const ErrorKind kind = std::ranges::max(kErrorKinds, {}, [&](const ErrorName& error) {
-                           return costs.gains[error.kind];
-                         }).kind;
+  std::array ranked = kErrorKinds;
+  std::ranges::stable_sort(ranked, std::greater(),
+                           [&](const ErrorName& error) { return costs.gains[error.kind]; });
+  const ErrorKind kind = ranked[0].kind;
   std::string figure = map_name(evaluation);
   if (class_index && evaluation.classes.size() > 1)
     figure = fmt::format("the {} of {}", figure.substr(1), evaluation.classes[*class_index].name);
@@ -131,15 +135,18 @@ Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
   if (kind == ErrorKind::kMissed &&
       2 * std::ranges::count_if(evaluation.objects, &LabelledObject::is_unsearched) >
           diagnosis.counts[kind])
-    remedy = "Most lie outside the sizes that were searched, so search those too.";
-  return {kind,
-          fmt::format("{}, which cost {:.1f} points of {}", kPhrases[kind], 100 * costs.gains[kind],
-                      figure),
-          std::move(remedy)};
+    remedy = "Most misses lie outside the sizes that were searched, so search those too.";
+  std::string what = fmt::format("{}, which cost {:.1f} points of {}", kPhrases[kind],
+                                 100 * costs.gains[kind], figure);
+  constexpr double kCloseSecond = 0.7;
+  if (const ErrorKind next = ranked[1].kind; costs.gains[next] > kCloseSecond * costs.gains[kind])
+    what += fmt::format(", and {}, which cost {:.1f}", kPhrases[next], 100 * costs.gains[next]);
+  return {kind, std::move(what), std::move(remedy)};
 }
 
-bool is_mostly_background(const ErrorCosts& costs) {
-  return 2 * costs.gains[ErrorKind::kBackground] > 1 - costs.average_precision;
+bool suffers_from_background(const ErrorCosts& costs) {
+  constexpr double kLargeShare = 0.4;
+  return costs.gains[ErrorKind::kBackground] > kLargeShare * (1 - costs.average_precision);
 }
 
 std::string blame_missing_boxes(const Evaluation& evaluation, const Diagnosis& diagnosis,

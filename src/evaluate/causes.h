@@ -20,13 +20,14 @@ struct Cause {
 /// "mAP50", or as the least overlap has it.
 std::string map_name(const Evaluation& evaluation);
 
-/// The kind of error that costs most, in one class that has objects or else in all.
+/// The kind of error that costs most, in one class that has objects or else in all. `what` also
+/// names a close second.
 Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
                       std::optional<int> class_index = std::nullopt);
 
-/// Whether detections on the background cost a class over half of what it lacks. If they do not,
-/// missing boxes cannot be its main trouble.
-bool is_mostly_background(const ErrorCosts& costs);
+/// Whether detections on the background cost a class much of what it lacks. If they do not, missing
+/// boxes cannot be its main trouble.
+bool suffers_from_background(const ErrorCosts& costs);
 
 /// A phrase that blames missing boxes, or nothing. The evidence is that the detector finds nearly
 /// all of the class's objects, and as surely many things without a box. One that is merely weak

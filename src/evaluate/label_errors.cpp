@@ -26,7 +26,7 @@ std::vector<double> sure_scores(const Evaluation& e, const Diagnosis& d,
     const double precision = d.class_costs[i].average_precision;
     const double share = sure_share.value_or(kMostSure * precision * precision);
     const auto rank = static_cast<std::size_t>(share * static_cast<double>(scores[i].size() - 1));
-    least[i] = std::max(scores[i][rank], e.threshold);
+    least[i] = sure_share ? scores[i][rank] : std::max(scores[i][rank], e.threshold);
   }
   return least;
 }

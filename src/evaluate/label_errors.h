@@ -19,8 +19,8 @@ struct LabelError {
 /// In JSON, in the order of LabelError::Kind.
 inline constexpr std::array kLabelErrorKeys{"no_box", "wrong_class", "duplicate"};
 
-/// Duplicates come first, and then the surest. A detection is sure if it reaches the threshold, and
-/// scores as well as the best `sure_share` of its class's objects do. Unless it is given, that
+/// Duplicates come first, and then the surest. A detection is sure if it scores as well as the best
+/// `sure_share` of its class's objects do. By default it must also reach the threshold, and the
 /// share grows with the class's average precision, so that a weak detector accuses few labels.
 std::vector<LabelError> likely_label_errors(const Evaluation& evaluation,
                                             const Diagnosis& diagnosis,

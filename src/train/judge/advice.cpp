@@ -53,6 +53,7 @@ std::string blame_size(const Cascade& model, const std::string& subject,
 std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
                             ProgressMonitor& monitor, const std::string& own_cause) {
   constexpr double kFitted = 0.8;
+  constexpr double kClearGap = 0.1;
   if (!result.held_out) return own_cause;
   const Cascade& model = result.cascade.value();
   const ClassEvaluation& worst = weakest_class(*result.held_out);
@@ -66,7 +67,7 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   constexpr const char* kBoxThem = "Give every object a box.";
   const auto file_of = [&](std::size_t scene) { return corpus[scene].scene->file.string(); };
   const Diagnosis diagnosis = diagnose(*result.held_out);
-  const bool may_lack_boxes = is_mostly_background(diagnosis.class_costs[index]);
+  const bool may_lack_boxes = suffers_from_background(diagnosis.class_costs[index]);
   std::string labels = blame_missing_boxes(*result.held_out, diagnosis, index, file_of);
   if (may_lack_boxes && !labels.empty()) return stated(labels, kBoxThem);
   // It was taught to reject these, so less is enough.
@@ -80,17 +81,17 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   if (cause.kind != ErrorKind::kMissed && cause.kind != ErrorKind::kBackground)
     return stated(cause.what, cause.remedy);
   if (const ClassEvaluation& own = learnt.classes[index];
-      own.objects > 0 && own.uncapped_ap50 < kFitted) {
+      own.objects > 0 && own.uncapped_ap50 < std::min(kFitted, worst.uncapped_ap50 + kClearGap)) {
     return fmt::format(
         "The likeliest cause is that it has not learnt {} well: even in the pictures that it "
         "learnt from, its AP50 is {:.0f}%. It loses most to {}. A greater `effort` may help. To "
-        "see whether the "
-        "mistakes are its own or the labels': {}",
+        "see whether the mistakes are its own or the labels': {}",
         subject, 100 * own.uncapped_ap50, cause.what, kReport);
   }
   return fmt::format(
-      "The likeliest cause is that {} varies more than its {} show{}: the model knows those, but "
-      "not new ones. It loses most to {}. Label more pictures like the ones that it gets wrong. To "
+      "The likeliest cause is that {} varies more than its {} show{}: the model knows those better "
+      "than new ones. It loses most to {}. Label more pictures like the ones that it gets wrong. "
+      "To "
       "see them: {}",
       subject, counted(sizes.size(), "example"), sizes.size() == 1 ? "s" : "", cause.what, kReport);
 }
