@@ -125,11 +125,8 @@ void print_table(const Evaluation& e, const std::vector<Scene>& scenes,
   }
   const Diagnosis diagnosis = diagnose(e);
   if (!e.objects.empty()) {
-    fmt::print(
-        "\n{}\nAn object that scores under the threshold costs only through the errors that "
-        "outscore it.\n"
-        "Boxes that do not fit exactly cost {:.1f} points of mAP50-95.\n",
-        aligned(table_of_errors(e, diagnosis)), 100 * diagnosis.costs.box_fit);
+    fmt::print("\n{}\nBoxes that do not fit exactly cost {:.1f} points of mAP50-95.\n",
+               aligned(table_of_errors(e, diagnosis)), 100 * diagnosis.costs.box_fit);
   }
   if (const std::size_t doubted = likely_label_errors(e, diagnosis).size(); doubted > 0)
     fmt::print("{} may be wrong or missing; --report shows where.\n", counted(doubted, "label"));

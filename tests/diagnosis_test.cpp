@@ -81,6 +81,19 @@ TEST_F(Diagnosing, AMissCostsTheRecallThatItTakes) {
   expect_only_cost(ErrorKind::kMissed, 50 / 101.0);
 }
 
+TEST_F(Diagnosing, AnObjectThatOnlyFaintGuessesTouchIsMissed) {
+  find_well(2);
+  label(0);
+  label(100);
+  for (int i = 0; i < 97; ++i) detect(2000 + 50 * i, 0.01 - 0.00001 * i);
+  detect(0, 0.001);
+  detect(110, 0.0005);
+  judge();
+  EXPECT_NEAR(d_.costs.gains[ErrorKind::kMissed], 1 - (51 + 25 * 0.03) / 101, 1e-12);
+  EXPECT_LT(d_.costs.gains[ErrorKind::kBackground], 0.001);
+  EXPECT_EQ(d_.costs.gains[ErrorKind::kLooseBox], 0);
+}
+
 TEST_F(Diagnosing, BackgroundCostsOnlyWhereItOutscoresAnObject) {
   find_well(1);
   detect(0, 0.6);
@@ -127,7 +140,7 @@ TEST_F(Diagnosing, CopesWithoutObjectsOrCandidates) {
   EXPECT_THAT(advice(), IsEmpty());
   label(0);
   expect_only_cost(ErrorKind::kMissed, 1);
-  EXPECT_THAT(advice(), HasSubstr("does not see at all"));
+  EXPECT_THAT(advice(), HasSubstr("objects that it misses"));
   scenes_[0].annotations.clear();
   detect(0, 0.9);
   expect_only_cost(ErrorKind::kBackground, 0);

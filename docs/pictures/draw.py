@@ -76,10 +76,10 @@ def draw_all(page: Page) -> None:
 
     Image.open("boxes.png").crop((0, 180, 1183, 357)).save("some-boxes.png")
     save("boxes", "some-boxes.png", height=140)
-    page.set_viewport_size({"width": 1180, "height": 800})
+    page.set_viewport_size({"width": 1180, "height": 1320})
     page.goto(Path("report.html").resolve().as_uri())
     page.screenshot(path="report.png")
-    save("report", "report.png", height=680)
+    save("report", "report.png", height=1060)
     for model in ("first", "second"):
         run(f"haarvest detect {model}.json dusk/test/2.jpg --draw {model}")
     save("improved", "first/2.jpg", "second/2.jpg")

@@ -17,7 +17,9 @@ std::string remedy_for_confusion(const Evaluation& e, const Diagnosis& d,
     const Candidate& candidate = e.candidates[i];
     if (d.candidates[i].error != ErrorKind::kWrongClass || candidate.detection.score < e.threshold)
       continue;
-    const int labelled = e.objects[*d.candidates[i].object].class_index;
+    const std::size_t object = *d.candidates[i].object;
+    if (candidate.detection.score < d.objects[object].best_score) continue;
+    const int labelled = e.objects[object].class_index;
     if (!class_index || class_index == labelled || class_index == candidate.class_index)
       ++counts[{labelled, candidate.class_index}];
   }
@@ -35,8 +37,7 @@ std::string remedy_for(ErrorKind kind, const Evaluation& e, const Diagnosis& d,
                        std::optional<int> class_index) {
   switch (kind) {
     case ErrorKind::kMissed:
-      return "No threshold would find an object that it does not see, so train on more pictures "
-             "like those.";
+      return "No useful threshold finds the missed objects, so train on more pictures like theirs.";
     case ErrorKind::kBackground:
       // Such false detections matter only because many objects score lower still.
       if (d.counts[ErrorKind::kMissed] > d.counts[kind])
@@ -120,7 +121,7 @@ std::string map_name(const Evaluation& evaluation) {
 
 Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
                       std::optional<int> class_index) {
-  constexpr ByErrorKind<const char*> kPhrases{{"objects that it does not see at all",
+  constexpr ByErrorKind<const char*> kPhrases{{"objects that it misses",
                                                "detections on the background", "wrong classes",
                                                "loose boxes", "second boxes on one object"}};
   const ErrorCosts& costs = class_index ? diagnosis.class_costs[*class_index] : diagnosis.costs;
@@ -145,7 +146,7 @@ Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
 }
 
 bool suffers_from_background(const ErrorCosts& costs) {
-  constexpr double kLargeShare = 0.4;
+  constexpr double kLargeShare = 1 / 3.0;
   return costs.gains[ErrorKind::kBackground] > kLargeShare * (1 - costs.average_precision);
 }
 

@@ -45,14 +45,27 @@ DiagnosedCandidate classify(const Evaluation& e, const Candidate& candidate,
     auto& best = e.objects[object].class_index == candidate.class_index ? own : other;
     if (overlap > best.overlap) best = {object, overlap};
   }
-  if (other.overlap >= e.min_overlap && other.overlap > own.overlap)
-    return {ErrorKind::kWrongClass, other.object, other.overlap};
-  if (own.overlap >= e.min_overlap) return {ErrorKind::kDuplicate, own.object, own.overlap};
-  if (own.overlap >= kLeastLooseOverlap) return {ErrorKind::kLooseBox, own.object, own.overlap};
   double most = std::max(own.overlap, other.overlap);
   for (const Rect& box : e.by_scene[candidate.scene].unscored)
     most = std::max(most, overlap(box, candidate.detection.box));
-  return {ErrorKind::kBackground, std::nullopt, most};
+  if (other.overlap >= e.min_overlap && other.overlap > own.overlap)
+    return {ErrorKind::kWrongClass, other.object, other.overlap, most};
+  if (own.overlap >= e.min_overlap) return {ErrorKind::kDuplicate, own.object, own.overlap, most};
+  if (own.overlap >= kLeastLooseOverlap)
+    return {ErrorKind::kLooseBox, own.object, own.overlap, most};
+  return {ErrorKind::kBackground, std::nullopt, 0, most};
+}
+
+/// A faint candidate has under a twentieth of the best score, which for confidences is about where
+/// detectors usually cut their results. More false ones than there are objects also outscore it,
+/// which spares the weaker objects where scores are unbounded.
+std::optional<double> least_serious_score(const Evaluation& e) {
+  constexpr double kFaint = 0.05;
+  const auto swamped = std::ranges::find_if(e.curve, [&](const OperatingPoint& point) {
+    return point.false_detections > std::ssize(e.objects);
+  });
+  if (swamped == e.curve.end()) return std::nullopt;
+  return std::min(swamped->min_score, kFaint * e.curve.front().min_score);
 }
 
 void diagnose_scene(const Evaluation& e, const SceneMembers& scene, Diagnosis& d) {
@@ -130,6 +143,7 @@ Diagnosis diagnose(const Evaluation& evaluation) {
     scenes.at(evaluation.objects[i].scene).objects.push_back(i);
   for (const SceneMembers& scene : scenes) diagnose_scene(evaluation, scene, diagnosis);
   sort_into_bands(evaluation, diagnosis);
+  diagnosis.least_serious_score = least_serious_score(evaluation);
   set_error_costs(evaluation, diagnosis);
   return diagnosis;
 }

@@ -12,7 +12,7 @@
 namespace haarvest {
 
 enum class ErrorKind {
-  kMissed,      ///< An object that has no candidate, not even a loose one or one of another class.
+  kMissed,      ///< An object with no candidate, even a loose or misnamed one, that is not faint.
   kBackground,  ///< A false candidate that is none of the following.
   kWrongClass,  ///< It fits an object of another class.
   kLooseBox,    ///< It overlaps an object of its class by 0.1, but too little to match.
@@ -45,7 +45,8 @@ struct ByErrorKind {
 struct DiagnosedCandidate {
   std::optional<ErrorKind> error;     ///< Unset if it is right or ignored.
   std::optional<std::size_t> object;  ///< The one that it is about, among Evaluation::objects.
-  double overlap = 0;                 ///< With that object, or else the greatest with any label.
+  double overlap = 0;                 ///< With that object.
+  double most_overlap = 0;  ///< Of a false one, with any label, even one that is not scored.
 };
 
 struct DiagnosedObject {
@@ -80,6 +81,9 @@ struct Diagnosis {
   std::vector<DiagnosedObject> objects;
   std::vector<ErrorCosts> class_costs;
   ErrorCosts costs;
+  /// Candidates under it are faint. A scan's thousands of guesses touch nearly every object by
+  /// chance, so they neither save one from being missed nor are mended. TIDE has no such floor.
+  std::optional<double> least_serious_score;
   ByErrorKind<int> counts;        ///< At the threshold.
   std::vector<RecallBand> sizes;  ///< Smallest first. Some may be empty.
   /// From tall to wide, against the median shape of each object's class.

@@ -14,20 +14,25 @@ namespace {
 std::vector<double> precisions_after_mending(std::optional<ErrorKind> kind, const Evaluation& e,
                                              const Diagnosis& d,
                                              const std::vector<std::size_t>& ranking) {
+  const auto is_serious = [&](std::optional<double> score) {
+    return score && score >= d.least_serious_score;
+  };
   std::vector<int> objects(e.classes.size());
-  std::vector<bool> found(e.objects.size());
-  for (std::size_t i = 0; i < found.size(); ++i) {
-    found[i] = e.objects[i].score.has_value();
-    if (kind != ErrorKind::kMissed || d.objects[i].best_score) ++objects[e.objects[i].class_index];
+  std::vector<bool> settled(e.objects.size());  // Mending has found it, or taken it out.
+  for (std::size_t i = 0; i < settled.size(); ++i) {
+    settled[i] = kind == ErrorKind::kMissed && !is_serious(d.objects[i].best_score);
+    if (!settled[i]) ++objects[e.objects[i].class_index];
   }
   std::vector<std::vector<Outcome>> outcomes(e.classes.size());
   for (const std::size_t i : ranking) {
-    const DiagnosedCandidate& diagnosed = d.candidates[i];
-    if (!kind || diagnosed.error != kind) {
-      outcomes[e.candidates[i].class_index].push_back(e.candidates[i].outcome);
-    } else if (diagnosed.object && !found[*diagnosed.object]) {
-      found[*diagnosed.object] = true;
-      outcomes[e.objects[*diagnosed.object].class_index].push_back(Outcome::kFound);
+    const Candidate& candidate = e.candidates[i];
+    const std::optional<std::size_t> object = d.candidates[i].object;
+    if (candidate.outcome == Outcome::kFound && settled[candidate.object]) continue;
+    if (!kind || d.candidates[i].error != kind || !is_serious(candidate.detection.score)) {
+      outcomes[candidate.class_index].push_back(candidate.outcome);
+    } else if (object && !settled[*object] && !is_serious(e.objects[*object].score)) {
+      settled[*object] = true;
+      outcomes[e.objects[*object].class_index].push_back(Outcome::kFound);
     }
   }
   // A class whose objects were all missed has nothing left to find.

@@ -49,9 +49,9 @@ std::vector<LabelError> likely_label_errors(const Evaluation& evaluation,
   const std::vector<double> sure = sure_scores(evaluation, diagnosis, sure_share);
   for (std::size_t i = 0; i < evaluation.candidates.size(); ++i) {
     const Candidate& candidate = evaluation.candidates[i];
-    const auto& [error, object, overlap] = diagnosis.candidates[i];
+    const auto& [error, object, overlap, most_overlap] = diagnosis.candidates[i];
     if (candidate.detection.score < sure[candidate.class_index]) continue;
-    if (error == ErrorKind::kBackground && overlap <= kClearOfLabels)
+    if (error && most_overlap <= kClearOfLabels && error != ErrorKind::kWrongClass)
       errors.push_back({LabelError::Kind::kNoBox, i});
     if (error == ErrorKind::kWrongClass && objects[*object].score < candidate.detection.score &&
         diagnosis.objects[*object].best_score == candidate.detection.score)

@@ -123,7 +123,7 @@ std::string json_detector(const DiagnosedDetector& detector, std::optional<doubl
   const auto candidate_at = [&](std::size_t i) {
     const Candidate& candidate = e.candidates[i];
     if (!is_kept(candidate, cut)) return std::string();
-    const auto& [error, object, overlap] = d.candidates[i];
+    const auto& [error, object, overlap, most_overlap] = d.candidates[i];
     return fmt::format("[{},{},{},{},{},{},{:.2f},{}]", candidate.scene,
                        json_box(candidate.detection.box), candidate.class_index,
                        candidate.detection.score, error ? static_cast<int>(*error) : -1,

@@ -131,7 +131,7 @@ def test_bars_cells_and_classes_filter_the_gallery(page):
     page.locator("#costs .meter", has_text="missed").click()
     expect_cases(page, "missed: cat", "missed: cat")
     expect(page.locator("#gallery .card > span")).to_have_text(
-        ["no candidate", "score 0.3, under the threshold"]
+        ["no candidate", "score only 0.3"]
     )
     page.get_by_title(f"{DOG} → {CAT}").click()
     expect_cases(page, f"{DOG} taken for cat")

@@ -52,7 +52,7 @@ import { byId } from "./dom.js";
 
 /** In the order of ErrorKind. */
 export const KINDS = [
-  { name: "missed", meaning: "an object with no candidate at any threshold" },
+  { name: "missed", meaning: "an object with no candidate, or only a faint one" },
   { name: "background", meaning: "a detection where no object is labelled" },
   { name: "wrong class", meaning: "a good box with another class than its label" },
   { name: "loose box", meaning: "a box on an object, which fits too badly to count" },

@@ -11,8 +11,7 @@ const ALL_MISTAKES = "all mistakes";
 /** @type {Record<string, string>} */
 const HINTS = {
   [ALL_MISTAKES]: "The costliest kind comes first. Click a case to see its whole picture.",
-  "missed": "A lower threshold would find those that have a score. They cost mAP only through the false detections that outscore them. " +
-    "For the rest, train on more pictures like them.",
+  "missed": "The faintest come first. A lower threshold would find those with a fair score. For the rest, train on more like them.",
   "background": "The surest come first. If one is an object, give it a box. If not, train on more pictures that show such things.",
   "wrong class": "The surest come first. Check the label, and then whether the two classes can be told apart at this size.",
   "loose box": "Each also leaves its object unfound, unless a better box finds it. See whether the labels frame all objects alike.",

@@ -115,8 +115,8 @@ export function wordsFor(detector, { kind, classIndex, score, label, overlap, do
     doubt = "Is the label wrong?";
   } else if (label && kind === MISSED) {
     detail = label.unsearched ? "its size was not searched" : "no candidate";
-    if (score > -Infinity) detail = `score ${rounded(score)}, under the threshold`;
-    else if (label.bestScore > -Infinity) detail = `only a false box, score ${rounded(label.bestScore)}`;
+    if (score > -Infinity) detail = `score only ${rounded(score)}`;
+    else if (label.bestScore > -Infinity) detail = `a false box at ${rounded(label.bestScore)}`;
     doubt = "Is it labelled twice?";
   }
   return { title, detail, doubt: doubted ? doubt : "" };
