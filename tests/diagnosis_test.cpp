@@ -214,6 +214,14 @@ TEST_F(Diagnosing, BlamesMissingBoxesOnlyIfItFindsTheBoxedObjects) {
   EXPECT_THAT(advice(), AllOf(HasSubstr("background"), Not(HasSubstr("missing boxes"))));
 }
 
+TEST_F(Diagnosing, BlamesNoOneKindForADetectorThatGuesses) {
+  Random random(1);
+  for (int i = 0; i < 10; ++i) label(100 * i);
+  for (int i = 0; i < 2000; ++i) detect(random.between(2000, 8000), 0.9);
+  for (int i = 0; i < 10; ++i) detect(100 * i + 10, 0.6);
+  EXPECT_THAT(advice(), AllOf(HasSubstr("explains little"), Not(HasSubstr("frame every"))));
+}
+
 TEST_F(Diagnosing, SuggestsAThresholdThatSuits) {
   find_well(10);
   options_.threshold = 0.885;

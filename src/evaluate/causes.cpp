@@ -142,6 +142,12 @@ Cause costliest_cause(const Evaluation& evaluation, const Diagnosis& diagnosis,
   constexpr double kCloseSecond = 0.7;
   if (const ErrorKind next = ranked[1].kind; costs.gains[next] > kCloseSecond * costs.gains[kind])
     what += fmt::format(", and {}, which cost {:.1f}", kPhrases[next], 100 * costs.gains[next]);
+  constexpr double kLeastExplained = 0.1;
+  if (costs.gains[kind] < kLeastExplained * (1 - costs.average_precision)) {
+    return {std::nullopt, std::move(what),
+            "That explains little, for it errs in several ways at once. Check that it was trained "
+            "on such pictures, and that the labels are right."};
+  }
   return {kind, std::move(what), std::move(remedy)};
 }
 

@@ -12,9 +12,9 @@ namespace haarvest {
 using SceneNamer = std::function<std::string(std::size_t scene)>;
 
 struct Cause {
-  ErrorKind kind = ErrorKind::kMissed;
-  std::string what;    ///< A phrase: "loose boxes, which cost 4.1 points of mAP50".
-  std::string remedy;  ///< Sentences.
+  std::optional<ErrorKind> kind;  ///< Unset if even the costliest explains little.
+  std::string what;               ///< A phrase: "loose boxes, which cost 4.1 points of mAP50".
+  std::string remedy;             ///< Sentences.
 };
 
 /// "mAP50", or as the least overlap has it.

@@ -130,9 +130,7 @@ def test_the_slider_gives_what_eval_gives_at_that_threshold(page, evaluate):
 def test_bars_cells_and_classes_filter_the_gallery(page):
     page.locator("#costs .meter", has_text="missed").click()
     expect_cases(page, "missed: cat", "missed: cat")
-    expect(page.locator("#gallery .card > span")).to_have_text(
-        ["no candidate", "score only 0.3"]
-    )
+    expect(page.locator("#gallery .card > span")).to_have_text(["no candidate", "score only 0.3"])
     page.get_by_title(f"{DOG} → {CAT}").click()
     expect_cases(page, f"{DOG} taken for cat")
     page.locator("#narrowed").click()

@@ -78,7 +78,7 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
   if (!own_cause.empty()) return own_cause;
   const Cause cause = costliest_cause(*result.held_out, diagnosis, index);
   // Any weakness ends in misses and false detections, so those two name no cause by themselves.
-  if (cause.kind != ErrorKind::kMissed && cause.kind != ErrorKind::kBackground)
+  if (cause.kind && cause.kind != ErrorKind::kMissed && cause.kind != ErrorKind::kBackground)
     return stated(cause.what, cause.remedy);
   if (const ClassEvaluation& own = learnt.classes[index];
       own.objects > 0 && own.uncapped_ap50 < std::min(kFitted, worst.uncapped_ap50 + kClearGap)) {
