@@ -91,12 +91,6 @@ std::vector<Zone> ZoneArguments::parse() const {
   return zones;
 }
 
-void require_inside(const std::vector<Zone>& zones, Size picture, const DetectOptions& search) {
-  const Rect whole{0, 0, picture.width, picture.height};
-  const Rect part = intersect(whole, search.region);
-  require_inside(zones, part.empty() ? whole : part);
-}
-
 void add_marks(const Zone& zone, const std::string& label, Size picture, std::vector<Mark>& marks) {
   constexpr int kWhite = 8;
   // A stroke is a turned box without height.
@@ -108,8 +102,17 @@ void add_marks(const Zone& zone, const std::string& label, Size picture, std::ve
   };
   std::vector<Vector> points;
   for (const Vertex& vertex : zone.vertices) points.emplace_back(vertex.x, vertex.y);
-  const Vector top = *std::ranges::min_element(
+  Vector top = *std::ranges::min_element(
       points, {}, [](Vector point) { return std::pair(point.imag(), point.real()); });
+  // Labels that would meet go under each other. A row of text is about this high.
+  const double row = 15 * std::max(std::max(picture.width, picture.height) / 900.0, 1.0);
+  const auto is_in_the_way = [&](const Mark& other) {
+    return !other.label.empty() && std::abs(other.box.y - top.imag()) < row - 1 &&
+           std::abs(other.box.x - top.real()) <
+               row / 2 * static_cast<double>(std::max(label.size(), other.label.size()));
+  };
+  top.imag(std::max(top.imag(), row));
+  while (std::ranges::any_of(marks, is_in_the_way)) top += Vector(0, row);
   stroke(top, top, label);
   for (std::size_t i = 0; i < points.size(); ++i)
     stroke(points[i], points[(i + 1) % points.size()]);

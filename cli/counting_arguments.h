@@ -40,9 +40,6 @@ class ZoneArguments {
   std::vector<std::string> polygons_;
 };
 
-/// Throws Error for one outside the part of such a picture that is searched.
-void require_inside(const std::vector<Zone>& zones, Size picture, const DetectOptions& search);
-
 /// Adds its outline with the label, and for a line an arrow that points forward.
 void add_marks(const Zone& zone, const std::string& label, Size picture, std::vector<Mark>& marks);
 

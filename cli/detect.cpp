@@ -280,7 +280,7 @@ class DetectAction final : public Action {
   }
 
   std::vector<Detection> find(PictureView picture) const {
-    require_inside(layout_.zones, picture.whole_size(), options_.detect);
+    require_inside(layout_.zones, picture.whole_size(), options_.detect.region);
     if (whole_pictures_) return {{picture.bounds(), detector_->score_crop(picture).score, 1}};
     std::vector<Detection> found =
         options_.like_opencv

@@ -44,7 +44,7 @@ class TrackAction final : public Action {
     declare_region(command, options_.detect);
   }
 
-  Status run(const Command& /*command*/) override {
+  Status run(const Command& command) override {
     const VideoTools& tools = video_tools();
     const std::vector<Zone> zones = zones_.parse();
     check_outputs(zones, tools);
@@ -69,12 +69,13 @@ class TrackAction final : public Action {
     playback_.options.colour = detector.uses_colour();
     playback_.options.threads = options_.detect.threads;
     playback_.folder_rate = options_.frames_per_second;
+    const bool has_own_rate = command.given("--fps");
     Size size;
     const Played played = tools.play(playback_, [&](const Frame& frame) {
       if (std::exchange(size, frame.gray.size()).empty())
-        require_inside(zones, size, options_.detect);
-      std::vector<TrackedObject> objects =
-          tracker.update(frame.picture, {frame.number, frame.seconds});
+        require_inside(zones, size, options_.detect.region);
+      std::vector<TrackedObject> objects = tracker.update(
+          frame.picture, {frame.number, has_own_rate ? std::nullopt : frame.seconds});
       std::erase_if(objects, [&](const TrackedObject& object) {
         return !classes_.has(fields.legend.class_of(object.detection));
       });
@@ -165,8 +166,7 @@ class TrackAction final : public Action {
     for (std::size_t i = 0; i < layout.zones.size(); ++i) {
       const Zone& zone = layout.zones[i];
       Tally& tally = tallies_[i];
-      const auto inside = std::ranges::count_if(
-          objects, [&](const TrackedObject& object) { return zone.holds(object.detection.box); });
+      const int inside = tally[EventKind::kEntry] - tally[EventKind::kExit];
       add_marks(zone,
                 zone.is_line()
                     ? fmt::format("{}: {} forward, {} backward", zone.name,

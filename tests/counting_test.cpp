@@ -143,6 +143,11 @@ TEST_F(Counting, SeveralPlacesHaveRowsOfTheirOwnAndEventsGoBesideTheBoxes) {
   EXPECT_THAT(refused(words + " --events notes.csv", 2), HasSubstr("did not write"));
 }
 
+TEST_F(Counting, AGivenRateReplacesTheVideosTimes) {
+  EXPECT_THAT(ok("track sign.json clip.mp4 --line 102,0,102,100 --events - --fps 5").out,
+              testing::ContainsRegex("\n11,2\\.[01]..,forward"));
+}
+
 TEST_F(Counting, APlaceThatCouldCountNothingIsRefused) {
   for (const auto& [words, cause] : std::vector<std::pair<std::string, std::string>>{
            {"--line 1,2,3", "X1,Y1,X2,Y2"},
@@ -155,11 +160,12 @@ TEST_F(Counting, APlaceThatCouldCountNothingIsRefused) {
            {"--class car", "names no classes"},
            {"--events e.csv", "needs a --line"}})
     EXPECT_THAT(refused("track sign.json clip.mp4 --count " + words, 2), HasSubstr(cause));
-  for (const char* words : {"--line 960,0,960,1080", "--zone 320,0,400,0,400,200,320,200",
-                            "--line 200,0,200,200 --region 0,0,150,200"}) {
+  for (const char* words : {"--line 960,0,960,1080", "--zone 320,0,400,0,400,200,320,200"}) {
     EXPECT_THAT(refused(fmt::format("track sign.json clip.mp4 --count --events e.csv {}", words)),
-                AllOf(HasSubstr("outside the frame"), HasSubstr("y from 0 to 200")));
+                HasSubstr("outside the frame, which is 320x200"));
   }
+  EXPECT_THAT(refused("track sign.json clip.mp4 --count --line 200,0,200,99 --region 0,0,150,200"),
+              HasSubstr("outside --region"));
   EXPECT_FALSE(fs::exists(folder_ / "e.csv"));
   ok("track sign.json clip.mp4 --count --line 160,-99,160,999 --zone -9,-9,999,-9,999,999,-9,999");
 }

@@ -121,7 +121,7 @@ HAARVEST_C_API haarvest_status haarvest_detect(haarvest_detector* detector,
                                                haarvest_error* error);
 
 /* The same for the next frame of a video: the objects in sight, by id. Their boxes may overhang the
- * frame. A cut, or a frame of another size, starts afresh. */
+ * frame. A frame of another size starts afresh. */
 HAARVEST_C_API haarvest_status haarvest_track(haarvest_detector* detector,
                                               const haarvest_frame* frame,
                                               const haarvest_object** objects, size_t* count,

@@ -35,8 +35,8 @@ struct Zone {
 /// Throws OptionError for a name that is given twice, a line without length, and a polygon without
 /// area or with sides that cross.
 void validate(std::span<const Zone> zones);
-/// Throws Error for one that lies wholly outside the searched part of a picture.
-void require_inside(std::span<const Zone> zones, const Rect& searched);
+/// Throws Error for one that lies wholly outside the frame, or outside its region if there is one.
+void require_inside(std::span<const Zone> zones, Size frame, const Rect& region = {});
 
 /// Forward is rightwards over a line that is more upright than level, and else downwards.
 enum class EventKind : std::uint8_t { kForward, kBackward, kEntry, kExit };
@@ -68,7 +68,7 @@ struct ZoneCount {
 };
 
 /// Counts the objects that a tracker follows, by their centres. A centre must get clear of a line
-/// or an edge by a tenth of the object's size, so that one that lingers there counts once.
+/// or an edge by a tenth of its box's longer side, so that one that lingers there counts once.
 class TrackCounter {
  public:
   /// Throws what `validate` does.

@@ -73,7 +73,7 @@ class Tracker {
   ~Tracker();
 
   /// Takes the next frame, which it does not keep, and gives the objects in sight, by id. A hidden
-  /// object is left out until it shows again. A cut, or a frame of another size, starts afresh.
+  /// object is left out until it shows again. A frame of another size starts afresh.
   std::vector<TrackedObject> update(PictureView frame, const FrameTime& time = {});
   /// Ends all tracks, after the last frame.
   void finish();

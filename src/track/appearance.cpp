@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/turned_box.h"
+
 namespace haarvest {
 
 Appearance::Appearance(PictureView frame, const Rect& box) {
@@ -33,6 +35,14 @@ Appearance::Appearance(PictureView frame, const Rect& box) {
       cell.planes[plane] = static_cast<float>(sum) / (kSamples * kSamples);
     }
   }
+}
+
+Appearance Appearance::around(PictureView frame, const Rect& box) {
+  Appearance ring(frame, with_margin(box, 1));  // The box lies well within the inner 4x4 cells.
+  for (int y = 1; y < kSide - 1; ++y) {
+    for (int x = 1; x < kSide - 1; ++x) ring.cells_[y * kSide + x].in_frame = false;
+  }
+  return ring;
 }
 
 double Appearance::distance(const Appearance& other) const {

@@ -11,6 +11,8 @@ class Appearance {
  public:
   Appearance() = default;
   Appearance(PictureView frame, const Rect& box);
+  /// Of what lies round the box.
+  static Appearance around(PictureView frame, const Rect& box);
 
   /// From 0 for the same to about 1 for unrelated things, by the cells that both have in the frame.
   double distance(const Appearance& other) const;

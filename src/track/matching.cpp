@@ -15,7 +15,7 @@ constexpr double kMostJumpCost = 7;
 constexpr double kCostOfUnconfirmed = 1;
 /// A track that was missed only just now may have changed its motion, but more likely it is hidden.
 constexpr double kCostOfSwerving = 3.5;
-constexpr double kCostOfSwerveLength = 6;
+constexpr double kCostOfSwerveLength = 2;
 constexpr double kCostOfWeakness = 3;
 constexpr double kGainOfLead = 3;  ///< For a jump that a matched neighbour made too.
 // In lengths of the object, along the way.
@@ -113,6 +113,11 @@ class Matcher {
     return seen_[observation].pose.centre - tracks_[track].last_sight().centre;
   }
 
+  bool is_in_frame(const Pose& pose) const {
+    const Rect box = pose.box().box;
+    return intersect(box, now_.frame.bounds()) == box;
+  }
+
   const Track* nearest_matched(const Track& track) const {
     const Pose& own = track.last_sight();
     const Track* nearest = nullptr;
@@ -135,14 +140,18 @@ class Matcher {
     const double off_lead =
         leader ? in_lengths(shift - leader->velocity() * track.unseen(), track.last_sight())
                : HUGE_VAL;
-    const bool is_expected = off_lead < 2 * kSameJump || length < kSameJump;
-    const bool may_leap = seen_[s].is_sure() && track.unseen() < kMostLeapFrames * now_.step;
+    const double frames = std::clamp(track.unseen() / now_.step, 1.0, 4.0);
+    const bool is_expected = off_lead < 2 * kSameJump || length < kSameJump * frames;
+    const bool may_leap = seen_[s].is_sure() && frames < kMostLeapFrames;
     if (!is_expected && (length > kMostJump || !may_leap)) return std::nullopt;
     const std::optional<double> of_kind = track.cost_of_kind(seen_[s]);
     if (!of_kind) return std::nullopt;
     const double of_rest = *of_kind + (track.knows_motion() ? kCostOfSwerving : 0) +
                            (seen_[s].is_sure() ? 0 : kCostOfWeakness) - support(t, s);
-    const double alone = length * length * (track.knows_motion() ? kCostOfSwerveLength : 1);
+    // One that was about to leave the frame has rather done so.
+    const double of_swerve =
+        is_in_frame(track.pose()) ? kCostOfSwerveLength : 3 * kCostOfSwerveLength;
+    const double alone = length * length * (track.knows_motion() ? of_swerve : 1);
     const double led = off_lead * off_lead / (2 * kSameJump * kSameJump) - kGainOfLead;
     return Jump{s, length, std::min(alone, led) + of_rest, of_rest};
   }
@@ -161,8 +170,7 @@ class Matcher {
       return in_lengths(place - own.centre, own) < kNeighbourhood;
     };
     const auto would_show = [&](Vector place) {
-      const Rect box = Pose{place, own.axis, own.aspect}.box().box;
-      return intersect(box, now_.frame.bounds()) == box;
+      return is_in_frame({place, own.axis, own.aspect});
     };
     const auto is_open = [&](std::size_t s) { return !seen_taken_[s] && seen_[s].is_sure(); };
     std::vector<bool> accounted(seen_.size());

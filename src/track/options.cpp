@@ -19,7 +19,7 @@ OptionList describe(TrackOptions& o) {
       .range(1, 1000000)
       .automatic("fewer for high scores");
   list.add("fps", "frames_per_second", o.frames_per_second,
-           "Frames a second, for those that have no times, as in a folder")
+           "Frames a second, for a folder, or a video whose times are missing or wrong")
       .range(0.001, 100000);
   return list;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
+#include <tuple>
 
 namespace haarvest {
 namespace {
@@ -27,6 +28,11 @@ double seconds_to_leave(const Waypoint& from, Vector velocity, Size frame) {
   };
   return std::min(along(from.x, velocity.real(), frame.width),
                   along(from.y, velocity.imag(), frame.height));
+}
+
+bool is_near_edge(const Waypoint& point, Size frame) {
+  return std::min({point.x, frame.width - point.x, point.y, frame.height - point.y}) <
+         kMostUnseen * length_of(point);
 }
 
 /// Where the object left the frame, going forwards in time for a positive `most_seconds`, and
@@ -56,7 +62,9 @@ void Path::add(const Waypoint& point, const FrameContext& now) {
 void Path::end(Vector velocity, bool is_lost, const FrameContext& now) {
   // One that is lost on its way out may be a little way from the edge yet.
   const double most_seconds = is_lost ? HUGE_VAL : now.seconds - last_.seconds;
-  held_.push_back(drawn_out(last_, velocity, most_seconds, now).value_or(last_));
+  Waypoint still = last_;
+  if (!is_lost) std::tie(still.frame, still.seconds) = std::pair(now.number, now.seconds);
+  held_.push_back(drawn_out(last_, velocity, most_seconds, now).value_or(still));
   held_.back().end = is_lost ? PathEnd::kLost : PathEnd::kVideoEnds;
   has_ended_ = true;
 }
@@ -70,6 +78,7 @@ void Path::release(const FrameContext& now, std::vector<Waypoint>& out) {
       if (const auto entry = drawn_out(first, velocity, start_.shot_start - first.seconds, start_))
         out.push_back(*entry);
     } else if (!has_ended_ && start_.seconds > start_.shot_start &&
+               is_near_edge(first, now.frame.size()) &&
                now.seconds - first.seconds < kMostHeldSeconds) {
       return;
     }

@@ -26,6 +26,13 @@ constexpr double kMostWandered = 1.5;
 /// An object stands still if it keeps so near to one place for so many seconds.
 constexpr double kRestRadius = 0.25;
 constexpr double kLeastRestSeconds = 0.6;
+constexpr double kLeastCreep = 0.04;  ///< In a second.
+/// A camera that shakes throws an object so far from where it was just now, whatever its motion.
+constexpr double kShake = 0.2;
+constexpr double kShakeSeconds = 0.25;
+constexpr double kCostOfShake = 4;
+/// After so many seconds out of sight, only what looks like it is taken for it.
+constexpr double kLongUnseen = 2;
 /// The widest thing that a hidden object is expected to pass behind.
 constexpr double kWidestCover = 5;
 /// Two certain detections confirm an object, and so do three or more faint ones, if they cover so
@@ -37,17 +44,13 @@ constexpr double kFaintMargin = 0.4;
 /// Distances of appearances: up to which they are alike, beyond the object's usual change, and from
 /// which they are unrelated.
 constexpr double kAlike = 0.35;
+constexpr double kAlikeIfHalfHidden = 0.55;
 constexpr double kUnrelated = 0.7;
+constexpr double kUnchanged = 0.25;  ///< For surroundings.
 constexpr double kCostOfChange = 9;
 constexpr double kCostOfOtherKind = 2;  ///< Another class, or another model.
 
 double squared(double value) { return value * value; }
-
-/// For a place that is expected with this variance on each axis.
-double surprise(Vector error, double variance, double size) {
-  const double least = squared(kDetectionError * size);
-  return std::norm(error) / (2 * (variance + least)) + std::log(1 + variance / least);
-}
 
 KalmanFilter of_unknown_velocity(const Pose& pose, double step) {
   return {.place = pose.centre,
@@ -123,7 +126,12 @@ void Track::follow(const FrameContext& now, std::span<const Neighbour> neighbour
 void Track::take(const Observation& seen, const FrameContext& now, bool is_jump) {
   const bool keeps_points = !is_jump && is_better_followed(seen);
   const Pose pose = keeps_points ? followed_.value() : seen.pose;
-  const double variance = squared(kDetectionError * pose.size());
+  if (in_sight_ && knows_motion()) {
+    const double error =
+        std::min(std::norm(pose.centre - agile_.place), std::norm(pose.centre - sight_.centre));
+    jitter_ += 0.1 * (error / squared(pose.size()) - jitter_);
+  }
+  const double variance = detection_variance(pose.size());
   moves_seen_ += unseen_ > 0 ? 2 : 0;
   if (is_jump) {
     agile_ = of_unknown_velocity(sight_, now.step);
@@ -136,7 +144,8 @@ void Track::take(const Observation& seen, const FrameContext& now, bool is_jump)
   steady_.observe_place(pose.centre, variance);
   if (!was_even) steady_ = agile_;
   if (was_even && !in_sight_) agile_ = steady_;
-  if (std::abs(pose.centre - rest_) > kRestRadius * pose.size()) {
+  if (std::abs(pose.centre - rest_) >
+      std::max(kRestRadius * pose.size(), 3 * std::sqrt(variance))) {
     rest_ = pose.centre;
     rest_start_ = now.seconds;
   }
@@ -149,6 +158,7 @@ void Track::take(const Observation& seen, const FrameContext& now, bool is_jump)
 void Track::go_on(const FrameContext& now, double patience) {
   in_a_row_ = 0;
   evidence_ *= kEvidenceAfterMiss;
+  if (!in_sight_ && stands() && looks_vacant(now)) vacant_seconds_ += now.step;
   if (!followed_ || now.seconds - last_detected_ >= patience) return hide();
   observe_flow();
   agile_.observe_place(followed_->centre, squared(2 * kDetectionError * followed_->size()));
@@ -158,24 +168,35 @@ void Track::go_on(const FrameContext& now, double patience) {
   if (lies_as_before(now)) add_waypoint(now);
 }
 
+void Track::note_cut() {
+  hide();
+  is_after_cut_ = true;
+}
+
 void Track::end(bool is_lost, Vector flow, const FrameContext& now) {
-  const bool moves = std::norm(steady_.velocity) > squared(2) * steady_.velocity_variance;
-  path_.end(moves ? steady_.velocity : knows_motion() ? 0 : flow, is_lost, now);
+  const Vector velocity = moves() ? steady_.velocity : knows_motion() ? 0 : flow;
+  path_.end(is_after_cut_ || stands() ? 0 : velocity, is_lost, now);
 }
 
 double Track::cost_of_place(const Observation& seen) const {
-  const Vector place = seen.pose.centre;
   const double size = std::max(seen.pose.size(), sight_.size());
-  double cost = surprise(place - steady_.place, steady_.place_variance, size);
+  const double of_detection = detection_variance(size);
+  const auto surprise = [&](Vector expected, double variance) {
+    const double total = variance + of_detection;
+    return std::norm(seen.pose.centre - expected) / (2 * total) +
+           std::log(total / squared(kDetectionError * size));
+  };
+  double cost = surprise(steady_.place, steady_.place_variance);
   if (agile_.place_variance < squared(kMostWandered * size))
-    cost = std::min(cost, surprise(place - agile_.place, agile_.place_variance, size));
+    cost = std::min(cost, surprise(agile_.place, agile_.place_variance));
   if (followed_) {
     // Points slide off an object that turns.
     const double slip = std::min(0.05 + 0.3 * (now_ - last_detected_), 0.25);
-    cost = std::min(cost, surprise(place - followed_->centre, squared(slip * size), size));
+    cost = std::min(cost, surprise(followed_->centre, squared(slip * size)));
   }
-  if (stood_still() && change_to(seen.appearance) < kAlike)
-    cost = std::min(cost, 1 + surprise(place - rest_, squared(kRestRadius / 2 * size), size));
+  if (stood_still()) cost = std::min(cost, 1 + surprise(rest_, squared(kRestRadius / 2 * size)));
+  if (now_ - last_seen_ < kShakeSeconds && way() < 1)
+    cost = std::min(cost, kCostOfShake + surprise(sight_.centre, squared(kShake * size)));
   return cost;
 }
 
@@ -185,9 +206,11 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   };
   // Following can lose the size, as when a head turns away, so the detected one counts too.
   const double growth = std::min(ratio_to(sight_), ratio_to(last_.pose));
-  if (growth > 2) return std::nullopt;
+  if (growth > (is_after_cut_ ? 1.2 : 2)) return std::nullopt;
   // Points that lead to it outweigh a change of looks, as when a light goes out.
   const double change = std::min(change_to(seen.appearance), kUnrelated) / (leads_to(seen) ? 4 : 1);
+  const bool is_awaited = is_after_cut_ || (stands() && now_ - last_seen_ > kLongUnseen);
+  if (is_awaited && change > kAlikeIfHalfHidden) return std::nullopt;
   const double cost = squared(std::log(growth) / kSizeError) / 2 + kCostOfChange * change;
   const bool same_model = seen.detection.model == own_.detection.model;
   const bool same_class = seen.class_index == own_.class_index;
@@ -206,13 +229,19 @@ bool Track::lies_as_before(const FrameContext& now) const {
 
 bool Track::has_left(Size frame) const {
   const Vector place = in_sight_ ? sight_.centre : steady_.place;
-  return (in_sight_ || !stood_still()) && (place.real() < 0 || place.real() > frame.width ||
-                                           place.imag() < 0 || place.imag() > frame.height);
+  return (in_sight_ || !stands()) && (place.real() < 0 || place.real() > frame.width ||
+                                      place.imag() < 0 || place.imag() > frame.height);
 }
 
-bool Track::is_likely_near() const {
-  return sure_detections_ >= 3 && (stood_still() || std::abs(steady_.place - last_.pose.centre) <
-                                                        kWidestCover * sight_.size());
+bool Track::stands() const {
+  return stood_still() && !(moves() && std::abs(steady_.velocity) > kLeastCreep * sight_.size());
+}
+
+bool Track::is_likely_near(double patience) const {
+  if (sure_detections_ < 3) return false;
+  if (stands()) return vacant_seconds_ < patience;
+  return !is_after_cut_ &&
+         std::abs(steady_.place - last_.pose.centre) < kWidestCover * sight_.size();
 }
 
 bool Track::has_dissolved(const FrameContext& now) {
@@ -249,6 +278,8 @@ void Track::note_detection(const Observation& seen, const FrameContext& now) {
     const double by_persistence = std::max(now.step / kConvincingSeconds, way / kConvincingWay);
     evidence_ += std::max(std::min(seen.margin / 2, 0.5), std::min(by_persistence, 0.34));
   }
+  vacant_seconds_ = 0;
+  is_after_cut_ = false;
   ++detections_;
   ++in_a_row_;
   sure_detections_ += seen.is_sure() ? 1 : 0;
@@ -262,6 +293,10 @@ void Track::restart_at(const Observation& seen, const FrameContext& now) {
   usual_change_ += 0.3 * (seen.appearance.distance(appearance_) - usual_change_);
   if (seen.is_sure()) appearance_.blend(seen.appearance, 0.3F);
   usual_rank_ += 0.2 * (seen.rank - usual_rank_);
+  if (seen.is_sure()) {
+    surroundings_[1] = Appearance::around(now.frame, seen.detection.box);
+    if (!stood_still()) surroundings_[0] = surroundings_[1];
+  }
   restarted_ = now.seconds;
   note_sight(seen.pose, now);
   follower_.restart(now.frame, seen.pose);
@@ -297,6 +332,21 @@ void Track::observe_flow() {
 
 double Track::change_to(const Appearance& other) const {
   return std::max(other.distance(appearance_) - usual_change_, 0.0);
+}
+
+/// What covers an object changes its surroundings too.
+bool Track::looks_vacant(const FrameContext& now) const {
+  const Appearance around = Appearance::around(now.frame, last_.detection.box);
+  return !lies_as_before(now) &&
+         std::min(around.distance(surroundings_[0]), around.distance(surroundings_[1])) < kUnchanged;
+}
+
+bool Track::moves() const {
+  return std::norm(steady_.velocity) > squared(2) * steady_.velocity_variance;
+}
+
+double Track::detection_variance(double size) const {
+  return std::clamp(jitter_ / 2, squared(kDetectionError), squared(kShake)) * squared(size);
 }
 
 bool Track::stood_still() const { return last_detected_ - rest_start_ >= kLeastRestSeconds; }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <map>
 #include <optional>
 #include <span>
@@ -69,8 +70,13 @@ class Track {
   /// Whether the place of its last sight still looks like it.
   bool lies_as_before(const FrameContext& now) const;
   bool has_left(Size frame) const;
-  /// Whether it is hidden where it stood, or has not gone far since, and so may be awaited.
-  bool is_likely_near() const;
+  /// Whether it was at rest when it was last detected.
+  bool stands() const;
+  /// Whether it may be awaited for long: something may be covering the place where it stands, or it
+  /// cannot have crept far. `patience`: the seconds for which that place may look empty.
+  bool is_likely_near(double patience) const;
+  /// It is hidden, and only what has its looks and its size is then taken for it.
+  void note_cut();
   bool has_dissolved(const FrameContext& now);
 
   /// While it is hidden, where it would be.
@@ -116,11 +122,15 @@ class Track {
   /// Beyond its usual change.
   double change_to(const Appearance& other) const;
   bool stood_still() const;
+  bool looks_vacant(const FrameContext& now) const;
+  bool moves() const;
+  double detection_variance(double size) const;
 
   Observation last_;
   Observation own_;       ///< The last by the model that is surest of it, with the leading class.
   double best_rank_ = 0;  ///< That model's.
   std::map<int, double> votes_;  ///< Summed ranks, by that model's classes.
+  std::array<Appearance, 2> surroundings_;  ///< As it came to rest, and at its last detection.
   Appearance appearance_;        ///< A running mean.
 
   /// It takes the flow too, and expects the turns and halts of people and animals.
@@ -136,11 +146,14 @@ class Track {
   std::optional<Pose> followed_;
   bool in_sight_ = true;
   bool is_faint_ = true;
+  bool is_after_cut_ = false;
   Vector first_place_;
   Vector rest_;  ///< It has been detected near here since `rest_start_`.
   double rest_start_ = 0;
   double now_ = 0;
   double evidence_ = 0;
+  double vacant_seconds_ = 0;
+  double jitter_ = 0;  ///< A running mean of the squared errors of its predictions, in sizes.
   double restarted_ = 0;
   double usual_change_ = 0.3;  ///< A running mean of its appearance's distances.
   double usual_rank_ = 0;      ///< A running mean.

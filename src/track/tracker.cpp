@@ -30,6 +30,7 @@ constexpr double kAlertSeconds = 2;
 constexpr double kBrisk = 0.1;  ///< From this speed a sudden halt would lose an object.
 /// How long the surroundings of a hidden object are searched.
 constexpr double kSoughtSeconds = 1.2;
+constexpr double kSoughtMargin = 0.625;  ///< On each side, as a share of its box.
 /// The least time for which a hidden object is awaited near where it was.
 constexpr double kAwaitedSeconds = 60;
 /// Times that were summed from frame to frame are this exact.
@@ -61,7 +62,11 @@ class Tracker::State {
     if (part.empty()) fail("the region lies outside the {} frame", to_text(whole.size()));
     waypoints_.clear();
     const double seconds = advance_clock(time);
-    if (whole_.size() != whole.size()) start_afresh();
+    if (whole_.size() != whole.size()) {
+      start_shot();
+      for (Track& track : tracks_) end(track, true);
+      tracks_.clear();
+    }
     whole_ = whole;
     whole_.shrink = 1;
     part_ = part;
@@ -73,7 +78,7 @@ class Tracker::State {
       follow();
       if (cuts_.is_cut(now_.frame) && !tracks_.empty() &&
           std::none_of(tracks_.begin(), tracks_.end(), std::mem_fn(&Track::is_followed)))
-        start_afresh();
+        start_shot();
       assign(search());
     });
     std::vector<TrackedObject> objects;
@@ -92,7 +97,8 @@ class Tracker::State {
 
   void finish() {
     waypoints_.clear();
-    for (Track& track : tracks_) end(track, now_.seconds - track.last_seen() > patience());
+    for (Track& track : tracks_)
+      end(track, !track.stands() && now_.seconds - track.last_seen() > patience());
     tracks_.clear();
     whole_ = {};
   }
@@ -129,13 +135,9 @@ class Tracker::State {
     return seconds;
   }
 
-  void start_afresh() {
-    for (Track& track : tracks_) {
-      track.hide();
-      if (track.id != 0) track.path().end(0, true, now_);
-      release_path(track);
-    }
-    tracks_.clear();
+  /// What seems a cut may be a jolt, or a train that fills the view, so the tracks are kept.
+  void start_shot() {
+    for (Track& track : tracks_) track.note_cut();
     now_.shot_start = now_.seconds;
   }
 
@@ -175,7 +177,10 @@ class Tracker::State {
                                            : track.needs_detection() &&
                                                  now_.seconds - track.last_seen() < kSoughtSeconds;
       const TurnedBox turned = track.pose().box();
-      const Rect region = intersect(now_.frame.bounds(), with_margin(turned.bounds(), 0.625));
+      const Rect since = track.is_in_sight() ? track.last_sight().box().bounds() : turned.bounds();
+      const Rect region =
+          intersect(now_.frame.bounds(), enclosing(with_margin(turned.bounds(), kSoughtMargin),
+                                                   with_margin(since, kSoughtMargin)));
       if (!is_sought || region.empty()) continue;
       near.emplace_back(turned, region);
       area += region.area();
@@ -284,7 +289,7 @@ class Tracker::State {
   }
 
   bool is_confirmed(const Track& track) const {
-    if (now_.seconds == now_.shot_start) return true;
+    if (now_.seconds == now_.shot_start && is_detected(track)) return true;
     if (!options_.confirmations) return track.evidence() >= 1;
     return std::min(track.detections_in_a_row(), track.sure_detections()) >=
            *options_.confirmations;
@@ -313,7 +318,7 @@ class Tracker::State {
   bool is_gone(Track& track) const {
     if (is_detected(track)) return false;
     if (track.has_left(now_.frame.size()) || track.has_dissolved(now_)) return true;
-    const double limit = track.id != 0 && track.is_likely_near()
+    const double limit = track.id != 0 && track.is_likely_near(patience())
                              ? std::max({kAwaitedSeconds, trust_in(track), patience()})
                              : std::min(trust_in(track), patience());
     return now_.seconds - track.last_detected() >= limit;

@@ -140,13 +140,16 @@ void validate(std::span<const Zone> zones) {
   }
 }
 
-void require_inside(std::span<const Zone> zones, const Rect& searched) {
+void require_inside(std::span<const Zone> zones, Size frame, const Rect& region) {
+  const Rect whole{0, 0, frame.width, frame.height};
+  const Rect part = intersect(whole, region);
   for (const Zone& zone : zones) {
-    if (meets(zone, searched)) continue;
-    fail(
-        "{} lies outside the frame; give its points in pixels, with x from {} to {} and y from {} "
-        "to {}",
-        title_of(zone), searched.x, searched.right(), searched.y, searched.bottom());
+    if (!meets(zone, whole)) {
+      fail("{} lies outside the frame, which is {}; give its points in pixels of that",
+           title_of(zone), to_text(frame));
+    }
+    if (!part.empty() && !meets(zone, part))
+      fail("{} lies outside `region`, where nothing is searched", title_of(zone));
   }
 }
 

@@ -199,7 +199,7 @@ static void test_options_take_effect_unless_they_are_refused(const haarvest_mode
   CHECK(refuses(detector, "min_size", (double[]){100}, 1, "takes 2 numbers"));
   CHECK(refuses(detector, "min_size", (double[]){100, 1e10}, 2, "whole numbers"));
   CHECK(refuses(detector, "equalize", (double[]){2}, 1, "0 or 1"));
-  CHECK(refuses(detector, "interval", (double[]){0}, 1, "interval is 0"));
+  CHECK(refuses(detector, "interval", (double[]){0}, 1, "`interval` is 0"));
   CHECK(refuses(detector, "step", NULL, 0, "takes 1 number"));
   CHECK(detect(detector, draw(20, HAARVEST_RGB, 0)).count == 1);
 

@@ -86,7 +86,10 @@ def test_the_tracker_gives_the_command_lines_tracks(tmp_path):
 
 
 def test_the_tracker_takes_times_and_warns_once_of_objects_that_it_cannot_follow():
-    tracker, picture = haarvest.Tracker(FACE, patience_seconds=1), np.asarray(portrait())
+    tracker, picture = (
+        haarvest.Tracker(FACE, patience_seconds=1),
+        np.asarray(portrait().convert("L")),
+    )
     with pytest.warns(UserWarning, match="too far between frames") as warned:
         for number in range(30):  # The faces show in every third frame, and never for long enough.
             tracker.update(picture * (number % 3 == 1), seconds=2 * number)
