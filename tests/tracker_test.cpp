@@ -6,6 +6,7 @@
 #include "support/clips.h"
 #include "track/assignment.h"
 #include "track/change_watch.h"
+#include "track/track.h"
 
 namespace haarvest {
 namespace {
@@ -16,15 +17,17 @@ struct Counted {
   int objects = 0;
   std::vector<int> forward;  ///< By line.
   int backward = 0;
+  ZoneCount in_middle;
   std::string doubt;
 };
 
-/// Over upright lines.
+/// Over upright lines, and in a zone round the middle.
 Counted count_in(int frames, double rate, const std::function<GrayImage(int)>& frame_at,
                  const std::vector<double>& lines, const TrackOptions& options = {}) {
   const Detector detector(sign_model());
   std::vector<Zone> zones;
   for (const double x : lines) zones.push_back({std::to_string(x), {{x, 0}, {x, 200}}});
+  zones.push_back({"middle", {{120, 60}, {200, 60}, {200, 140}, {120, 140}}});
   Tracker tracker(detector, options);
   TrackCounter counter(Legend(detector), zones);
   for (int frame = 0; frame < frames; ++frame) {
@@ -33,12 +36,26 @@ Counted count_in(int frames, double rate, const std::function<GrayImage(int)>& f
   }
   tracker.finish();
   counter.add(tracker.waypoints());
-  Counted counted{.objects = counter.objects()[0], .doubt = tracker.doubt()};
+  Counted counted{.objects = counter.objects()[0],
+                  .in_middle = counter.counts(lines.size())[0],
+                  .doubt = tracker.doubt()};
   for (std::size_t line = 0; line < lines.size(); ++line) {
     counted.forward.push_back(counter.counts(line)[0].forward);
     counted.backward += counter.counts(line)[0].backward;
   }
   return counted;
+}
+
+const Clip kParked{{{{160, 100}, {0, 0}, kSignSide}}};
+
+/// It is 240 pixels long, and its front is at `front`.
+GrayImage with_lorry(GrayImage picture, int front, int height = 90) {
+  const GrayImage lorry = synthetic::clutter({240, height}, 77);
+  const Rect place{front - 240, 100 - height / 2, 240, height};
+  const Rect part = intersect(place, picture.view().bounds());
+  if (!part.empty())
+    paste(lorry.view().crop({part.x - place.x, 0, part.width, height}), part.x, part.y, picture);
+  return picture;
 }
 
 /// Six signs ride in from the left, and all the way out. Lengths are in widths of a sign.
@@ -100,23 +117,70 @@ TEST(Tracker, SaysWhenObjectsMoveTooFarToBeToldApart) {
 }
 
 TEST(Tracker, AParkedObjectKeepsItsIdentityBehindALorryAndCrossesNoLine) {
-  const Clip parked{{{{160, 100}, {0, 0}, kSignSide}}};
-  const GrayImage scene = parked.frame(0);
-  const GrayImage lorry = synthetic::clutter({240, 90}, 77);
-  for (const auto& [speed, rate] : {std::pair{2, 25}, {2, 5}, {9, 25}, {40, 10}}) {
-    const auto frame_at = [&, speed = speed](int i) {
-      GrayImage picture = scene;
-      const Rect place{(i - 30) * speed - 240, 55, 240, 90};
-      const Rect part = intersect(place, picture.view().bounds());
-      if (!part.empty())
-        paste(lorry.view().crop({part.x - place.x, 0, part.width, 90}), part.x, 55, picture);
-      return picture;
-    };
-    const Counted counted = count_in(50 + 560 / speed, rate, frame_at, {185});
-    EXPECT_EQ(std::tuple(counted.objects, counted.forward[0], counted.backward),
-              std::tuple(1, 0, 0))
-        << speed << " pixels, at " << rate;
+  for (const int height : {90, 200}) {  // One that fills the view looks like a cut.
+    for (const auto& [speed, rate] : {std::pair{2, 25}, {2, 5}, {9, 25}, {40, 10}}) {
+      const auto frame_at = [&, speed = speed](int i) {
+        return with_lorry(kParked.frame(0), (i - 30) * speed, height);
+      };
+      const Counted counted = count_in(50 + 560 / speed, rate, frame_at, {185});
+      EXPECT_EQ(std::tuple(counted.objects, counted.forward[0], counted.backward),
+                std::tuple(1, 0, 0))
+          << speed << " pixels, at " << rate << ", " << height << " high";
+    }
   }
+}
+
+TEST(Tracker, APlaceIsTakenWhileItIsCoveredAndFreeOnceItLooksEmpty) {
+  const GrayImage empty = Clip{}.frame(0);
+  const auto in_bay = [](const std::function<GrayImage(int)>& frame_at) {
+    const ZoneCount bay = count_in(160, 10, frame_at, {}).in_middle;
+    return std::pair(bay.entries, bay.exits);
+  };
+  // A lorry halts in front for good, or the object leaves behind one that passes.
+  EXPECT_EQ(
+      in_bay([&](int i) { return with_lorry(kParked.frame(0), std::min(10 * i - 200, 280)); }),
+      std::pair(1, 0));
+  EXPECT_EQ(
+      in_bay([&](int i) { return with_lorry(i < 48 ? kParked.frame(0) : empty, 10 * i - 200); }),
+      std::pair(1, 1));
+  // Another of its kind takes the place after a while.
+  EXPECT_EQ(in_bay([&](int i) { return i < 30 || i > 120 ? kParked.frame(0) : empty; }),
+            std::pair(2, 1));
+}
+
+TEST(Tracker, KeepsAnIdentityThroughASharpTurnAndInAShakingView) {
+  const Clip straight{{{{-30, 100}, {10, 0}, kSignSide}}};
+  const Counted turned =
+      count_in(52, 10, [&](int i) { return straight.frame(26 - std::abs(i - 26)); }, {160});
+  EXPECT_EQ(std::tuple(turned.objects, turned.forward[0], turned.backward), std::tuple(1, 1, 1));
+
+  Random random(1);
+  const GrayImage scene = kParked.frame(0);
+  const auto shaken = [&](int /*frame*/) {
+    const auto jolt = [&] { return static_cast<int>(random.below(21)); };
+    return GrayImage(scene.view().crop({jolt(), jolt(), 300, 180}));
+  };
+  EXPECT_EQ(count_in(200, 25, shaken, {}).objects, 1);
+}
+
+TEST(Track, TakesTheClassThatItsScoresVoteFor) {
+  const GrayImage picture = kParked.frame(0);
+  FrameContext now{.frame = picture, .step = 0.04, .moved = 0.04};
+  const auto seen_as = [&](int class_index, double rank) {
+    const Detection found{.box = {140, 80, kSignSide, kSignSide}, .class_index = class_index};
+    return Observation{found, Pose::of({found.box}), Appearance(picture, found.box),
+                       {},    class_index,           rank};
+  };
+  Track track(seen_as(0, 1), now);
+  std::string classes;
+  for (const auto& [class_index, rank] : {std::pair{0, 1.0}, {1, 1.5}, {1, 1.5}, {0, 0.5}}) {
+    now.seconds += now.step;
+    track.follow(now, {});
+    EXPECT_TRUE(track.cost_of_kind(seen_as(class_index, rank)).has_value());
+    track.take(seen_as(class_index, rank), now, false);
+    classes += std::to_string(track.detection().class_index);
+  }
+  EXPECT_EQ(classes, "0011");
 }
 
 TEST(Tracker, ItsPatienceIsInSecondsAtAnyRate) {

@@ -77,6 +77,19 @@ double Appearance::distance(const Appearance& other) const {
          kColourWeight * in_colour / contrast;
 }
 
+double Appearance::distance_of_best_half(const Appearance& other) const {
+  double least = HUGE_VAL;
+  for (int side = 0; side < 4; ++side) {
+    Appearance half = other;
+    for (int index = 0; index < kSide * kSide; ++index) {
+      const int place = side < 2 ? index % kSide : index / kSide;
+      half.cells_[index].in_frame &= place / (kSide / 2) == side % 2;
+    }
+    least = std::min(least, distance(half));
+  }
+  return least;
+}
+
 void Appearance::blend(const Appearance& other, float share) {
   for (std::size_t i = 0; i < cells_.size(); ++i) {
     Cell& cell = cells_[i];

@@ -16,6 +16,8 @@ class Appearance {
 
   /// From 0 for the same to about 1 for unrelated things, by the cells that both have in the frame.
   double distance(const Appearance& other) const;
+  /// The least of that over the left, right, upper and lower halves.
+  double distance_of_best_half(const Appearance& other) const;
   /// Moves a share of the way to the other.
   void blend(const Appearance& other, float share);
 

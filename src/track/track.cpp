@@ -211,6 +211,7 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   const double change = std::min(change_to(seen.appearance), kUnrelated) / (leads_to(seen) ? 4 : 1);
   const bool is_awaited = is_after_cut_ || (stands() && now_ - last_seen_ > kLongUnseen);
   if (is_awaited && change > kAlikeIfHalfHidden) return std::nullopt;
+  if (is_after_cut_ && !is_in_same_scene(seen)) return std::nullopt;
   const double cost = squared(std::log(growth) / kSizeError) / 2 + kCostOfChange * change;
   const bool same_model = seen.detection.model == own_.detection.model;
   const bool same_class = seen.class_index == own_.class_index;
@@ -294,7 +295,7 @@ void Track::restart_at(const Observation& seen, const FrameContext& now) {
   if (seen.is_sure()) appearance_.blend(seen.appearance, 0.3F);
   usual_rank_ += 0.2 * (seen.rank - usual_rank_);
   if (seen.is_sure()) {
-    surroundings_[1] = Appearance::around(now.frame, seen.detection.box);
+    surroundings_[1] = seen.surroundings;
     if (!stood_still()) surroundings_[0] = surroundings_[1];
   }
   restarted_ = now.seconds;
@@ -334,11 +335,18 @@ double Track::change_to(const Appearance& other) const {
   return std::max(other.distance(appearance_) - usual_change_, 0.0);
 }
 
+/// What filled the view may still cover one side.
+bool Track::is_in_same_scene(const Observation& seen) const {
+  return std::any_of(surroundings_.begin(), surroundings_.end(), [&](const Appearance& known) {
+    return known.distance_of_best_half(seen.surroundings) < kAlike;
+  });
+}
+
 /// What covers an object changes its surroundings too.
 bool Track::looks_vacant(const FrameContext& now) const {
   const Appearance around = Appearance::around(now.frame, last_.detection.box);
-  return !lies_as_before(now) &&
-         std::min(around.distance(surroundings_[0]), around.distance(surroundings_[1])) < kUnchanged;
+  return !lies_as_before(now) && std::min(around.distance(surroundings_[0]),
+                                          around.distance(surroundings_[1])) < kUnchanged;
 }
 
 bool Track::moves() const {

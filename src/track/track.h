@@ -21,6 +21,7 @@ struct Observation {
   Detection detection;
   Pose pose;
   Appearance appearance;
+  Appearance surroundings;
   int class_index = 0;  ///< Among all the models' classes.
   double rank = 0;      ///< Its score over its model's own threshold.
   double margin = 0;  ///< Its score, on a scale from 0 at the threshold in force to 1 at certainty.
@@ -75,7 +76,7 @@ class Track {
   /// Whether it may be awaited for long: something may be covering the place where it stands, or it
   /// cannot have crept far. `patience`: the seconds for which that place may look empty.
   bool is_likely_near(double patience) const;
-  /// It is hidden, and only what has its looks and its size is then taken for it.
+  /// It is hidden, and only what has its looks, size and surroundings is then taken for it.
   void note_cut();
   bool has_dissolved(const FrameContext& now);
 
@@ -122,6 +123,7 @@ class Track {
   /// Beyond its usual change.
   double change_to(const Appearance& other) const;
   bool stood_still() const;
+  bool is_in_same_scene(const Observation& seen) const;
   bool looks_vacant(const FrameContext& now) const;
   bool moves() const;
   double detection_variance(double size) const;
@@ -129,9 +131,9 @@ class Track {
   Observation last_;
   Observation own_;       ///< The last by the model that is surest of it, with the leading class.
   double best_rank_ = 0;  ///< That model's.
-  std::map<int, double> votes_;  ///< Summed ranks, by that model's classes.
+  std::map<int, double> votes_;             ///< Summed ranks, by that model's classes.
   std::array<Appearance, 2> surroundings_;  ///< As it came to rest, and at its last detection.
-  Appearance appearance_;        ///< A running mean.
+  Appearance appearance_;                   ///< A running mean.
 
   /// It takes the flow too, and expects the turns and halts of people and animals.
   KalmanFilter agile_;

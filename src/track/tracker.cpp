@@ -216,7 +216,7 @@ class Tracker::State {
       found.box.x -= part_.x;
       found.box.y -= part_.y;
       seen.push_back({found, Pose::of({found.box, found.angle}), Appearance(now_.frame, found.box),
-                      legend_.class_of(found),
+                      Appearance::around(now_.frame, found.box), legend_.class_of(found),
                       found.score / (model->min_score > 0 ? model->min_score : 1),
                       margin_of(found.score, model)});
     }
