@@ -49,7 +49,7 @@ std::string Tally::doubt(bool skips_frames) const {
         "between frames to be told apart, and counts are too low. {}",
         strays_, counted(detections_, "detection"), cure);
   }
-  if (faint_ > 1 && faint_ > tolerance) {
+  if (faint_ > tolerance) {
     return fmt::format(
         "{} of {} never scored much over the threshold, and may be false. Look at them, and if "
         "they are, raise `min_score`.",

@@ -148,10 +148,13 @@ class Tracker::State {
              (track.knows_motion() ? speed_of(track) > kBrisk
                                    : now_.seconds - track.first_detected() < kRestingSeconds);
     };
-    return std::any_of(tracks_.begin(), tracks_.end(), should_move) && changes_.is_repeated() &&
-           std::all_of(tracks_.begin(), tracks_.end(), [&](const Track& track) {
-             return !should_move(track) || track.lies_as_before(now_);
-           });
+    if (std::none_of(tracks_.begin(), tracks_.end(), should_move) || !changes_.is_repeated())
+      return false;
+    int votes = 0;  // One that is half hidden has lost its looks.
+    for (const Track& track : tracks_) {
+      if (should_move(track)) votes += track.lies_as_before(now_) ? 1 : -1;
+    }
+    return votes >= 0;
   }
 
   void follow() {
