@@ -173,8 +173,8 @@ void Track::note_cut() {
   is_after_cut_ = true;
 }
 
-void Track::end(bool is_lost, Vector flow, const FrameContext& now) {
-  const Vector velocity = moves() ? steady_.velocity : knows_motion() ? 0 : flow;
+void Track::end(bool is_lost, const FrameContext& now) {
+  const Vector velocity = moves() ? steady_.velocity : knows_motion() ? 0 : drift;
   path_.end(is_after_cut_ || stands() ? 0 : velocity, is_lost, now);
 }
 

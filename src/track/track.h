@@ -54,8 +54,8 @@ class Track {
     followed_.reset();
     in_sight_ = false;
   }
-  /// Ends its path. One whose motion is not known is taken to have moved with the flow.
-  void end(bool is_lost, Vector flow, const FrameContext& now);
+  /// Ends its path.
+  void end(bool is_lost, const FrameContext& now);
 
   // Costs are negative log likelihoods, near 0 for a perfect match.
   /// Of the detection's place, by whichever prediction suits it best.
@@ -110,6 +110,7 @@ class Track {
   int id = 0;                 ///< 0 until it is confirmed.
   bool is_ambiguous = false;  ///< It may have been mistaken for a neighbour.
   bool is_gone = false;
+  Vector drift;  ///< The velocity that it is taken to have had, if its own was never known.
 
  private:
   void note_detection(const Observation& seen, const FrameContext& now);

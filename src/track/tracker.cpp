@@ -265,6 +265,7 @@ class Tracker::State {
       if (is_detected(track)) continue;
       if (is_under_detected(track.pose().box().box, track.class_index(), kSamePlace)) track.hide();
       track.go_on(now_, std::min(trust_in(track), patience()));
+      if (!track.knows_motion() && track.drift == Vector()) track.drift = flow_near(track);
     }
     for (std::size_t i = 0; i < seen.size(); ++i) {
       constexpr double kSameBox = 0.7;  // A second class for one object is no second object.
@@ -338,7 +339,7 @@ class Tracker::State {
   void end(Track& track, bool is_lost) {
     // One that the video's end has cut short is no stray.
     if (track.id != 0 || !is_detected(track)) tally_.add(track, is_fast(track));
-    track.end(is_lost, flow_near(track), now_);
+    track.end(is_lost, now_);
     release_path(track);
   }
 
