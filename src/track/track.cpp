@@ -149,7 +149,11 @@ void Track::take(const Observation& seen, const FrameContext& now, bool is_jump)
     rest_ = pose.centre;
     rest_start_ = now.seconds;
   }
-  changes_ += seen.appearance.distance(last_.appearance) > kUnrelated ? 1 : 0;
+  // What has hardly moved can be followed, unless the next in a row has taken its place.
+  const bool is_replaced = in_sight_ && !leads_to(seen) &&
+                           std::abs(seen.pose.centre - sight_.centre) < kSamePoints * pose.size();
+  changes_ +=
+      seen.appearance.distance(last_.appearance) > (is_replaced ? kAlike : kUnrelated) ? 1 : 0;
   note_detection(seen, now);
   keeps_points ? note_sight(pose, now) : restart_at(seen, now);
   add_waypoint(now);

@@ -343,13 +343,17 @@ class Tracker::State {
     release_path(track);
   }
 
-  /// The velocity of the nearest fast object.
+  /// The velocity of the nearest fast object, for choice one in the same lane.
   Vector flow_near(const Track& track) const {
+    constexpr double kLaneLength = 5;  // For each unit of its breadth.
     Vector flow;
     double nearest = HUGE_VAL;
     for (const Track& other : tracks_) {
-      const double distance = std::abs(other.last_sight().centre - track.last_sight().centre);
-      if (other.id == 0 || !is_fast(other) || distance >= nearest) continue;
+      if (other.id == 0 || !is_fast(other)) continue;
+      const Vector heading = other.velocity() / std::abs(other.velocity());
+      const Vector way = (other.last_sight().centre - track.last_sight().centre) / heading;
+      const double distance = std::hypot(way.real() / kLaneLength, way.imag());
+      if (distance >= nearest) continue;
       nearest = distance;
       flow = other.velocity();
     }
