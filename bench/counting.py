@@ -208,7 +208,7 @@ def main() -> None:
     }
     parser = arguments(__doc__)
     parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
-    parser.add_argument("--seed", type=int, default=1000, help="of the first generated clip")
+    parser.add_argument("--seed", type=int, default=2000, help="of the first generated clip")
     parser.add_argument("--clips", type=int, default=96)
     parser.add_argument("--walkers", nargs=2, type=full_path, metavar=("VIDEO", "LABELS"))
     args = parser.parse_args()

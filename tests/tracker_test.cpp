@@ -95,6 +95,17 @@ TEST(Tracker, CountsABeltThatHaltsAndAVideoThatRepeatsItsFrames) {
   }
 }
 
+TEST(Tracker, CountsLoneSmallObjectsThatDashThroughPartOfAWideView) {
+  const GrayImage ground = synthetic::clutter({1920, 200}, 5);
+  const auto frame_at = [&](int i) {
+    GrayImage picture = ground;
+    const int step = i % 150 - 5;  // Each passes between two searches of a resting view.
+    if (step >= 0 && step < 12) draw_sign(picture, 700 + 28 * step, 100, 30);
+    return picture;
+  };
+  EXPECT_THAT(count_in(320, 60, frame_at, {850}).forward, testing::ElementsAre(3));
+}
+
 TEST(Tracker, CountsACrossingThatCameBeforeTheConfirmation) {
   const Clip clip{{{{-20, 100}, {6, 0}, kSignSide}}, 40};
   const auto frame_at = [&](int i) { return clip.frame(i < 15 ? -9 : i); };  // It appears at 70.
@@ -214,7 +225,7 @@ TEST(ChangeWatch, PassesOverASlowPanButNotOverAThingThatMoves) {
       watch.add(picture);
       EXPECT_EQ(watch.is_repeated(), frame > 0 && pan == 0 && speed == 0);
       if (frame == 0) watch.note_search();
-      if (watch.has_changed()) return frame;
+      if (!watch.changed_parts().empty()) return frame;
     }
     return 50;
   };
@@ -222,6 +233,25 @@ TEST(ChangeWatch, PassesOverASlowPanButNotOverAThingThatMoves) {
   EXPECT_GT(frames_until_change(3, 0), 10);
   EXPECT_EQ(frames_until_change(0, 12), 1);
   EXPECT_LT(frames_until_change(3, 3), 5);
+}
+
+TEST(ChangeWatch, NamesThePartsOfALargeFrameWhereSmallThingsHaveMoved) {
+  const GrayImage wall = synthetic::clutter({1920, 1080}, 3);
+  ChangeWatch watch;
+  for (const int way : {0, 24}) {
+    GrayImage picture = wall;
+    for (const int x : {300, 1500}) draw_sign(picture, x + way, 500, 24);
+    watch.add(picture);
+    if (way == 0) watch.note_search();
+  }
+  const std::vector<Rect> parts = watch.changed_parts();
+  ASSERT_EQ(parts.size(), 2U);
+  for (const int x : {324, 1524}) {
+    const Rect sign{x - 16, 484, 32, 32};
+    EXPECT_THAT(parts, testing::Contains(testing::Truly([&](const Rect& part) {
+                  return intersect(part, sign) == sign && part.area() < 200 * 200;
+                })));
+  }
 }
 
 TEST(Assignment, GainsAsMuchAsTheBestOfAllChoices) {

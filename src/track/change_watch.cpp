@@ -8,12 +8,21 @@
 #include <utility>
 
 #include "image/resize.h"
+#include "image/turned_box.h"
 
 namespace haarvest {
 namespace {
 
-constexpr int kMostCells = 128;  ///< Along the longer side.
+// Along the longer side.
+constexpr int kEnoughCells = 128;
+constexpr int kMostCells = 512;
+/// In larger cells, a small object that moves fast would be lost in the background.
+constexpr int kCellsInObject = 6;
+constexpr int kUsualLeastObject = 24;
 constexpr int kLeastChangedCells = 3;
+constexpr double kNoisyShare = 0.0004;  ///< Of the cells of a repeated frame, after coding.
+constexpr int kTile = 8;          ///< The side of the squares of cells that make up a changed part.
+constexpr double kMargin = 0.25;  ///< Round a part, since not all of an object shows as change.
 /// In gray levels, over a cell's share of the contrast round it, which a slight shift may bring.
 constexpr int kLeastChange = 6;
 
@@ -34,13 +43,20 @@ void smooth(GrayView source, GrayImage& smoothed) {
 
 }  // namespace
 
+ChangeWatch::ChangeWatch(Size least_object)
+    : most_cell_(std::max(std::min(least_object.width, least_object.height), kUsualLeastObject) /
+                 kCellsInObject) {}
+
 void ChangeWatch::add(GrayView frame) {
   std::swap(previous_, newest_);
+  frame_ = frame.bounds();
   std::size_t count = 0;
-  for (; std::max(frame.width, frame.height) > kMostCells; frame = halvings_[count++]) {
+  const auto most_cells = [&] { return 2 << count <= most_cell_ ? kEnoughCells : kMostCells; };
+  for (; std::max(frame.width, frame.height) > most_cells(); frame = halvings_[count++]) {
     if (count == halvings_.size()) halvings_.emplace_back();
     halve(frame, halvings_[count]);
   }
+  cell_ = 1 << count;
   smooth(frame, newest_);
 }
 
@@ -48,26 +64,55 @@ bool ChangeWatch::is_repeated() const {
   if (newest_.size() != previous_.size()) return false;
   const std::uint8_t* cells = newest_.view().pixels;
   return std::inner_product(cells, cells + newest_.size().area(), previous_.view().pixels, 0,
-                            std::plus(), [](int a, int b) {
-                              return std::abs(a - b) > kLeastChange ? 1 : 0;
-                            }) < kLeastChangedCells;
+                            std::plus(),
+                            [](int a, int b) { return std::abs(a - b) > kLeastChange ? 1 : 0; }) <
+         std::max<double>(kLeastChangedCells, kNoisyShare * newest_.size().area());
 }
 
-bool ChangeWatch::has_changed() {
-  if (newest_.size() != searched_.size() || newest_.empty()) return true;
-  // One step a frame follows a view that moves slowly. A faster one counts as change.
+std::vector<Rect> ChangeWatch::changed_parts() {
+  if (newest_.size() != searched_.size() || newest_.empty()) return {frame_};
+  follow_view();
+  const std::vector<Rect> tiles = changed_tiles();
+  if (10 * std::abs(shift_.x) > newest_.width() || 10 * std::abs(shift_.y) > newest_.height() ||
+      4 * std::ssize(tiles) * kTile * kTile > newest_.size().area()) {
+    step_ = {};
+    return {frame_};
+  }
+  std::vector<Rect> parts;
+  for (const Rect& tile : tiles) {
+    Rect part = with_margin(tile, 0.5);
+    const auto absorbs = [&](const Rect& other) {
+      if (intersect(part, other).empty()) return false;
+      part = enclosing(part, other);
+      return true;
+    };
+    while (std::erase_if(parts, absorbs) > 0) continue;
+    parts.push_back(part);
+  }
+  for (Rect& part : parts) {
+    // Smoothing has dropped a rim of one cell.
+    const Rect pixels{(part.x + 1) * cell_, (part.y + 1) * cell_, part.width * cell_,
+                      part.height * cell_};
+    part = intersect(frame_, with_margin(pixels, kMargin));
+  }
+  return parts;
+}
+
+/// It keeps up with a view that moves smoothly. A jerk counts as change.
+void ChangeWatch::follow_view() {
   const Shift before = shift_;
-  double least = mean_difference(before);
-  for (int y = before.y - 1; y <= before.y + 1; ++y) {
-    for (int x = before.x - 1; x <= before.x + 1; ++x) {
+  const Shift expected{before.x + step_.x, before.y + step_.y};
+  shift_ = expected;
+  double least = mean_difference(expected);
+  for (int y = expected.y - 1; y <= expected.y + 1; ++y) {
+    for (int x = expected.x - 1; x <= expected.x + 1; ++x) {
       const double difference = mean_difference({x, y});
       if (difference >= least) continue;
       least = difference;
       shift_ = {x, y};
     }
   }
-  return 10 * std::abs(shift_.x) > newest_.width() || 10 * std::abs(shift_.y) > newest_.height() ||
-         count_changed_cells() >= kLeastChangedCells;
+  step_ = {shift_.x - before.x, shift_.y - before.y};
 }
 
 void ChangeWatch::note_search() {
@@ -107,16 +152,27 @@ double ChangeWatch::mean_difference(Shift shift) const {
   return sum / static_cast<double>(part.area());
 }
 
-int ChangeWatch::count_changed_cells() const {
+std::vector<Rect> ChangeWatch::changed_tiles() const {
   const Rect part = shared_part(shift_);
-  int count = 0;
-  for (int y = part.y; y < part.bottom(); ++y) {
-    const std::uint8_t* now = newest_.view().row(y) + part.x;
-    const std::uint8_t* then = searched_.view().row(y - shift_.y) + part.x - shift_.x;
-    const std::uint8_t* tolerance = tolerance_.view().row(y - shift_.y) + part.x - shift_.x;
-    for (int x = 0; x < part.width; ++x) count += std::abs(now[x] - then[x]) > tolerance[x] ? 1 : 0;
+  std::vector<Rect> tiles;
+  int changed_cells = 0;
+  for (int top = part.y; top < part.bottom(); top += kTile) {
+    std::array<std::uint8_t, kMostCells + kTile> counts{};
+    for (int y = top; y < std::min(top + kTile, part.bottom()); ++y) {
+      const std::uint8_t* now = newest_.view().row(y) + part.x;
+      const std::uint8_t* then = searched_.view().row(y - shift_.y) + part.x - shift_.x;
+      const std::uint8_t* tolerance = tolerance_.view().row(y - shift_.y) + part.x - shift_.x;
+      for (int x = 0; x < part.width; ++x)
+        counts[x] += std::abs(now[x] - then[x]) > tolerance[x] ? 1 : 0;
+    }
+    for (int x = 0; x < part.width; x += kTile) {
+      const int count = std::accumulate(&counts[x], &counts[x] + kTile, 0);
+      if (count > 0) tiles.push_back({part.x + x, top, kTile, kTile});
+      changed_cells += count;
+    }
   }
-  return count;
+  if (changed_cells < kLeastChangedCells) tiles.clear();
+  return tiles;
 }
 
 }  // namespace haarvest

@@ -16,7 +16,7 @@ struct FrameContext {
   /// The seconds of motion since the last frame. There are none in a frame that is repeated, or
   /// while a belt stands, so objects then keep their velocities and hidden ones their places.
   double moved = 0;
-  double unsearched = 0;  ///< Seconds since the last whole search before it.
+  double unsearched = 0;  ///< Seconds since new objects were last sought before it.
   double shot_start = 0;  ///< The time of the first frame, or of the last cut.
 };
 

@@ -24,6 +24,8 @@ constexpr double kKnownShare = 0.2;
 constexpr double kCertainShare = 5;
 /// The longest time between whole searches, when nothing stirs.
 constexpr double kRestingSeconds = 0.4;
+/// Parts that cover more of the frame take as long to search as all of it.
+constexpr double kMostShareInParts = 0.6;
 /// An object that moves so many sizes a frame is fast. All frames are then searched for a while.
 constexpr double kFast = 0.3;
 constexpr double kAlertSeconds = 2;
@@ -44,7 +46,8 @@ class Tracker::State {
       : detector_(std::move(detector)),
         legend_(detector_),
         options_(std::move(options)),
-        scan_(options_.detect) {
+        scan_(options_.detect),
+        changes_(scan_.min_size) {
     describe(options_).check();
     require_range("the least patience", options_.least_patience, 0, 1e9);
     scan_.min_score = HUGE_VAL;
@@ -131,7 +134,7 @@ class Tracker::State {
     now_.step = seconds / frames;
     now_.number = number;
     now_.seconds = is_first ? time.seconds.value_or(number * now_.step) : now_.seconds + seconds;
-    now_.unsearched = now_.seconds - searched_at_;
+    now_.unsearched = now_.seconds - looked_out_at_;
     return seconds;
   }
 
@@ -165,48 +168,68 @@ class Tracker::State {
     parallel_for(tracks_.size(), [&](std::size_t i) { tracks_[i].follow(now_, neighbours); });
   }
 
-  /// The whole frame if that is due, and otherwise round each object that needs it.
+  /// The whole frame if that is due, and otherwise what has changed and round each object that
+  /// needs it.
   std::vector<Observation> search() {
-    ++frames_unsearched_;
-    bool is_due = options_.interval ? frames_unsearched_ >= *options_.interval
-                                    : changes_.has_changed() ||
-                                          now_.unsearched + kTimeRounding >= kRestingSeconds ||
-                                          (now_.seconds < alert_until_ && now_.moved > 0);
-    is_due |= now_.seconds == now_.shot_start;
-    std::vector<std::pair<TurnedBox, Rect>> near;
-    std::int64_t area = 0;
-    for (const Track& track : tracks_) {
-      const bool is_sought = track.id == 0 ? track.frames_since_sure() <= 2
-                                           : track.needs_detection() &&
-                                                 now_.seconds - track.last_seen() < kSoughtSeconds;
-      const TurnedBox turned = track.pose().box();
-      const Rect since = track.is_in_sight() ? track.last_sight().box().bounds() : turned.bounds();
-      const Rect region =
-          intersect(now_.frame.bounds(), enclosing(with_margin(turned.bounds(), kSoughtMargin),
-                                                   with_margin(since, kSoughtMargin)));
-      if (!is_sought || region.empty()) continue;
-      near.emplace_back(turned, region);
-      area += region.area();
+    std::vector<std::pair<Rect, DetectOptions>> parts;
+    if (!options_.interval) {
+      for (const Rect& part : changes_.changed_parts()) parts.emplace_back(part, scan_);
+      if (!parts.empty()) looked_out_at_ = now_.seconds;
     }
-    std::vector<Observation> seen;
-    if (is_due || area > now_.frame.size().area()) {
+    for (const Track& track : tracks_) {
+      const Rect part = part_to_seek(track);
+      const auto holds_it = [&](const auto& other) { return intersect(other.first, part) == part; };
+      if (!part.empty() && std::none_of(parts.begin(), parts.end(), holds_it))
+        parts.emplace_back(part, options_near(track.pose().box()));
+    }
+    std::int64_t area = 0;
+    for (const auto& [part, options] : parts) area += part.area();
+    ++frames_unsearched_;
+    if (is_due() || area > (options_.interval ? 1 : kMostShareInParts) * now_.frame.size().area()) {
       if (!options_.interval) changes_.note_search();
-      searched_at_ = now_.seconds;
+      searched_at_ = looked_out_at_ = now_.seconds;
       frames_unsearched_ = 0;
       return observe(scan_, now_.frame.bounds());
     }
-    for (const auto& [turned, region] : near) {
-      const Size most = scan_.max_size.empty() ? now_.frame.size() : scan_.max_size;
-      for (const Observation& found : observe(options_near(turned), region)) {
+    std::vector<std::vector<Observation>> by_part(parts.size());
+    parallel_for(parts.size(),
+                 [&](std::size_t i) { by_part[i] = observe(parts[i].second, parts[i].first); });
+    const Size most = scan_.max_size.empty() ? now_.frame.size() : scan_.max_size;
+    std::vector<Observation> seen;
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+      for (const Observation& found : by_part[i]) {
         const Rect& box = found.detection.box;
-        const bool known = std::any_of(seen.begin(), seen.end(), [&](const Observation& other) {
+        const bool is_known = std::any_of(seen.begin(), seen.end(), [&](const Observation& other) {
           return other.class_index == found.class_index &&
                  overlap(other.detection.box, box) >= kSamePlace;
         });
-        if (!known && box.width <= most.width && box.height <= most.height) seen.push_back(found);
+        // At the edge of a part, it may be a piece of an object.
+        const Rect whole = intersect(with_margin(box, 0.1), now_.frame.bounds());
+        if (!is_known && intersect(whole, parts[i].first) == whole && box.width <= most.width &&
+            box.height <= most.height)
+          seen.push_back(found);
       }
     }
     return seen;
+  }
+
+  bool is_due() const {
+    if (now_.seconds == now_.shot_start) return true;
+    if (options_.interval) return frames_unsearched_ >= *options_.interval;
+    return now_.seconds - searched_at_ + kTimeRounding >= kRestingSeconds ||
+           (now_.seconds < alert_until_ && now_.moved > 0);
+  }
+
+  /// Empty if the object needs no detection.
+  Rect part_to_seek(const Track& track) const {
+    const bool is_sought = track.id == 0 ? track.frames_since_sure() <= 2
+                                         : track.needs_detection() &&
+                                               now_.seconds - track.last_seen() < kSoughtSeconds;
+    if (!is_sought) return {};
+    const Rect expected = track.pose().box().bounds();
+    const Rect since = track.is_in_sight() ? track.last_sight().box().bounds() : expected;
+    return intersect(now_.frame.bounds(), enclosing(with_margin(expected, kSoughtMargin),
+                                                    with_margin(since, kSoughtMargin)));
   }
 
   /// In a region of the frame. A model takes its sizes from the whole picture.
@@ -389,7 +412,8 @@ class Tracker::State {
   std::optional<double> clock_;  ///< The last frame's time, as it was given.
   CutWatch cuts_;
   ChangeWatch changes_;
-  double searched_at_ = 0;
+  double searched_at_ = 0;    ///< The whole frame.
+  double looked_out_at_ = 0;  ///< That, or all that had changed.
   int frames_unsearched_ = 0;
   double alert_until_ = -HUGE_VAL;
   std::vector<Track> tracks_;
