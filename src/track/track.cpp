@@ -250,8 +250,9 @@ bool Track::is_likely_near(double patience) const {
 }
 
 bool Track::has_dissolved(const FrameContext& now) {
+  // In a pan the scene changes too, and a box that is a little off has another texture.
   return in_sight_ && last_detected_ < now.seconds &&
-         dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds);
+         dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds) && !lies_as_before(now);
 }
 
 Pose Track::pose() const {
