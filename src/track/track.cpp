@@ -43,6 +43,7 @@ constexpr double kEvidenceAfterMiss = 0.9;
 constexpr double kFaintMargin = 0.4;
 /// Distances of appearances: up to which they are alike, beyond the object's usual change, and from
 /// which they are unrelated.
+constexpr double kSlightChange = 0.15;
 constexpr double kAlike = 0.35;
 constexpr double kAlikeIfHalfHidden = 0.55;
 constexpr double kUnrelated = 0.7;
@@ -252,7 +253,8 @@ bool Track::is_likely_near(double patience) const {
 bool Track::has_dissolved(const FrameContext& now) {
   // In a pan the scene changes too, and a box that is a little off has another texture.
   return in_sight_ && last_detected_ < now.seconds &&
-         dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds) && !lies_as_before(now);
+         dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds) &&
+         change_to(Appearance(now.frame, sight_.box().box)) > kSlightChange;
 }
 
 Pose Track::pose() const {

@@ -343,6 +343,8 @@ class Tracker::State {
   }
 
   bool is_gone(Track& track) const {
+    // Weak detections alone would keep a flicker, and its path, for ever.
+    if (track.id == 0 && track.frames_since_sure() * now_.step > patience()) return true;
     if (is_detected(track)) return false;
     if (track.has_left(now_.frame.size()) || track.has_dissolved(now_)) return true;
     const double limit = track.id != 0 && track.is_likely_near(patience())
