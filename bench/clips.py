@@ -65,9 +65,12 @@ class Belt:
             width,
             (gap, gap + float(random.choice([0, 1.5]))),
             [(1,), (-1,), (1, -1), (1, 1)][random.integers(4)],
-            *(bool(random.random() < share) for share in (0.3, 0.4, 0.3, 0.4)),
-            (int(LENGTH * random.uniform(0.4, 0.6)) - pillar_width // 2, pillar_width),
-            (LENGTH // 2, int(random.integers(2, 50)), LENGTH - int(random.integers(2, 50))),
+            upright=random.random() < 0.3,
+            alike=random.random() < 0.4,
+            moving_ground=random.random() < 0.3,
+            starts_full=random.random() < 0.4,
+            pillar=(int(LENGTH * random.uniform(0.4, 0.6)) - pillar_width // 2, pillar_width),
+            lines=(LENGTH // 2, int(random.integers(2, 50)), LENGTH - int(random.integers(2, 50))),
         )
 
     def line_options(self) -> list[str]:
