@@ -101,6 +101,7 @@ void add_marks(const Zone& zone, const std::string& label, Size picture, std::ve
                      std::arg(to - from) / radians(1), text, kWhite});
   };
   std::vector<Vector> points;
+  points.reserve(zone.vertices.size());
   for (const Vertex& vertex : zone.vertices) points.emplace_back(vertex.x, vertex.y);
   Vector top = *std::ranges::min_element(
       points, {}, [](Vector point) { return std::pair(point.imag(), point.real()); });
