@@ -92,6 +92,12 @@ add_library(haarvest_core OBJECT
   track/tracker.cpp)
 target_include_directories(haarvest_core PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(haarvest_core PUBLIC fmt::fmt PRIVATE hwy::hwy nlohmann_json::nlohmann_json)
+if(EMSCRIPTEN)  # A page must download the module, so all but the work on pixels is compiled for size.
+  get_target_property(cold haarvest_core SOURCES)
+  list(FILTER cold EXCLUDE REGEX
+    "^(channels|deep|image|refine)/|kernel|merge|scan|coarse|sums|(channels|deep)/pyramid|deep/proposer|change_watch|corners|flow")
+  set_source_files_properties(${cold} PROPERTIES COMPILE_OPTIONS -Oz)
+endif()
 
 if(HAARVEST_FUZZ)
   # These make the unrolled kernel take ten times as long to compile. The address sanitizer still

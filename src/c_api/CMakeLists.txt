@@ -6,7 +6,8 @@ if(EMSCRIPTEN)
   add_executable(haarvest_wasm ${sources})
   set_target_properties(haarvest_wasm PROPERTIES OUTPUT_NAME haarvest SUFFIX .wasm)
   target_link_libraries(haarvest_wasm PRIVATE haarvest_core)
-  target_link_options(haarvest_wasm PRIVATE --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0
+  target_compile_options(haarvest_wasm PRIVATE -Oz)
+  target_link_options(haarvest_wasm PRIVATE -Oz --no-entry -sSTANDALONE_WASM -sFILESYSTEM=0
     -sALLOW_MEMORY_GROWTH -sTOTAL_STACK=1MB -sINITIAL_MEMORY=4MB -sEXPORTED_FUNCTIONS=_malloc,_free)
   return()
 endif()
