@@ -132,7 +132,7 @@ class TrackAction final : public Action {
     std::vector<std::string> missed;
     for (std::size_t zone = 0; zone < zones.size(); ++zone) {
       const int count = sum_of_chosen(counter.near_misses(zone));
-      Tally& tally = tallies_[zone];
+      EventCounts& tally = tallies_[zone];
       if (50 * count > tally[EventKind::kForward] + tally[EventKind::kBackward])
         missed.push_back(fmt::format("{} at {}", count, excerpt(zones[zone].name)));
     }
@@ -165,7 +165,7 @@ class TrackAction final : public Action {
     std::vector<Mark> marks;
     for (std::size_t i = 0; i < layout.zones.size(); ++i) {
       const Zone& zone = layout.zones[i];
-      Tally& tally = tallies_[i];
+      EventCounts& tally = tallies_[i];
       const int inside = tally[EventKind::kEntry] - tally[EventKind::kExit];
       add_marks(zone,
                 zone.is_line()
@@ -184,7 +184,7 @@ class TrackAction final : public Action {
     return marks;
   }
 
-  using Tally = std::map<EventKind, int>;
+  using EventCounts = std::map<EventKind, int>;
 
   ModelArguments models_;
   Playback playback_{.activity = "tracking"};
@@ -195,7 +195,7 @@ class TrackAction final : public Action {
   bool json_lines_ = false;
   bool count_ = false;
 
-  std::vector<Tally> tallies_;  ///< The events so far, by zone.
+  std::vector<EventCounts> tallies_;  ///< The events so far, by zone.
   bool headed_ = false;
   bool has_doubted_ = false;
 };

@@ -106,6 +106,7 @@ void ChangeWatch::follow_view() {
   double least = mean_difference(expected);
   for (int y = expected.y - 1; y <= expected.y + 1; ++y) {
     for (int x = expected.x - 1; x <= expected.x + 1; ++x) {
+      if (x == expected.x && y == expected.y) continue;
       const double difference = mean_difference({x, y});
       if (difference >= least) continue;
       least = difference;

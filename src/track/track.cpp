@@ -229,9 +229,7 @@ std::optional<double> Track::cost_of_kind(const Observation& seen) const {
   return cost + kCostOfOtherKind;
 }
 
-bool Track::lies_as_before(const FrameContext& now) const {
-  return change_to(Appearance(now.frame, sight_.box().box)) < kAlike;
-}
+bool Track::lies_as_before(const FrameContext& now) const { return change_in_place(now) < kAlike; }
 
 bool Track::has_left(Size frame) const {
   const Vector place = in_sight_ ? sight_.centre : steady_.place;
@@ -254,7 +252,7 @@ bool Track::has_dissolved(const FrameContext& now) {
   // In a pan the scene changes too, and a box that is a little off has another texture.
   return in_sight_ && last_detected_ < now.seconds &&
          dissolve_.has_dissolved(now.frame, sight_.box().box, now.seconds) &&
-         change_to(Appearance(now.frame, sight_.box().box)) > kSlightChange;
+         change_in_place(now) > kSlightChange;
 }
 
 Pose Track::pose() const {
@@ -340,6 +338,10 @@ void Track::observe_flow() {
 
 double Track::change_to(const Appearance& other) const {
   return std::max(other.distance(appearance_) - usual_change_, 0.0);
+}
+
+double Track::change_in_place(const FrameContext& now) const {
+  return change_to(Appearance(now.frame, sight_.box().box));
 }
 
 /// What filled the view may still cover one side.

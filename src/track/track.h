@@ -123,6 +123,8 @@ class Track {
   void observe_flow();
   /// Beyond its usual change.
   double change_to(const Appearance& other) const;
+  /// The same for the place of its last sight.
+  double change_in_place(const FrameContext& now) const;
   bool stood_still() const;
   bool is_in_same_scene(const Observation& seen) const;
   bool looks_vacant(const FrameContext& now) const;

@@ -1,4 +1,7 @@
+import shutil
+
 import pytest
+from playwright.sync_api import sync_playwright
 
 from label_server import Server
 from support import BIN, output_of, portrait
@@ -26,3 +29,11 @@ def start():
     yield lambda *words: servers.append(Server(*words)) or servers[-1]
     for server in servers:
         server.kill()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

@@ -9,7 +9,7 @@ import subprocess
 
 import pytest
 from PIL import Image
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support import BIN, ROOT, output_of
 
@@ -20,14 +20,6 @@ TRAINING = 120_000
 @pytest.fixture
 def folder(signs, tmp_path):
     return shutil.copytree(signs / "colour/test", tmp_path / "photos")
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from PIL import Image, ImageDraw
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from support import BIN, output_of
 
@@ -49,14 +49,6 @@ def write_set(folder, labels, size=(480, 120), side=40, names=(PICTURE,)):
 def write_results(file, results):
     rows = [f"{PICTURE},{x},40,40,40,{score},{name}\n" for x, name, score in results]
     file.write_text("image,x,y,width,height,score,class\n" + "".join(rows))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("needs chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture
