@@ -11,11 +11,11 @@
 #include <opencv2/objdetect.hpp>
 #include <tuple>
 
+#include "../tests/support/mats.h"
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "haarvest/dataset.h"
 #include "haarvest/media.h"
-#include "media/mats.h"
 
 namespace {
 

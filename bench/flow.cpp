@@ -8,13 +8,13 @@
 #include <opencv2/imgproc.hpp>
 #include <opencv2/video/tracking.hpp>
 
+#include "../tests/support/mats.h"
 #include "base/errors.h"
 #include "base/random.h"
 #include "haarvest/dataset.h"
 #include "haarvest/media.h"
 #include "image/resize.h"
 #include "image/warp.h"
-#include "media/mats.h"
 #include "track/corners.h"
 
 namespace haarvest {

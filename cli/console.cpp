@@ -34,6 +34,29 @@ std::size_t terminal_width() {
   return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
 }
 
+void show_status(std::string_view line) {
+  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
+  static Stopwatch since_drawn;
+  if (!on_terminal || (bar_shown && since_drawn.seconds() < 0.1)) return;
+  since_drawn.lap();
+  write_out(fmt::format("\r{}\x1B[K", line.substr(0, terminal_width() - 1)));
+  bar_shown = true;
+}
+
+class Console final : public Observer {
+ public:
+  void note(std::string_view text) override { say(text); }
+  void warn(std::string_view text) override { say(text); }
+  void problem(std::string_view text) override {
+    if (!text.empty()) say_error(presentable(text));
+  }
+  void progress(std::optional<double> fraction, std::string_view activity) override {
+    fraction ? show_progress(*fraction, activity) : show_status(activity);
+  }
+  void allow_cancelling() override { catch_interrupts(); }
+  bool cancelled() override { return interrupted(); }
+};
+
 }  // namespace
 
 void end_progress() noexcept {
@@ -79,15 +102,6 @@ bool say_errors(const std::vector<std::string>& problems) {
   return !problems.empty();
 }
 
-void show_status(std::string_view line) {
-  static const bool on_terminal = isatty(STDERR_FILENO) != 0;
-  static Stopwatch since_drawn;
-  if (!on_terminal || (bar_shown && since_drawn.seconds() < 0.1)) return;
-  since_drawn.lap();
-  write_out(fmt::format("\r{}\x1B[K", line.substr(0, terminal_width() - 1)));
-  bar_shown = true;
-}
-
 void show_progress(double fraction, std::string_view activity) {
   constexpr int kBarWidth = 24;
   const std::string filled(static_cast<std::size_t>(std::clamp(fraction, 0.0, 1.0) * kBarWidth),
@@ -113,5 +127,15 @@ void catch_interrupts() {
 }
 
 bool interrupted() { return stop_asked; }
+
+Observer& console() {
+  static Console console;
+  return console;
+}
+
+std::vector<std::string>& program_arguments() {
+  static std::vector<std::string> arguments;
+  return arguments;
+}
 
 }  // namespace haarvest::cli

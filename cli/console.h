@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "haarvest/evaluate.h"
+#include "jobs/observer.h"
 
 namespace haarvest::cli {
 
@@ -22,8 +23,6 @@ bool say_errors(const std::vector<std::string>& problems);
 
 /// Draws the bar, on a terminal only. The next message, or end_progress, wipes it.
 void show_progress(double fraction, std::string_view activity);
-/// The same without a bar, for work of unknown length.
-void show_status(std::string_view line);
 void end_progress() noexcept;
 /// Wipes the bar if results go to the terminal too.
 void make_way_for_results();
@@ -32,5 +31,11 @@ ProgressCallback progress_bar(std::string activity);
 /// From now on Ctrl-C and SIGTERM only ask to stop. A second one stops at once.
 void catch_interrupts();
 bool interrupted();
+
+/// All of the above, for the library's jobs.
+Observer& console();
+
+/// Those after the program's name, which main sets.
+std::vector<std::string>& program_arguments();
 
 }  // namespace haarvest::cli

@@ -4,8 +4,8 @@
 #include "data_arguments.h"
 #include "dataset/split_names.h"
 #include "haarvest/media.h"
+#include "jobs/saved_labels.h"
 #include "output.h"
-#include "saved_labels.h"
 #include "subcommands.h"
 
 namespace haarvest::cli {

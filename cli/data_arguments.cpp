@@ -5,7 +5,7 @@
 #include "base/errors.h"
 #include "console.h"
 #include "haarvest/media.h"
-#include "input_files.h"
+#include "output.h"
 
 namespace haarvest::cli {
 

@@ -8,13 +8,12 @@
 #include "detection_output.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
-#include "input_files.h"
+#include "jobs/input_files.h"
+#include "jobs/saved_labels.h"
 #include "media/quick_start.h"
 #include "output.h"
-#include "saved_labels.h"
 #include "shared_options.h"
 #include "subcommands.h"
-#include "video.h"
 
 namespace haarvest::cli {
 namespace {
@@ -58,7 +57,7 @@ class DetectAction final : public Action {
     command.option("--save-crops", crops_, "A folder for a picture of each object, turned upright");
     command.option("--margin", margin_,
                    "With --save-crops: share of a box's width or height to add on each side");
-    labels_.declare(command);
+    declare_saved_labels(command, labels_);
     command.flag("--whole-picture,--crops", whole_pictures_,
                  "Do not search: accept or reject each picture as one object");
     declare_streams(command, video_options_);
@@ -69,7 +68,6 @@ class DetectAction final : public Action {
 
   Status run(const Command& command) override {
     layout_.frames = std::ranges::any_of(inputs_, is_video);
-    if (layout_.frames) video_tools();
     if (!layout_.frames && inputs_.size() <= kBatch && !labels_.wanted())
       expect_only_pictures(inputs_);
     layout_.zones = zone_arguments_.parse();
@@ -94,7 +92,7 @@ class DetectAction final : public Action {
                      layout_);
     run_all(jobs);
     printer_->finish();
-    failed_ |= !labels_.write(*legend_, "Correct them before you train on them.");
+    failed_ |= !labels_.write(*legend_, "Correct them before you train on them.", console());
     if (layout_.format == Format::kTable) say_summary();
     return failed_ ? kFailed : kDone;
   }
@@ -166,9 +164,7 @@ class DetectAction final : public Action {
       return marks_for(found, frame.gray.size());
     };
     try {
-      failed_ |= video_tools()
-                     .play({job.input.source, job.drawing, "detecting", video_options_}, work)
-                     .failed;
+      failed_ |= play({job.input.source, job.drawing, "detecting", video_options_}, work).failed;
     } catch (const Error& error) {
       say_error(error.what());
       failed_ = true;
@@ -179,10 +175,8 @@ class DetectAction final : public Action {
     const fs::path& file = job.input.source;
     try {
       const bool as_it_is = whole_pictures_ || options_.like_opencv;
-      const Picture picture = read_picture(
-          file, as_it_is
-                    ? 1
-                    : detector_->harmless_shrink(read_picture_header(file).size, options_.detect));
+      const Picture picture =
+          as_it_is ? read_picture(file) : read_for_search(file, *detector_, options_.detect);
       job.found = located(job.input.shown, [&] { return find(picture); });
       job.scanned = true;
       if (!drawings_.empty())

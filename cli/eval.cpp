@@ -12,7 +12,7 @@
 #include "evaluate/class_matching.h"
 #include "haarvest/media.h"
 #include "haarvest/results.h"
-#include "input_files.h"
+#include "output.h"
 #include "report/evaluation_tables.h"
 #include "shared_options.h"
 #include "subcommands.h"

@@ -8,12 +8,11 @@
 #include "console.h"
 #include "haarvest/media.h"
 #include "haarvest/report.h"
-#include "input_files.h"
+#include "jobs/run_files.h"
 #include "model/provenance.h"
 #include "options/words.h"
 #include "output.h"
 #include "propose/integral/haar/options.h"
-#include "run_files.h"
 #include "shared_options.h"
 #include "subcommands.h"
 
@@ -196,8 +195,9 @@ class FitAction final : public Action {
     const Classifier classifier(std::move(model));
     const bool out_of_time = result.stop == FitStop::kCancelled;
     if (out_of_time) save_classifier(result.classifier, files.checkpoint);
-    files.finish(classifier->learner_count(), out_of_time,
-                 [&](const fs::path& file) { save_classifier(classifier, file); });
+    files.finish(
+        classifier->learner_count(), out_of_time,
+        [&](const fs::path& file) { save_classifier(classifier, file); }, console());
     if (!report_.empty())
       write_file(report_,
                  classifier_report(output_.filename().string(), classifier, features, nullptr));

@@ -10,7 +10,6 @@
 #include "base/files.h"
 #include "console.h"
 #include "subcommands.h"
-#include "video.h"
 
 namespace {
 

@@ -4,8 +4,9 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "console.h"
+#include "dataset/folders.h"
 #include "haarvest/media.h"
-#include "video.h"
 
 namespace haarvest::cli {
 namespace {
@@ -34,9 +35,25 @@ std::string csv_path(const std::filesystem::path& path) {
   return quoted_if_needed((starts_like_formula(path.native()) ? "./" : "") + path.string());
 }
 
-std::optional<OutputKind> read_mark(const std::filesystem::path& file) {
-  return is_video(file) && lower_extension(file) != ".gif" ? video_tools().kind_of(file)
-                                                           : kind_of_picture(file);
+Played play(const Playback& playback, const FrameWork& work) {
+  const Played played = video_tools().play(playback, console(), [&](const Frame& frame) {
+    std::vector<Mark> marks = work(frame);
+    if (std::fflush(stdout) != 0) fail("cannot write to standard output");
+    return marks;
+  });
+  end_progress();
+  return played;
+}
+
+void say_unread_pages(const std::vector<std::filesystem::path>& pictures) {
+  const std::string note = note_on_pages(pictures, read_picture_header);
+  if (!note.empty()) say(note);
+}
+
+void say_unread(const std::filesystem::path& source) {
+  std::vector<std::string> notes;
+  say_unread_pages(is_directory(source) ? pictures_in(source, &notes) : std::vector{source});
+  for (const std::string& note : notes) say(note);
 }
 
 void protect(const SceneSet& set, Outputs& outputs) {

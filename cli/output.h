@@ -7,6 +7,8 @@
 
 #include "base/outputs.h"
 #include "haarvest/dataset.h"
+#include "jobs/input_files.h"
+#include "jobs/video_tools.h"
 #include "options/words.h"
 
 namespace haarvest::cli {
@@ -20,9 +22,13 @@ std::string csv_text(std::string_view text);
 /// The same for a path, which gets ./ instead, and so stays usable.
 std::string csv_path(const std::filesystem::path& path);
 
-/// The MarkReader for pictures and videos. For a video it may start the command again, as
-/// video_tools does.
-std::optional<OutputKind> read_mark(const std::filesystem::path& file);
+/// Plays a video, and passes on what the work prints after each frame.
+Played play(const Playback& playback, const FrameWork& work);
+
+/// Names those of the pictures that have more pages than the one that is read.
+void say_unread_pages(const std::vector<std::filesystem::path>& pictures);
+/// The same for a folder of pictures, with a count of its other files; or for one file.
+void say_unread(const std::filesystem::path& source);
 
 /// Protects a set's label files and pictures.
 void protect(const SceneSet& set, Outputs& outputs);

@@ -2,7 +2,6 @@
 #include "base/json.h"
 #include "console.h"
 #include "haarvest/media.h"
-#include "input_files.h"
 #include "output.h"
 #include "shared_options.h"
 #include "subcommands.h"

@@ -10,7 +10,7 @@
 namespace haarvest::cli {
 
 Cascade load_model(const std::filesystem::path& name) {
-  Cascade model = load_cascade(name);
+  Cascade model = load_named_model(name);
   if (const std::string why = why_unfinished(model); !why.empty())
     say(fmt::format("{}: {}.", name.string(), why));
   return model;
@@ -22,16 +22,24 @@ void declare_threads(Command& command, int& threads) {
   command.options(list);
 }
 
-Cascade load_finished_model(const std::filesystem::path& name) {
-  Cascade model = load_cascade(name);
-  located(name.string(), [&] { require_finished(model); });
-  return model;
-}
-
 void declare_labelled_input(Command& command, LabelledOptions& options) {
   command.choice("--header", options.header, Names<bool, 2>{{{"yes", true}, {"no", false}}},
                  "Whether a table's first row names its columns [told from the content]");
   command.option("--labels", options.idx_labels, "The labels of an IDX file [found by its name]");
+}
+
+void declare_streams(Command& command, VideoOptions& options) {
+  command.group("Streams");
+  command.choice("--live", options.live, Names<bool, 2>{{{"yes", true}, {"no", false}}},
+                 "Whether to drop frames to keep up [told from the source]");
+  command.option("--reconnect", options.reconnect_seconds,
+                 "Seconds for which to try to get a lost stream back");
+}
+
+void declare_saved_labels(Command& command, SavedLabels& labels) {
+  command.option("--save-labels", labels.output,
+                 "Write the boxes for a labelling tool: NAME.json, or a new folder");
+  command.choice("--label-format", labels.format, kAnnotationFormatNames, "Of those labels [coco]");
 }
 
 void declare_scan(Command& command, DetectOptions& options) {

@@ -5,17 +5,21 @@
 #include "command.h"
 #include "haarvest/labelled.h"
 #include "haarvest/train.h"
+#include "haarvest/video.h"
+#include "jobs/named_models.h"
+#include "jobs/saved_labels.h"
 
 namespace haarvest::cli {
 
-/// load_cascade, which also says if the model is unfinished.
+/// load_named_model, which also says if the model is unfinished.
 Cascade load_model(const std::filesystem::path& name);
-/// The same, but it refuses such a model.
-Cascade load_finished_model(const std::filesystem::path& name);
 
 void declare_threads(Command& command, int& threads);
 /// How to read a table's first row, and where an IDX file's labels are.
 void declare_labelled_input(Command& command, LabelledOptions& options);
+
+void declare_streams(Command& command, VideoOptions& options);
+void declare_saved_labels(Command& command, SavedLabels& labels);
 
 void declare_scan(Command& command, DetectOptions& options);
 /// The scan, with the threshold, the angles and equalisation.

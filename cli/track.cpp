@@ -8,12 +8,13 @@
 #include "base/text.h"
 #include "console.h"
 #include "detection_output.h"
+#include "media/marks.h"
 #include "output.h"
 #include "shared_options.h"
 #include "subcommands.h"
 #include "track/options.h"
+#include "track/zones.h"
 #include "track_output.h"
-#include "video.h"
 
 namespace haarvest::cli {
 namespace {
@@ -45,9 +46,8 @@ class TrackAction final : public Action {
   }
 
   Status run(const Command& command) override {
-    const VideoTools& tools = video_tools();
     const std::vector<Zone> zones = zones_.parse();
-    check_outputs(zones, tools);
+    check_outputs(zones);
     const Detector detector = models_.load();
     const DetectionFields fields{Legend(detector, models_.names()),
                                  !options_.detect.angles.empty()};
@@ -71,7 +71,7 @@ class TrackAction final : public Action {
     playback_.folder_rate = options_.frames_per_second;
     const bool has_own_rate = command.given("--fps");
     Size size;
-    const Played played = tools.play(playback_, [&](const Frame& frame) {
+    const Played played = play(playback_, [&](const Frame& frame) {
       if (std::exchange(size, frame.gray.size()).empty())
         require_inside(zones, size, options_.detect.region);
       std::vector<TrackedObject> objects = tracker.update(
@@ -94,7 +94,7 @@ class TrackAction final : public Action {
   }
 
  private:
-  void check_outputs(const std::vector<Zone>& zones, const VideoTools& tools) const {
+  void check_outputs(const std::vector<Zone>& zones) const {
     require_option(zones.empty() || count_ || !events_.empty() || !playback_.drawing.empty(),
                    "--line and --zone need --count, --events or --draw");
     require_option(events_.empty() || !zones.empty(), "--events needs a --line or a --zone");
@@ -102,7 +102,8 @@ class TrackAction final : public Action {
                    "--count and --events - would both be printed; give --events a file");
     Outputs outputs(read_mark);
     outputs.protect(playback_.source);
-    if (tools.can_write(playback_.drawing)) outputs.add(playback_.drawing, OutputKind::kDrawing);
+    if (video_tools().can_write(playback_.drawing))
+      outputs.add(playback_.drawing, OutputKind::kDrawing);
     if (events_.empty() || events_ == "-") return;
     outputs.add(events_, OutputKind::kEvents);
     require_writable(events_);
@@ -129,18 +130,8 @@ class TrackAction final : public Action {
         played.dropped == 0 ? "" : fmt::format(" ({} more were dropped)", played.dropped),
         static_cast<double>(played.frames) / std::max(played.seconds, 1e-9),
         playback_.drawing.empty() ? "" : ", drawn in " + playback_.drawing.string()));
-    std::vector<std::string> missed;
-    for (std::size_t zone = 0; zone < zones.size(); ++zone) {
-      const int count = sum_of_chosen(counter.near_misses(zone));
-      EventCounts& tally = tallies_[zone];
-      if (50 * count > tally[EventKind::kForward] + tally[EventKind::kBackward])
-        missed.push_back(fmt::format("{} at {}", count, excerpt(zones[zone].name)));
-    }
-    if (missed.empty()) return;
-    say(fmt::format(
-        "Crossings may be missing, since moving objects appeared or vanished beside a line: {}. A "
-        "line counts best where objects are in clear sight on both sides.",
-        some_of(missed)));
+    const std::string doubt = doubt_of_crossings(counter, zones, classes_.indices());
+    if (!doubt.empty()) say(doubt);
   }
 
   void print(std::size_t frame, const std::vector<TrackedObject>& objects,
@@ -176,10 +167,9 @@ class TrackAction final : public Action {
                 frame, marks);
     }
     for (const auto& [id, detection, detected] : objects) {
-      const std::string& name = layout.legend.name_of(detection);
-      marks.push_back({detection.box, detection.angle,
-                       fmt::format("{}{}{}", id, name.empty() ? "" : " ", name),
-                       layout.legend.names_classes() ? layout.legend.class_of(detection) : id - 1});
+      const Legend& legend = layout.legend;
+      marks.push_back(mark_of_track(detection, id, legend.name_of(detection),
+                                    legend.names_classes() ? legend.class_of(detection) : id - 1));
     }
     return marks;
   }

@@ -8,6 +8,7 @@
 #include "base/json.h"
 #include "console.h"
 #include "output.h"
+#include "track/zones.h"
 
 namespace haarvest::cli {
 namespace {
@@ -70,11 +71,10 @@ void add_stays(const ZoneCount& count, bool applies, Row& row) {
 }
 
 Row row_of(const ZoneEvent& event, const CountLayout& layout) {
-  constexpr std::array kKinds{"forward", "backward", "entry", "exit"};
   return Row(layout.json_lines)
       .count("frame", static_cast<std::int64_t>(event.frame))
       .seconds("seconds", event.seconds)
-      .text("event", kKinds.at(static_cast<std::size_t>(event.kind)))
+      .text("event", name_of(event.kind))
       .text("place", layout.zones[event.zone].name)
       .count("id", event.id)
       .text("class", class_name(layout.legend, event.class_index))

@@ -1,8 +1,8 @@
 #include "base/errors.h"
 #include "console.h"
 #include "data_arguments.h"
+#include "jobs/train_to_file.h"
 #include "output.h"
-#include "run_files.h"
 #include "shared_options.h"
 #include "subcommands.h"
 #include "train/options.h"
@@ -33,24 +33,11 @@ class TrainingAction : public Action {
     Outputs outputs;
     outputs.add(output_, OutputKind::kDetector);
     const TrainingData data = data_.read(options_.window, outputs);
-    const RunFiles files(output_, OutputKind::kDetector, options_.resume, [](const fs::path& file) {
-      const Cascade model = load_cascade(file);
-      return SavedModel{model->provenance, static_cast<std::size_t>(model.weak_count())};
-    });
-    options_.checkpoint = files.checkpoint;
-    const auto keep = [&](const Cascade& cascade) {
-      save_cascade(cascade, files.so_far(cascade.weak_count()));
+    const auto trainer = [&](const TrainOptions& options, const TrainCallbacks& callbacks) {
+      return train(data, options, callbacks);
     };
-    const TrainResult result = train(data, options_, training_view(keep));
-    if (!result.cascade) fail("interrupted before the first stage");
-    const std::size_t learners = result.cascade->weak_count();
-    if (result.stop == StopReason::kCancelled) {
-      keep(*result.cascade);
-      fail("interrupted. The model so far is {}; run the same command with --resume to go on",
-           files.so_far(learners).string());
-    }
-    files.finish(learners, result.stop == StopReason::kTimeLimit,
-                 [&](const fs::path& file) { save_cascade(*result.cascade, file); });
+    const TrainResult result =
+        train_to_file(output_, options_, training_view(), trainer, console());
     say_outcome(result, output_);
     return kDone;
   }

@@ -14,7 +14,7 @@ TrainCallbacks training_view(std::function<void(const Cascade&)> keep) {
   };
   const auto on_stage = [keep = std::move(keep), headed = false](const StageReport& r,
                                                                  const Cascade& cascade) mutable {
-    keep(cascade);
+    if (keep) keep(cascade);
     if (!r.summary.empty()) return say(fmt::format("{} ({:.1f} s)", r.summary, r.seconds));
     if (!std::exchange(headed, true)) {
       say("stage  learners  hit rate  false alarms  overall hit  overall false  positives  "

@@ -1,5 +1,5 @@
-# Finds single OpenCV modules as OpenCVModules::<name>. OpenCV's own package file comes only with
-# Debian's libopencv-dev, which pulls in every module and about a gigabyte of packages.
+# For the tests and benchmarks, which have OpenCV as a peer. It finds single modules, as
+# OpenCVModules::<name>, since OpenCV's own package file may need every module to be installed.
 
 find_path(OpenCVModules_INCLUDE_DIR opencv2/core.hpp PATH_SUFFIXES opencv5 opencv4)
 foreach(module IN LISTS OpenCVModules_FIND_COMPONENTS)

@@ -6,7 +6,7 @@ configure_package_config_file(cmake/haarvest-config.cmake.in haarvest-config.cma
   INSTALL_DESTINATION ${HAARVEST_CONFIG_FOLDER})
 write_basic_package_version_file(haarvest-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/haarvest-config.cmake
-  ${PROJECT_BINARY_DIR}/haarvest-config-version.cmake cmake/FindOpenCVModules.cmake
+  ${PROJECT_BINARY_DIR}/haarvest-config-version.cmake
   DESTINATION ${HAARVEST_CONFIG_FOLDER})
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE)
@@ -23,8 +23,8 @@ This package has the haarvest command, and the C and C++ libraries with their he
   set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
   set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
   set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
-  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS opencv-data)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "opencv-data, fonts-noto-core, fonts-wqy-microhei")
   set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libhwy-dev, libtbb-dev, libfmt-dev, libpugixml-dev, zlib1g-dev, \
-libyaml-cpp-dev, libcsv-dev, libutf8proc-dev, libvips-dev, libopencv-imgproc-dev, libavdevice-dev, pkgconf")
+libyaml-cpp-dev, libcsv-dev, libutf8proc-dev, libvips-dev, libavdevice-dev, pkgconf")
   include(CPack)
 endif()

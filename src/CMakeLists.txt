@@ -139,7 +139,7 @@ foreach(path IN LISTS runtime_paths)
 endforeach()
 configure_file(${PROJECT_SOURCE_DIR}/cmake/built_in.cpp.in built_in.cpp @ONLY)
 
-# The core with threads, files, XML, scoring and the C export: no training, and no OpenCV.
+# The core with threads, files, XML, scoring and the C export: no training.
 haarvest_library(haarvest_detect detect
   $<TARGET_OBJECTS:haarvest_core>
   ${CMAKE_CURRENT_BINARY_DIR}/built_in.cpp
@@ -187,7 +187,7 @@ target_link_libraries(haarvest_detect
 include(Backbone)
 write_backbone_source(${CMAKE_CURRENT_BINARY_DIR}/pretrained_tensors.cpp)
 
-# Boosting, training and data sets: still no OpenCV.
+# Boosting, training and data sets.
 haarvest_library(haarvest haarvest
   ${CMAKE_CURRENT_BINARY_DIR}/pretrained_tensors.cpp
   base/file_lock.cpp
@@ -348,11 +348,12 @@ target_link_libraries(haarvest
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml
     yaml-cpp::yaml-cpp haarvest::csv)
 
+# For the tests and benchmarks, which also see the headers in src/.
+add_library(haarvest_internal INTERFACE)
+target_include_directories(haarvest_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(haarvest_internal INTERFACE haarvest fmt::fmt pugixml::pugixml)
+
 if(HAARVEST_MEDIA)
-  find_package(OpenCVModules REQUIRED COMPONENTS core imgproc)
-  find_package(PkgConfig REQUIRED)
-  pkg_check_modules(HAARVEST_VIPS REQUIRED IMPORTED_TARGET GLOBAL vips>=8.14 libtiff-4)
-  find_path(STB_INCLUDE_DIR stb_image.h PATH_SUFFIXES stb REQUIRED)
   # A report loads nothing, so its modules become one script. Their top-level names must differ.
   read_built_in(REPORT_STYLE src/report/page/style.css)
   read_built_in(REPORT_PANELS src/report/page/panels.html)
@@ -364,14 +365,18 @@ if(HAARVEST_MEDIA)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/report_files.cpp.in report_files.cpp @ONLY)
   haarvest_library(haarvest_media media
     ${CMAKE_CURRENT_BINARY_DIR}/report_files.cpp
+    base/installation.cpp
     media/bmp.cpp
     media/cutting.cpp
     media/decoding.cpp
     media/draw.cpp
     media/encoding.cpp
     media/frame_chooser.cpp
+    media/lettering.cpp
     media/marks.cpp
+    media/painting.cpp
     media/picture_files.cpp
+    media/raster.cpp
     report/chart.cpp
     report/classifier_report.cpp
     report/detection_report.cpp
@@ -379,37 +384,20 @@ if(HAARVEST_MEDIA)
     report/evaluation_tables.cpp
     report/html.cpp
     report/page_data.cpp)
-  target_include_directories(haarvest_media SYSTEM PRIVATE ${STB_INCLUDE_DIR})
   target_link_libraries(haarvest_media
     PUBLIC haarvest
-    PRIVATE PkgConfig::HAARVEST_VIPS OpenCVModules::imgproc OpenCVModules::core)
+    PRIVATE PkgConfig::HAARVEST_VIPS $<BUILD_INTERFACE:haarvest::stb> ${CMAKE_DL_LIBS}
+      $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)
 
-  # The labelling page and its server, for the command line alone.
   foreach(name index.html style.css api.js boxes.js dom.js draft.js main.js panel.js session.js stage.js
       strip.js)
     read_built_in(text src/label/page/${name})
     string(APPEND PAGE_FILES "{\"${name}\", R\"text(${text})text\"},\n")
   endforeach()
   configure_file(${PROJECT_SOURCE_DIR}/cmake/page_files.cpp.in page_files.cpp @ONLY)
-  pkg_check_modules(HAARVEST_HTTPLIB REQUIRED IMPORTED_TARGET GLOBAL cpp-httplib)
-  add_library(haarvest_label STATIC
-    ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
-    label/api.cpp
-    label/assistant.cpp
-    label/folder_watch.cpp
-    label/learning_curve.cpp
-    label/server.cpp
-    label/store.cpp
-    label/store_writer.cpp
-    label/strip.cpp)
-  target_compile_options(haarvest_label PRIVATE $<$<CONFIG:Release>:-O1>)
-  target_link_libraries(haarvest_label
-    PUBLIC haarvest_media haarvest_internal nlohmann_json::nlohmann_json
-    PRIVATE PkgConfig::HAARVEST_HTTPLIB Threads::Threads)
+  add_subdirectory(web)
 
   # Apart, because FFmpeg's libraries are slow to load.
-  pkg_check_modules(HAARVEST_FFMPEG REQUIRED IMPORTED_TARGET GLOBAL
-    libavdevice libavformat>=59.27 libavcodec libswresample libswscale libavutil)
   haarvest_library(haarvest_video video
     media/demuxer.cpp
     media/frame_decoder.cpp
@@ -424,12 +412,50 @@ if(HAARVEST_MEDIA)
     media/video_writer.cpp)
   target_link_libraries(haarvest_video
     PUBLIC haarvest_media
-    PRIVATE PkgConfig::HAARVEST_FFMPEG OpenCVModules::imgproc OpenCVModules::core Threads::Threads)
+    PRIVATE PkgConfig::HAARVEST_FFMPEG Threads::Threads)
+
+  # Whole jobs and the labelling page, for the command and Python alone.
+  add_library(haarvest_jobs STATIC
+    ${CMAKE_CURRENT_BINARY_DIR}/page_files.cpp
+    jobs/input_files.cpp
+    jobs/named_models.cpp
+    jobs/redact_files.cpp
+    jobs/redact_regions.cpp
+    jobs/run_files.cpp
+    jobs/saved_labels.cpp
+    jobs/train_to_file.cpp
+    jobs/video_frames.cpp
+    jobs/video_tools.cpp
+    label/api.cpp
+    label/assistant.cpp
+    label/folder_watch.cpp
+    label/learning_curve.cpp
+    label/server.cpp
+    label/session.cpp
+    label/store.cpp
+    label/store_writer.cpp
+    label/strip.cpp)
+  target_compile_definitions(haarvest_jobs PRIVATE
+    HAARVEST_VIDEO_MODULE="libhaarvest_video_module${CMAKE_SHARED_MODULE_SUFFIX}")
+  target_link_libraries(haarvest_jobs
+    PUBLIC haarvest_media haarvest_internal nlohmann_json::nlohmann_json
+    PRIVATE ${httplib_target} Threads::Threads)
+
+  # The one copy that the command and Python share, made of the same objects. Its ABI is private.
+  add_library(haarvest_shared SHARED)
+  foreach(part haarvest_core haarvest_detect haarvest haarvest_media haarvest_jobs haarvest_web)
+    target_sources(haarvest_shared PRIVATE $<TARGET_OBJECTS:${part}>)
+  endforeach()
+  target_include_directories(haarvest_shared PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(haarvest_shared PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE haarvest_jobs haarvest_web)
+  if(NOT APPLE)  # It starts sooner, and other modules' templates stay apart from ours.
+    target_link_options(haarvest_shared PRIVATE
+      LINKER:-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/shared.map)
+  endif()
+
+  add_library(haarvest_video_module MODULE jobs/video_module.cpp $<TARGET_OBJECTS:haarvest_video>)
+  target_link_libraries(haarvest_video_module PRIVATE haarvest_shared PkgConfig::HAARVEST_FFMPEG Threads::Threads)
+  set_target_properties(haarvest_shared haarvest_video_module PROPERTIES
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+  install(TARGETS haarvest_shared haarvest_video_module DESTINATION ${HAARVEST_PRIVATE_FOLDER})
 endif()
-
-# For the command line, tests and benchmarks, which also see the headers in src/.
-add_library(haarvest_internal INTERFACE)
-target_include_directories(haarvest_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(haarvest_internal INTERFACE haarvest fmt::fmt pugixml::pugixml)
-
-add_subdirectory(web)

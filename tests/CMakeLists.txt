@@ -5,7 +5,7 @@ include(GoogleTest)
 if(HAARVEST_MEDIA)
   file(GLOB sources CONFIGURE_DEPENDS *_test.cpp support/*.cpp)
 else()
-  # Those that need no OpenCV, and so run in a cross build.
+  # Those that need neither libvips nor OpenCV, and so run in a cross build.
   set(sources diagnosis_test.cpp evaluate_test.cpp feature_test.cpp flow_test.cpp pixel_kernels_test.cpp scan_test.cpp views_test.cpp
     channel_kernels_test.cpp channel_model_test.cpp deep_kernels_test.cpp pyramid_test.cpp support/channels.cpp
     support/support.cpp)
@@ -17,7 +17,7 @@ if(HAARVEST_MEDIA)
   find_package(OpenCVModules REQUIRED COMPONENTS core imgproc imgcodecs objdetect)
   add_dependencies(haarvest_tests haarvest_cli)
   target_compile_definitions(haarvest_tests PRIVATE HAARVEST_PROGRAM="$<TARGET_FILE:haarvest_cli>")
-  target_link_libraries(haarvest_tests PRIVATE haarvest_label haarvest_video
+  target_link_libraries(haarvest_tests PRIVATE haarvest_jobs haarvest_video
     OpenCVModules::objdetect OpenCVModules::imgcodecs OpenCVModules::imgproc OpenCVModules::core)
 endif()
 target_link_libraries(haarvest_tests PRIVATE

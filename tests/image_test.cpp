@@ -5,7 +5,7 @@
 #include "image/integral.h"
 #include "image/resize.h"
 #include "image/warp.h"
-#include "media/mats.h"
+#include "support/mats.h"
 #include "support/support.h"
 
 namespace haarvest {

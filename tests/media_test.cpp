@@ -5,7 +5,8 @@
 
 #include "base/bytes.h"
 #include "haarvest/samples.h"
-#include "media/mats.h"
+#include "media/picture_files.h"
+#include "support/mats.h"
 #include "support/support.h"
 #include "synthetic.h"
 
@@ -72,11 +73,11 @@ TEST_F(Pictures, OrdinaryOnesHaveOpenCvsPixels) {
   for (const char* name : {"a.jpg", "a.png", "a.bmp", "a.tif", "a.webp", "a.ppm", "a[1].png"}) {
     const std::string file = (folder_ / name).string();
     cv::imwrite(file, colour);
-    EXPECT_EQ(cv::norm(read_displayed(file), cv::imread(file)), 0) << name;
+    EXPECT_EQ(cv::norm(bgr_of(read_displayed(file)), cv::imread(file)), 0) << name;
     EXPECT_FALSE(kind_of_picture(file));
     if (!can_write_picture(file)) continue;
-    write_layers({colour}, file, OutputKind::kCutout);
-    EXPECT_EQ(cv::norm(read_displayed(file), cv::imread(file)), 0) << name;
+    write_layers({read_displayed(file)}, file, OutputKind::kCutout);
+    EXPECT_EQ(cv::norm(bgr_of(read_displayed(file)), cv::imread(file)), 0) << name;
     EXPECT_EQ(kind_of_picture(file), OutputKind::kCutout) << name;
   }
 }
@@ -104,7 +105,7 @@ TEST_F(Pictures, ATiffsFourthBandIsTransparencyOnlyIfItSaysSo) {
                                      {338, meaning}}) {
       for (const int word : {tag, 3, 1, 0, value, 0}) append_little_endian(word, 2, tiff);
     }
-    EXPECT_EQ(read_displayed(put("a.tif", tiff + std::string(4, '\0'))).at<cv::Vec3b>(0)[2], red);
+    EXPECT_EQ(read_displayed(put("a.tif", tiff + std::string(4, '\0'))).samples[0], red);
   }
 }
 

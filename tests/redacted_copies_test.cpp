@@ -7,8 +7,9 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "media/mats.h"
+#include "media/picture_files.h"
 #include "support/clips.h"
+#include "support/mats.h"
 
 namespace haarvest {
 namespace {
@@ -50,7 +51,7 @@ class RedactedCopy : public WithClips {
   /// Blue, green and red in the middle of the first frame.
   cv::Vec3d colour_of(const std::string& file) const {
     ffmpeg("-i " + file + " -frames:v 1 -sws_flags accurate_rnd -pix_fmt rgb24 frame.png");
-    return read_displayed(folder_ / "frame.png").at<cv::Vec3b>(24, 32);
+    return bgr_of(read_displayed(folder_ / "frame.png")).at<cv::Vec3b>(24, 32);
   }
 
   const std::string frames_ = "-f lavfi -i testsrc=s=64x48:r=25:d=2 ";
@@ -136,15 +137,16 @@ TEST_F(RedactedCopy, KeepsFieldsAndSpeakersButNothingUnderTransparency) {
 
 TEST_F(RedactedCopy, OfADeepPictureKeepsItsValuesAndItsGamma) {
   const std::string gamma("\0\0\0\4gAMA\0\1\x86\xA0\x31\xE8\x96\x5F", 16);
-  cv::Mat deep(16, 16, CV_16U, cv::Scalar(3001));
-  deep.at<std::uint16_t>(1, 1) = 100;
-  put("a.png", encode_layers({.colour = deep, .png_chunks = gamma}, ".png", std::nullopt));
+  RasterOf<std::uint16_t> deep({16, 16}, 1, 3001);
+  *deep.at(1, 1) = 100;
+  put("a.png", encode_layers({.colour = Raster(deep.size, 1), .png_chunks = gamma, .deep = deep},
+                             ".png", std::nullopt));
   write_hidden(folder_ / "a.png", std::array{Rect{0, 0, 10, 10}}, HidingStyle::kBlocks,
                folder_ / "b.png");
   const Layers copy = decode_for_copy(folder_ / "b.png", ".png");
   EXPECT_EQ(copy.png_chunks, gamma);
-  EXPECT_EQ(copy.deep.at<std::uint16_t>(12, 12), 3001);
-  EXPECT_NEAR(copy.deep.at<std::uint16_t>(1, 1), (24 * 3001 + 100) / 25.0, 15);
+  EXPECT_EQ(*copy.deep.at(12, 12), 3001);
+  EXPECT_NEAR(*copy.deep.at(1, 1), (24 * 3001 + 100) / 25.0, 15);
 }
 
 TEST_F(RedactedCopy, KeepsItsColoursAndWhatTheyMean) {
@@ -204,9 +206,8 @@ TEST_F(RedactedCopy, IsNotWrittenIfTheOriginalChangesMeanwhile) {
 }
 
 TEST_F(RedactedCopy, OfAPictureKeepsItsFormatAtAboutItsSize) {
-  cv::Mat colour;
   const std::array planes{synthetic::clutter({320, 240}, 1), synthetic::clutter({320, 240}, 2)};
-  cv::merge(std::vector{mat_of(planes[0]), mat_of(planes[0]), mat_of(planes[1])}, colour);
+  const Raster colour = interleave({planes[1], planes[0], planes[0]});
   for (const std::string format : {".jpg", ".png", ".webp", ".gif", ".ppm", ".bmp", ".tif", ".jp2",
                                    ".jxl", ".heic", ".avif"}) {
     if (can_copy_as(format))
@@ -218,20 +219,19 @@ TEST_F(RedactedCopy, OfAPictureKeepsItsFormatAtAboutItsSize) {
     const fs::path copy = folder_ / "out" / original.filename();
     EXPECT_EQ(kind_of_picture(copy), OutputKind::kRedacted) << copy;
     EXPECT_LT(fs::file_size(copy), fs::file_size(original) * 4 / 3 + 1000) << copy;
-    EXPECT_GT(cv::PSNR(read_displayed(copy), read_displayed(original)), 30) << copy;
+    EXPECT_GT(cv::PSNR(bgr_of(read_displayed(copy)), bgr_of(read_displayed(original))), 30) << copy;
   }
 }
 
 TEST_F(RedactedCopy, OfAPictureKeepsItsTransparencyButNothingUnderIt) {
-  Layers layers{cv::Mat(8, 8, CV_8UC3, cv::Scalar(9, 9, 9)), cv::Mat(8, 8, CV_8U, cv::Scalar(0))};
-  layers.alpha.row(1) = 128;
+  Layers layers{Raster({8, 8}, 3, 9), Raster({8, 8}, 1)};
+  std::fill_n(layers.alpha.at(0, 1), 8, 128);
   put("a.png", encode_layers(layers, ".png", std::nullopt));
   write_hidden(folder_ / "a.png", std::array{Rect{0, 0, 4, 8}}, HidingStyle::kFill,
                folder_ / "b.png");
   const Layers copy = decode_layers(folder_ / "b.png");
   const auto at = [&](int x, int y) {
-    return std::pair<int, int>(copy.colour.at<cv::Vec3b>(y, x)[0],
-                               copy.alpha.at<std::uint8_t>(y, x));
+    return std::pair<int, int>(*copy.colour.at(x, y), *copy.alpha.at(x, y));
   };
   EXPECT_EQ(at(6, 1), std::pair(9, 128));
   EXPECT_EQ(at(6, 0), std::pair(255, 0));

@@ -1,6 +1,6 @@
 #pragma once
 
-// Picture files and drawing. They need libvips and OpenCV: link haarvest::media.
+// Picture files and drawing. They need libvips: link haarvest::media.
 
 #include <filesystem>
 #include <optional>

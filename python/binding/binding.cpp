@@ -43,24 +43,38 @@ Picture copy_of(PictureView picture) {
   return copy;
 }
 
-PictureReader reader_from(nb::handle read) {
-  return [read](const std::filesystem::path& file, int shrink) {
-    const GilHeld hold;
-    try {
-      if (shrink == kSizeOnly) {
-        const nb::object header =
-            nb::module_::import_("haarvest._picture_files").attr("read_header")(file);
-        Picture none;
-        none.shrink = shrink;
-        none.unshrunk = {nb::cast<int>(header[0]), nb::cast<int>(header[1])};
-        return none;
-      }
-      return copy_of(picture_of(nb::cast<PlanesArray>(read(file))));
-    } catch (const nb::python_error& error) {
-      if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_OSError)) throw;
-      throw Error(nb::str(error.value()).c_str());
-    }
-  };
+nb::ndarray<nb::numpy, std::uint8_t> array_of(Raster raster) {
+  const std::size_t height = raster.size.height;
+  const std::size_t width = raster.size.width;
+  const std::size_t bands = raster.bands;
+  const auto first = [](Raster& kept) { return kept.samples.data(); };
+  return bands == 1
+             ? array_of<std::uint8_t, Raster>(std::move(raster), {height, width}, first)
+             : array_of<std::uint8_t, Raster>(std::move(raster), {height, width, bands}, first);
+}
+
+std::vector<std::string> for_python(std::vector<std::string> messages) {
+  for (std::string& message : messages) message = spelt_for(FrontEnd::kPython, message);
+  return messages;
+}
+
+void ViewObserver::progress(std::optional<double> fraction, std::string_view activity) {
+  call([&] { view_.attr("update")(fraction.value_or(0), std::string(activity)); });
+}
+
+void ViewObserver::tell(const char* method, std::string_view text) {
+  if (!text.empty()) call([&] { view_.attr(method)(spelt_for(FrontEnd::kPython, text)); });
+}
+
+void ViewObserver::call(const std::function<void()>& method) {
+  const GilHeld hold;
+  try {
+    if (PyErr_CheckSignals() != 0) throw nb::python_error();
+    if (!raised_ && !view_.is_none()) method();
+  } catch (const nb::python_error&) {
+    if (!raised_) raised_ = std::current_exception();
+    cancelled_ = true;
+  }
 }
 
 void Options::reject(const char* name) const {
@@ -132,6 +146,10 @@ NB_MODULE(_core, module) {
   nb::register_exception_translator(raise_respelt<haarvest::OptionError>, option_error.ptr());
   module.attr("__version__") = HAARVEST_VERSION;
   bind_detection(module);
+  bind_pictures(module);
+  bind_video(module);
+  bind_tracking(module);
+  bind_jobs(module);
   bind_sets(module);
   bind_training(module);
   bind_boosting(module);

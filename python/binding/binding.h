@@ -12,6 +12,7 @@
 #include <nanobind/stl/tuple.h>
 #include <nanobind/stl/vector.h>
 
+#include <atomic>
 #include <exception>
 
 #include "base/errors.h"
@@ -19,6 +20,8 @@
 #include "gil.h"
 #include "haarvest/dataset.h"
 #include "image/size_limit.h"
+#include "jobs/observer.h"
+#include "media/raster.h"
 #include "options/words.h"
 
 namespace haarvest::python {
@@ -26,6 +29,10 @@ namespace haarvest::python {
 namespace nb = nanobind;
 
 void bind_detection(nb::module_& module);
+void bind_pictures(nb::module_& module);
+void bind_video(nb::module_& module);
+void bind_tracking(nb::module_& module);
+void bind_jobs(nb::module_& module);
 void bind_sets(nb::module_& module);
 void bind_training(nb::module_& module);
 void bind_boosting(nb::module_& module);
@@ -53,33 +60,43 @@ nb::ndarray<nb::numpy, Number> array_of(Owner owner, std::initializer_list<std::
   return {first(*kept), shape, release};
 }
 
-/// Calls a Python function that gives a file's planes, from any thread. It borrows the
-/// function, whose ValueError and OSError become Error.
-PictureReader reader_from(nb::handle read);
+/// Of two axes for one band, and of three for more.
+nb::ndarray<nb::numpy, std::uint8_t> array_of(Raster raster);
 
-/// Calls back into Python from long work. The first exception, such as KeyboardInterrupt, is kept,
-/// so that the work can stop in good order before it is raised.
-class Callbacks {
+/// With their options spelt as keywords.
+std::vector<std::string> for_python(std::vector<std::string> messages);
+
+/// Passes a long job's news to Python's ProgressView, which it borrows, or to None. The first
+/// exception, such as KeyboardInterrupt, cancels the job, so that it stops in good order.
+class ViewObserver final : public Observer {
  public:
-  /// False once there is an exception.
-  template <typename... Args>
-  bool call(nb::handle function, const Args&... args) {
-    const GilHeld hold;
-    try {
-      if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      if (!raised_ && !function.is_none()) function(args...);
-    } catch (const nb::python_error&) {
-      if (!raised_) raised_ = std::current_exception();
-    }
-    return !raised_;
-  }
+  explicit ViewObserver(nb::handle view) : view_(view) {}
 
-  void raise_if_any() const {
-    if (raised_) std::rethrow_exception(raised_);
+  void note(std::string_view text) override { tell("note", text); }
+  void warn(std::string_view text) override { tell("warn", text); }
+  void problem(std::string_view text) override { tell("problem", text); }
+  void progress(std::optional<double> fraction, std::string_view activity) override;
+  bool cancelled() override { return cancelled_; }
+
+  /// Runs the job without the GIL, and then raises that exception, if there was one.
+  template <typename Job>
+  auto watch(const Job& job) {
+    try {
+      auto result = released(job);
+      if (!raised_) return result;
+    } catch (const Error&) {
+      if (!raised_) throw;
+    }
+    std::rethrow_exception(raised_);
   }
 
  private:
+  void tell(const char* method, std::string_view text);
+  void call(const std::function<void()>& method);
+
+  nb::handle view_;
   std::exception_ptr raised_;
+  std::atomic<bool> cancelled_ = false;
 };
 
 /// Keyword options. One that is absent or None leaves the library's default alone.
@@ -99,6 +116,17 @@ class Options {
 
   void read(const char* name, Size& target) const;
   void read(const char* name, Rect& target) const;
+
+  template <typename Target, typename List>
+  void read_choice(const char* name, Target& target, const List& choices) const {
+    if (!has(name)) return;
+    const auto word = get<std::string>(name);
+    std::string words;
+    for (const auto& choice : choices) words += fmt::format(" '{}'", choice.first);
+    const auto value = value_in(choices, word);
+    require_option(value.has_value(), "{} cannot be '{}'; use one of{}", name, word, words);
+    target = *value;
+  }
 
   /// Assigns each described option that Python offers.
   void assign_to(const OptionList& list) const;

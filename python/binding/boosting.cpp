@@ -23,16 +23,18 @@ Classifier fit_classifier(const Columns& values, const std::vector<int>& categor
                           const nb::dict& keywords) {
   FitOptions options;
   Options(keywords).assign_to(describe(options));
-  Callbacks python;
   const nb::object nobody = nb::none();
-  const FitContext context{.on_round = [&](const FitProgress&) { return python.call(nobody); }};
-  const FitResult result = released([&] {
+  ViewObserver observer(nobody);
+  const FitContext context{.on_round = [&](const FitProgress&) {
+    observer.progress(std::nullopt, "");
+    return !observer.cancelled();
+  }};
+  const FitResult result = observer.watch([&] {
     const FeatureMatrix features = matrix_of(values, category_counts);
     FixedSamples samples(features, {labels.data(), labels.data() + labels.size()},
                          {weights.data(), weights.data() + weights.size()});
     return fit(samples, options, context);
   });
-  python.raise_if_any();
   return result.classifier;
 }
 

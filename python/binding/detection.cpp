@@ -1,49 +1,18 @@
 #include "base/outputs.h"
+#include "base/parallel.h"
 #include "binding.h"
-#include "frontend/catalogue.h"
 #include "haarvest/export_c.h"
-#include "haarvest/track.h"
+#include "jobs/input_files.h"
+#include "jobs/named_models.h"
 #include "model/branch.h"
-#include "track/options.h"
+#include "rows.h"
+#include "video.h"
 #include "web/export_web.h"
 
 namespace haarvest::python {
 namespace {
 
 namespace fs = std::filesystem;
-
-using ColourArray = nb::ndarray<const std::uint8_t, nb::ndim<3>, nb::device::cpu>;
-
-/// Gives one plane, or with `with_chroma` three.
-auto planes_from(const ColourArray& colour, bool red_first, bool with_chroma) {
-  const auto channels = static_cast<std::int64_t>(colour.shape(2));
-  const bool packed =
-      colour.stride(2) == 1 && (colour.shape(1) == 1 || colour.stride(1) == channels);
-  if ((channels != 3 && channels != 4) || (colour.size() > 0 && !packed)) {
-    fail("the picture's rows are not of packed colour");
-  }
-  require_within_limit(colour.shape(1), colour.shape(0));
-  const ChannelOrder three = red_first ? ChannelOrder::kRgb : ChannelOrder::kBgr;
-  const ChannelOrder four = red_first ? ChannelOrder::kRgba : ChannelOrder::kBgra;
-  const ChannelOrder order = channels == 3 ? three : four;
-  const Size size{static_cast<int>(colour.shape(1)), static_cast<int>(colour.shape(0))};
-  if (!with_chroma) {
-    return array_of<std::uint8_t, GrayImage>(
-        released([&] { return to_gray(colour.data(), size, colour.stride(0), order); }),
-        {colour.shape(0), colour.shape(1)}, [](GrayImage& gray) { return gray.row(0); });
-  }
-  using Bytes = std::vector<std::uint8_t>;
-  Bytes stacked = released([&] {
-    const Picture picture = to_picture(colour.data(), size, colour.stride(0), order);
-    Bytes bytes;
-    bytes.reserve(3 * size.area());
-    for (const GrayView plane : {picture.view(), picture.cb.view(), picture.cr.view()})
-      bytes.insert(bytes.end(), plane.pixels, plane.pixels + size.area());
-    return bytes;
-  });
-  return array_of<std::uint8_t, Bytes>(std::move(stacked), {3, colour.shape(0), colour.shape(1)},
-                                       [](Bytes& bytes) { return bytes.data(); });
-}
 
 ModelFormat format_named(const std::string& name) {
   const std::optional<ModelFormat> format = value_in(kModelFormatNames, name);
@@ -68,8 +37,6 @@ void bind_cascade(nb::module_& module) {
       .def_prop_ro("learners", &Cascade::weak_count)
       .def_prop_ro("min_score", [](const Cascade& c) { return c->min_score; })
       .def_prop_ro("provenance", [](const Cascade& c) { return c->provenance; })
-      .def_prop_ro("classes", [](const Cascade& c) { return c->classes; })
-      .def_prop_ro("gives_confidence", &Cascade::gives_confidences)
       .def_prop_ro("why_unfinished",
                    [](const Cascade& c) { return spelt_for(FrontEnd::kPython, why_unfinished(c)); })
       .def("mirrored", mirrored)
@@ -86,29 +53,52 @@ void bind_cascade(nb::module_& module) {
         const CExport result = export_c(c, file);
         return std::tuple{result.prefix, result.table_bytes, result.work_bytes({320, 240})};
       });
-  module.def("load_cascade", load_cascade, nb::call_guard<GilReleased>());
+  module.def("load_cascade", load_named_model, nb::call_guard<GilReleased>());
   module.def("parse_cascade",
              [](const nb::bytes& text) { return parse_cascade({text.c_str(), text.size()}); });
 }
 
-using Row = std::tuple<int, int, int, int, double, double, int, int>;
-
-Row row_of(const Detection& d) {
-  return {d.box.x, d.box.y, d.box.width, d.box.height, d.score, d.angle, d.model, d.class_index};
-}
-
-std::vector<Row> detect(const Detector& detector, const PlanesArray& picture,
-                        const nb::dict& keywords) {
-  const DetectOptions options = Options(keywords).detect_options();
-  const PictureView view = picture_of(picture);
+std::vector<Row> rows_in(PictureView picture, const NamedDetector& detector,
+                         const DetectOptions& options) {
   std::vector<Row> rows;
-  run_interruptibly([&] {
-    for (const Detection& found : detector.detect(view, options)) rows.push_back(row_of(found));
-  });
+  for (const Detection& found : detector.detect(picture, options))
+    rows.push_back(row_of(found, detector.legend));
   return rows;
 }
 
-auto detect_like_opencv(const Detector& detector, const PlanesArray& picture,
+std::vector<Row> detect(const NamedDetector& detector, nb::handle picture,
+                        const nb::dict& keywords) {
+  const DetectOptions options = Options(keywords).detect_options();
+  const PictureView view = picture_in(picture);
+  std::vector<Row> rows;
+  run_interruptibly([&] { rows = rows_in(view, detector, options); });
+  return rows;
+}
+
+/// Each file's rows, or else its problem.
+auto detect_files(const NamedDetector& detector, const std::vector<fs::path>& files,
+                  const nb::dict& keywords) {
+  const DetectOptions options = Options(keywords).detect_options();
+  std::vector<std::pair<std::vector<Row>, std::string>> outcomes(files.size());
+  const auto search = [&](std::size_t i) {
+    try {
+      const Picture picture = read_for_search(files[i], detector, options);
+      outcomes[i].first =
+          located(files[i].string(), [&] { return rows_in(picture, detector, options); });
+    } catch (const OptionError&) {
+      throw;
+    } catch (const Error& error) {
+      outcomes[i].second = spelt_for(FrontEnd::kPython, error.what());
+    }
+  };
+  run_interruptibly([&] {
+    if (files.size() == 1) return search(0);
+    with_threads(options.threads, [&] { parallel_for(files.size(), search); });
+  });
+  return outcomes;
+}
+
+auto detect_like_opencv(const NamedDetector& detector, const PlanesArray& picture,
                         const nb::dict& keywords) {
   const Options given(keywords);
   OpenCvOptions options;
@@ -127,46 +117,19 @@ auto detect_like_opencv(const Detector& detector, const PlanesArray& picture,
   return found;
 }
 
-void bind_tracker(nb::module_& module) {
-  nb::class_<Tracker>(module, "Tracker")
-      .def("__init__",
-           [](Tracker* self, const Detector& detector, const nb::dict& keywords) {
-             const Options given(keywords);
-             TrackOptions options{given.detect_options()};
-             given.assign_to(describe(options));
-             new (self) Tracker(detector, options);
-           })
-      .def("doubt", [](const Tracker& t) { return spelt_for(FrontEnd::kPython, t.doubt()); })
-      .def(
-          "update",
-          [](Tracker& tracker, const PlanesArray& frame, std::optional<double> seconds) {
-            const PictureView view = picture_of(frame);
-            std::vector<std::tuple<Row, int, bool>> rows;
-            run_interruptibly([&] {
-              for (const TrackedObject& object : tracker.update(view, {.seconds = seconds}))
-                rows.emplace_back(row_of(object.detection), object.id, object.detected);
-            });
-            return rows;
-          },
-          nb::arg("frame"), nb::arg("seconds").none());
-}
-
 }  // namespace
 
 void bind_detection(nb::module_& module) {
   bind_cascade(module);
-  bind_tracker(module);
-  module.def("to_planes", planes_from);
   module.def("angle_range", angle_range);
-  nb::class_<Detector>(module, "Detector")
-      .def("__init__",
-           [](Detector* self, std::vector<Cascade> cascades) {
-             new (self) Detector(Detector::of(std::move(cascades)));
-           })
-      .def_prop_ro("uses_colour", &Detector::uses_colour)
+  nb::class_<NamedDetector>(module, "Detector")
+      .def(nb::init<std::vector<Cascade>>())
+      .def_prop_ro("uses_colour", [](const NamedDetector& d) { return d.uses_colour(); })
+      .def_prop_ro("classes", [](const NamedDetector& d) { return d.legend.classes(); })
       .def("detect", detect)
+      .def("detect_files", detect_files)
       .def("detect_like_opencv", detect_like_opencv)
-      .def("score_crop", [](const Detector& detector, const PlanesArray& crop) {
+      .def("score_crop", [](const NamedDetector& detector, const PlanesArray& crop) {
         const PictureView view = picture_of(crop);
         return released([&] { return detector.score_crop(view).score; });
       });

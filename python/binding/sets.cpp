@@ -1,28 +1,13 @@
 #include "binding.h"
-#include "frontend/catalogue.h"
-#include "image/depth.h"
+#include "haarvest/media.h"
 
 namespace haarvest::python {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// Like reader_from, for a function that gives the width, height, orientation and pages.
-HeaderReader header_reader_from(nb::handle read) {
-  return [read](const fs::path& file) {
-    const GilHeld hold;
-    try {
-      const auto [width, height, orientation, pages] = nb::cast<Box>(read(file));
-      return PictureHeader{{width, height}, orientation, pages};
-    } catch (const nb::python_error& error) {
-      if (!error.matches(PyExc_ValueError) && !error.matches(PyExc_OSError)) throw;
-      throw Error(nb::str(error.value()).c_str());
-    }
-  };
-}
-
-AnnotationOptions annotation_options(const Options& given, nb::handle read_header) {
-  AnnotationOptions options{.read_header = header_reader_from(read_header)};
+AnnotationOptions annotation_options(const Options& given) {
+  AnnotationOptions options{.read_header = read_picture_header};
   given.read("classes", options.classes);
   given.read("window", options.vec_size);
   given.read("split", options.split);
@@ -41,8 +26,8 @@ AnnotationOptions annotation_options(const Options& given, nb::handle read_heade
 }
 
 void add_annotations(Scenes& set, const fs::path& source, bool for_training,
-                     const nb::dict& keywords, nb::handle read_header) {
-  const AnnotationOptions options = annotation_options(Options(keywords), read_header);
+                     const nb::dict& keywords) {
+  const AnnotationOptions options = annotation_options(Options(keywords));
   TrainingSet read = released([&] {
     return for_training ? read_training_set(source, options)
                         : TrainingSet{read_test_set(source, options)};
@@ -53,30 +38,12 @@ void add_annotations(Scenes& set, const fs::path& source, bool for_training,
   set.append(std::move(read.validation));
 }
 
-std::vector<std::string> notes_of(const Scenes& set) {
-  std::vector<std::string> notes;
-  notes.reserve(set.notes.size());
-  for (const std::string& note : set.notes) notes.push_back(spelt_for(FrontEnd::kPython, note));
-  return notes;
-}
-
-auto eight_bits_of(
-    const nb::ndarray<const float, nb::ndim<1>, nb::c_contig, nb::device::cpu>& samples,
-    float white) {
-  std::vector<std::uint8_t> bytes(samples.size());
-  to_eight_bits({samples.data(), samples.size()}, white, bytes.data());
-  return array_of<std::uint8_t, std::vector<std::uint8_t>>(
-      std::move(bytes), {samples.size()},
-      [](std::vector<std::uint8_t>& kept) { return kept.data(); });
-}
-
 }  // namespace
 
 void bind_sets(nb::module_& module) {
-  module.def("to_eight_bits", eight_bits_of);
   nb::class_<Scenes>(module, "Scenes")
       .def(nb::init<>())
-      .def_prop_ro("notes", notes_of)
+      .def_prop_ro("notes", [](const Scenes& set) { return for_python(set.notes); })
       .def_prop_ro("passed_over", [](const Scenes& set) { return set.passed_over; })
       .def("add_annotations", add_annotations)
       .def("add_backgrounds",

@@ -1,60 +1,78 @@
 #include "base/files.h"
 #include "base/outputs.h"
 #include "binding.h"
+#include "evaluate/causes.h"
+#include "haarvest/media.h"
+#include "haarvest/report.h"
+#include "jobs/train_to_file.h"
+#include "rows.h"
 #include "train/judge/verdict.h"
 #include "train/options.h"
 
 namespace haarvest::python {
 namespace {
 
-TrainOptions train_options(const Options& given) {
+auto train_cascade(const Scenes& positives, const Scenes& negatives, const nb::dict& keywords,
+                   nb::handle view) {
+  const Options given(keywords);
   TrainOptions options;
   given.assign_to(describe(options));
-  given.read("checkpoint", options.checkpoint);
-  return options;
-}
-
-auto train_cascade(const Scenes& positives, const Scenes& negatives, nb::handle read,
-                   const nb::dict& keywords, nb::handle on_progress, nb::handle on_note) {
-  const TrainOptions options = train_options(Options(keywords));
+  std::filesystem::path output;
+  given.read("output", output);
   SceneSet faults{.problems = positives.problems};
   faults.append({.problems = negatives.problems});
   fail_if_any(faults.problems);
-  Callbacks python;
-  const TrainCallbacks callbacks{
-      [&](const TrainProgress& p) { return python.call(on_progress, p.fraction, p.activity); },
-      [&](const std::string& note) { python.call(on_note, spelt_for(FrontEnd::kPython, note)); }};
-  const TrainingData data{positives.scenes, negatives.scenes, reader_from(read),
-                          positives.validation, positives.classes};
-  TrainResult result = released([&] { return train(data, options, callbacks); });
-  python.raise_if_any();
+  ViewObserver observer(view);
+  const TrainCallbacks callbacks{[&](const TrainProgress& progress) {
+                                   observer.progress(progress.fraction, progress.activity);
+                                   return !observer.cancelled();
+                                 },
+                                 [&](const std::string& note) { observer.note(note); }};
+  const TrainingData data{positives.scenes, negatives.scenes, read_picture, positives.validation,
+                          positives.classes};
+  const Trainer trainer = [&](const TrainOptions& chosen, const TrainCallbacks& told) {
+    return train(data, chosen, told);
+  };
+  const TrainResult result = observer.watch([&] {
+    return output.empty() ? trainer(options, callbacks)
+                          : train_to_file(output, options, callbacks, trainer, observer);
+  });
   const Cascade model = result.cascade.value();
   std::string ending;
   for (const std::string& line : closing_lines(result, "")) {
     ending += (ending.empty() ? "" : "\n") + spelt_for(FrontEnd::kPython, line);
   }
-  return std::tuple{model, ending, result.quality == Quality::kPoor,
-                    result.stop == StopReason::kTimeLimit};
+  return std::tuple{model, ending, result.quality == Quality::kPoor};
 }
 
-Evaluation evaluate_detector(const Detector& detector, const SceneSet& set, nb::handle read,
-                             const nb::dict& keywords, nb::handle on_progress) {
+Evaluation evaluate_detector(const Detector& detector, const SceneSet& set,
+                             const nb::dict& keywords, nb::handle view) {
   const Options given(keywords);
   EvaluateOptions options{given.detect_options()};
   given.read("iou", options.min_overlap);
   given.read("classes", options.classes);
   given.read("one_class", options.one_class);
   fail_if_any(set.problems);
-  Callbacks python;
+  std::filesystem::path report;
+  std::string title;
+  given.read("report", report);
+  given.read("title", title);
+  if (!report.empty()) {
+    require_replaceable(report, OutputKind::kReport);
+    require_writable(report);
+  }
+  ViewObserver observer(view);
   const auto progress = [&](std::size_t done, std::size_t total) {
-    return python.call(on_progress, static_cast<double>(done) / static_cast<double>(total),
-                       "evaluating");
+    observer.progress(static_cast<double>(done) / static_cast<double>(total), "evaluating");
+    return !observer.cancelled();
   };
-  Evaluation evaluation = released(
-      [&] { return evaluate(detector, set.scenes, reader_from(read), options, progress); });
-  python.raise_if_any();
-  fail_if_any(evaluation.problems);
-  return evaluation;
+  return observer.watch([&] {
+    Evaluation evaluation = evaluate(detector, set.scenes, read_picture, options, progress);
+    fail_if_any(evaluation.problems);
+    if (!report.empty() && !observer.cancelled())
+      write_file(report, detection_report(title, evaluation, set.scenes, read_picture));
+    return evaluation;
+  });
 }
 
 }  // namespace
@@ -65,9 +83,9 @@ void bind_training(nb::module_& module) {
     require_writable(file);
   });
   module.def("train", train_cascade);
-  module.def("evaluate", [](const Detector& detector, const Scenes& set, nb::handle read,
-                            const nb::dict& keywords, nb::handle on_progress) {
-    const Evaluation e = evaluate_detector(detector, set, read, keywords, on_progress);
+  module.def("evaluate", [](const NamedDetector& detector, const Scenes& set,
+                            const nb::dict& keywords, nb::handle view) {
+    const Evaluation e = evaluate_detector(detector, set, keywords, view);
     std::vector<std::tuple<double, int, int>> curve;
     curve.reserve(e.curve.size());
     for (const OperatingPoint& p : e.curve)
@@ -90,7 +108,14 @@ void bind_training(nb::module_& module) {
                              curve,
                              e.map50(),
                              e.map50_95()};
-    return std::tuple{figures, classes, e.unknown_classes};
+    const Diagnosis diagnosis = diagnose(e);
+    nb::list errors;
+    for (const ErrorName& error : kErrorKinds) {
+      errors.append(nb::make_tuple(error.key, diagnosis.counts[error.kind],
+                                   diagnosis.costs.gains[error.kind]));
+    }
+    return nb::make_tuple(figures, classes, e.unknown_classes, errors,
+                          spelt_for(FrontEnd::kPython, advice_on(e, diagnosis, set.scenes)));
   });
 }
 

@@ -9,7 +9,17 @@ from typing import TYPE_CHECKING
 
 from . import data
 from ._core import Error, OptionError, __version__
-from ._detector import CExport, ClassEvaluation, Detector, Evaluation, Model, angle_range, load
+from ._detector import (
+    CExport,
+    ClassEvaluation,
+    Detector,
+    ErrorCost,
+    Evaluation,
+    Model,
+    angle_range,
+    load,
+)
+from ._labelling import LabelPage, label
 from ._opencv import (
     CASCADE_DO_CANNY_PRUNING,
     CASCADE_DO_ROUGH_SEARCH,
@@ -20,8 +30,9 @@ from ._opencv import (
     setNumThreads,
 )
 from ._pictures import to_gray
+from ._redaction import redact
 from ._results import Detection, Detections, TrackedObject, TrackedObjects
-from ._tracker import Tracker
+from ._tracker import Count, Event, Tracker
 from ._training import train
 
 if TYPE_CHECKING:
@@ -45,11 +56,15 @@ __all__ = [
     "CExport",
     "CascadeClassifier",
     "ClassEvaluation",
+    "Count",
     "Detection",
     "Detections",
     "Detector",
     "Error",
+    "ErrorCost",
     "Evaluation",
+    "Event",
+    "LabelPage",
     "Model",
     "OptionError",
     "TrackedObject",
@@ -59,7 +74,9 @@ __all__ = [
     "angle_range",
     "data",
     "getNumThreads",
+    "label",
     "load",
+    "redact",
     "setNumThreads",
     "to_gray",
     "train",

@@ -2,17 +2,22 @@
 
 import os
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypedDict
+from typing import Any, Literal, NamedTuple, TypedDict, cast
 
+import numpy as np
 from typing_extensions import Unpack
 
-from . import _core, data
+from . import _core
 from ._pictures import Channels, Path, Picture, Planes, to_planes
 from ._progress import Progress, ProgressView
-from ._results import Detection, Detections, Found
+from ._results import Detection, Detections
 from ._scenes import Labelled, Unlabelled, labelled_scenes
+from ._video import results_by_frame
+
+#: So many files are searched at a time, so that one is decoded while another is scanned.
+_BATCH = 16
 
 
 class ScanOptions(TypedDict, total=False):
@@ -42,6 +47,13 @@ class ClassEvaluation(NamedTuple):
     ap50_95: float
 
 
+class ErrorCost(NamedTuple):
+    #: At the threshold.
+    errors: int
+    #: What mAP50 would gain if only this kind of error were mended.
+    cost: float
+
+
 @dataclass(frozen=True)
 class Evaluation:
     """What a model finds in labelled pictures, at the threshold `min_score`."""
@@ -62,6 +74,10 @@ class Evaluation:
     classes: dict[str, ClassEvaluation] = field(repr=False)
     #: The labels' classes that the model lacks. Unless they were chosen, they count for nothing.
     unknown_classes: list[str]
+    #: By kind: missed, background, wrong_class, loose_box and duplicate.
+    errors: dict[str, ErrorCost] = field(repr=False)
+    #: What would help most.
+    advice: str = field(repr=False)
 
     def recall_at(self, false_detections: int) -> float:
         """The best recall of any threshold that gives at most so many false detections."""
@@ -103,15 +119,17 @@ class Detector:
     It is immutable, may be shared by threads, and can be pickled.
     """
 
-    def __init__(self, models: Iterable["Model | Path"]) -> None:
+    def __init__(self, models: "Iterable[Model | Path] | Model | Path") -> None:
         listed = [models] if isinstance(models, str | os.PathLike | Model) else models
-        self._cascades = [(m if isinstance(m, Model) else load(m))._cascade for m in listed]
+        loaded = [model if isinstance(model, Model) else load(model) for model in listed]
+        self._are_face: list[bool] = [model._is_face for model in loaded]
+        self._cascades: list[_core.Cascade] = [model._cascade for model in loaded]
         self._detector = _core.Detector(self._cascades)
-        self._names = [cascade.classes or [""] for cascade in self._cascades]
-        self._classes = tuple(dict.fromkeys(name for names in self._names for name in names))
+        self._classes = tuple(self._detector.classes)
+        self._thresholds = tuple(cascade.min_score for cascade in self._cascades)
 
     def __reduce__(self) -> tuple[object, ...]:
-        return Detector, ([Model(cascade) for cascade in self._cascades],)
+        return Detector, (list(map(Model, self._cascades, self._are_face)),)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -122,33 +140,115 @@ class Detector:
         self, picture: Picture, *, channels: Channels | None = None, **options: Unpack[ScanOptions]
     ) -> Detections[Detection]:
         """One box for each object, best first. `to_gray` says what a picture may be."""
-        rows = self._detector.detect(self._pixels(picture, channels), scan_keywords(options))
-        found = Detections((self._result(Detection, row) for row in rows), self._classes)
-        found._found_in(picture, channels)
-        return found
+        return self._detect(picture, channels, scan_keywords(options))
+
+    def detect_all(
+        self,
+        source: Path | int | Iterable[Picture],
+        *,
+        channels: Channels | None = None,
+        live: bool | None = None,
+        **options: Unpack[ScanOptions],
+    ) -> Iterator[Detections[Detection]]:
+        """Gives the results of each picture or frame in turn, as they are asked for.
+
+        `source` is a folder, a video, an address, a camera's number, or a list or other iterable of
+        pictures, folders and videos. Each result knows its `source`, and in a video its `frame`.
+        What cannot be read in a folder or a video is passed over with a warning. `live` says
+        whether to drop frames to keep up, which by default is told from the source.
+        """
+        keywords = scan_keywords(options)
+        if isinstance(source, np.ndarray) and source.ndim < 4:
+            raise TypeError("an array of two or three axes is one picture; give it to detect")
+        if isinstance(source, str | os.PathLike | int):
+            return self._detect_in(source, keywords, live)
+        return self._detect_each(source, channels, keywords, live)
+
+    def _detect(
+        self, picture: Picture, channels: Channels | None, keywords: dict[str, object]
+    ) -> Detections[Detection]:
+        if isinstance(picture, str | os.PathLike):
+            os.stat(picture)  # For Python's own errors, such as FileNotFoundError.
+            return next(self._detect_files([picture], keywords, strict=True))
+        rows = self._detector.detect(self._pixels(picture, channels), keywords)
+        return self._results(rows)._found_in(picture, channels)
+
+    def _detect_each(
+        self,
+        pictures: Iterable[Any],
+        channels: Channels | None,
+        keywords: dict[str, object],
+        live: bool | None,
+    ) -> Iterator[Detections[Detection]]:
+        if isinstance(pictures, Sequence) and all(map(_is_picture_file, pictures)):
+            yield from self._detect_files(pictures, keywords, strict=True)
+            return
+        for picture in pictures:
+            if isinstance(picture, str | os.PathLike):
+                yield from self._detect_in(picture, keywords, live)
+            else:
+                yield self._detect(picture, channels, keywords)
+
+    def _detect_in(
+        self, source: Path | int, keywords: dict[str, object], live: bool | None
+    ) -> Iterator[Detections[Detection]]:
+        if isinstance(source, int) or _core.is_video(source):
+            return results_by_frame(
+                source,
+                lambda video: self._results(self._detector.detect(video, keywords)),
+                colour=self._detector.uses_colour,
+                threads=cast(int, keywords.get("threads") or 0),
+                live=live,
+            )
+        if not os.path.isdir(source):
+            return self._detect_files([source], keywords, strict=True)
+        files, notes = _core.pictures_in(source)
+        if not files:
+            raise _core.Error(f"{source}: holds no pictures")
+        for note in notes:
+            warnings.warn(note, stacklevel=3)
+        return self._detect_files(files, keywords, strict=False)
+
+    def _detect_files(
+        self, files: Sequence[Path], keywords: dict[str, object], *, strict: bool
+    ) -> Iterator[Detections[Detection]]:
+        for first in range(0, len(files), _BATCH):
+            batch = list(files[first : first + _BATCH])
+            outcomes = self._detector.detect_files(batch, keywords)
+            for file, (rows, problem) in zip(batch, outcomes, strict=True):
+                if not problem:
+                    yield self._results(rows)._found_in(file, None)
+                elif strict:
+                    raise _core.Error(problem)
+                else:
+                    warnings.warn(problem, stacklevel=2)
 
     def _pixels(self, picture: Picture, channels: Channels | None) -> Planes:
         return to_planes(picture, channels, colour=self._detector.uses_colour)
 
-    def _result(self, kind: type[Found], row: "_core._Row") -> Found:
-        found = kind._make(row[:-1])
-        found.class_name = self._names[found.model][row[-1]]
-        found.class_id = self._classes.index(found.class_name)
-        found.is_confidence = self._cascades[found.model].gives_confidence
-        return found
+    def _results(self, rows: list["_core._Row"]) -> Detections[Detection]:
+        return Detections(map(Detection._make, rows), self._classes, self._thresholds)
+
+
+def _is_picture_file(source: object) -> bool:
+    is_path = isinstance(source, str | os.PathLike)
+    return is_path and not os.path.isdir(path := cast(Path, source)) and not _core.is_video(path)
 
 
 class Model(Detector):
     """One cascade, from `load` or `train`."""
 
-    def __init__(self, cascade: _core.Cascade) -> None:
+    def __init__(self, cascade: _core.Cascade, is_face: bool = False) -> None:
         self._cascade = cascade
+        #: Whether it is the built-in "face", which `redact` replaces.
+        self._is_face = is_face
         if cascade.why_unfinished:
             warnings.warn(cascade.why_unfinished, stacklevel=3)
         super().__init__([self])
 
     def __reduce__(self) -> tuple[object, ...]:
-        return load, (self._cascade.json().encode(),)
+        state = {"_is_face": self._is_face, "_are_face": self._are_face}
+        return load, (self._cascade.json().encode(),), state
 
     def __repr__(self) -> str:
         window = "{}x{}, ".format(*self.window) if self.window else ""
@@ -193,12 +293,14 @@ class Model(Detector):
         channels: Channels | None = None,
         iou: float = 0.5,
         one_class: bool = False,
+        report: Path | None = None,
         progress: Progress = None,
         **options: Unpack[ScanOptions],
     ) -> Evaluation:
         """Measures the model on labelled pictures, given as `train` takes its positives.
 
-        Of a set with splits it takes the test split, or else the validation split.
+        Of a set with splits it takes the test split, or else the validation split. `report` names
+        an HTML page to write, with the curves and every mistake.
         """
         chosen = [classes] if isinstance(classes, str) else [str(name) for name in classes or ()]
         scan = {**scan_keywords(options), "iou": iou, "classes": chosen, "one_class": one_class}
@@ -216,12 +318,16 @@ class Model(Detector):
         with ProgressView(progress) as view:
             for note in scenes.notes:
                 view.note(note)
-            figures, rows, unknown = _core.evaluate(
-                self._detector, scenes, lambda file: self._pixels(file, None), scan, view.update
+            title = os.fspath(labelled) if isinstance(labelled, str | os.PathLike) else "pictures"
+            settings = scan | {"report": report, "title": f"The model on {title}"}
+            figures, rows, unknown, errors, advice = _core.evaluate(
+                self._detector, scenes, settings, view
             )
             if unknown:
                 view.note(f"the model has no class {' or '.join(unknown)}")
-        return Evaluation(*figures, {row[0]: ClassEvaluation(*row[1:]) for row in rows}, unknown)
+        by_class = {row[0]: ClassEvaluation(*row[1:]) for row in rows}
+        costs = {row[0]: ErrorCost(*row[1:]) for row in errors}
+        return Evaluation(*figures, by_class, unknown, costs, advice)
 
     def save(self, file: Path) -> None:
         """As OpenCV XML if the name ends in .xml, and otherwise as JSON."""
@@ -254,9 +360,4 @@ def load(source: Path | bytes) -> Model:
     """
     if isinstance(source, bytes):
         return Model(_core.parse_cascade(source))
-    name = os.fspath(source)
-    if not os.path.dirname(name) and not os.path.isfile(name):
-        for spelling in (name, f"{name}.xml", f"haarcascade_{name}", f"haarcascade_{name}.xml"):
-            if spelling.endswith(".xml") and os.path.isfile(data.haarcascades + spelling):
-                return Model(_core.load_cascade(data.haarcascades + spelling))
-    return Model(_core.load_cascade(name))
+    return Model(_core.load_cascade(source), _core.names_face(source))

@@ -5,10 +5,9 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import ExifTags, Image, ImageOps
 
 from . import _core
-from ._picture_files import read_pixels, shown_pixels
 
 Path: TypeAlias = str | os.PathLike[str]
 Gray: TypeAlias = NDArray[np.uint8]
@@ -37,21 +36,37 @@ def to_planes(picture: Picture, channels: Channels | None = None, *, colour: boo
     return pixels if pixels.ndim == 2 else _core.to_planes(pixels, red_first, colour)
 
 
-def to_pillow(picture: Picture, channels: Channels | None = None) -> Image.Image:
-    """A copy in RGB."""
+def to_rgb(picture: Picture, channels: Channels | None = None) -> NDArray[np.uint8]:
     pixels, red_first = _interleaved(picture, channels)
-    if pixels.ndim == 3:
-        pixels = pixels[:, :, :3] if red_first else pixels[:, :, 2::-1]
-    return Image.fromarray(pixels).convert("RGB")
+    if pixels.ndim == 2:
+        return np.dstack([pixels] * 3)
+    return np.ascontiguousarray(pixels[:, :, :3] if red_first else pixels[:, :, 2::-1])
+
+
+def _shown_pixels(image: Image.Image) -> NDArray[np.uint8]:
+    """Gray or RGB, turned by the EXIF tag, and on white where transparent."""
+    is_16_bit = image.mode.startswith("I;16") or (
+        image.mode == "I" and image.format in ("PPM", "PNG")
+    )
+    image.load()
+    if image.getexif().get(ExifTags.Base.Orientation, 1) != 1:  # It copies even an upright one.
+        image = ImageOps.exif_transpose(image)
+    if is_16_bit or image.mode in ("I", "F"):
+        white = 65535 if is_16_bit else int(image.mode == "F")
+        return _core.to_eight_bits(np.ascontiguousarray(image, np.float32), white)
+    if image.has_transparency_data:
+        image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    return np.asarray(image if image.mode in ("L", "RGB") else image.convert("RGB"))
 
 
 def _interleaved(picture: Picture, channels: Channels | None) -> _Interleaved:
     if isinstance(picture, np.ndarray):
         return _from_array(picture, channels)
     if isinstance(picture, Image.Image):
-        return _from_array(shown_pixels(picture), "rgb")
+        return _from_array(_shown_pixels(picture), "rgb")
     if isinstance(picture, str | os.PathLike):
-        return _from_array(read_pixels(picture), "rgb")
+        os.stat(picture)  # For Python's own errors, such as FileNotFoundError.
+        return _from_array(_core.read_pixels(picture), "rgb")
     hint = " (cv2.imread gives None for a file that it cannot read)" if picture is None else ""
     raise TypeError(
         f"a picture must be a NumPy array, a Pillow image or a path, not {type(picture).__name__}"

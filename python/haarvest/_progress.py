@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import warnings
 from collections.abc import Callable
 from typing import TypeAlias
 
@@ -11,11 +12,16 @@ Progress: TypeAlias = bool | Callable[[float, str], object] | None
 
 
 class ProgressView:
-    """A context manager. Notes appear above the bar, and always go to the "haarvest" logger."""
+    """A context manager. Notes appear above the bar, and always go to the "haarvest" logger.
+
+    Warnings wait for the end, and problems are left to the caller.
+    """
 
     def __init__(self, progress: Progress) -> None:
         self._callback = progress if callable(progress) else None
         self._bar = None
+        self._warnings: list[str] = []
+        self.problems: list[str] = []
         if progress is None:
             progress = "ipykernel" in sys.modules or bool(sys.stderr and sys.stderr.isatty())
         if progress is True:
@@ -30,6 +36,8 @@ class ProgressView:
     def __exit__(self, *_: object) -> None:
         if self._bar is not None:
             self._bar.close()
+        if self._warnings:
+            warnings.warn("\n".join(self._warnings), stacklevel=3)
 
     def update(self, fraction: float, activity: str) -> None:
         if self._callback is not None:
@@ -37,6 +45,12 @@ class ProgressView:
         if self._bar is not None:
             self._bar.set_description_str(activity, refresh=False)
             self._bar.update(min(max(fraction, self._bar.n), 1) - self._bar.n)
+
+    def warn(self, text: str) -> None:
+        self._warnings.append(text)
+
+    def problem(self, text: str) -> None:
+        self.problems.append(text)
 
     def note(self, text: str) -> None:
         logging.getLogger("haarvest").info("%s", text)

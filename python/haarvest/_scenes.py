@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from . import _core
-from ._picture_files import read_header
 from ._pictures import Channels, Path, Picture, Planes, to_planes
 
 Boxes: TypeAlias = Iterable[Sequence[float | str]] | NDArray[Any]
@@ -34,7 +33,7 @@ def labelled_scenes(
     names = [classes] if isinstance(classes, str) else [str(name) for name in classes or ()]
     for index, source in enumerate(_listed(sources)):
         if isinstance(source, str | os.PathLike):
-            scenes.add_annotations(source, for_training, {"classes": names, **options}, read_header)
+            scenes.add_annotations(source, for_training, {"classes": names, **options})
             continue
         with _located(f"labelled picture {index}") as name:
             if isinstance(source, tuple | list):

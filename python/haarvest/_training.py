@@ -9,7 +9,7 @@ from typing_extensions import Unpack
 from . import _core
 from ._detector import Model, require_known
 from ._options import TrainOptions
-from ._pictures import Channels, Path, to_planes
+from ._pictures import Channels, Path
 from ._progress import Progress, ProgressView
 from ._scenes import Backgrounds, Labelled, Unlabelled, background_scenes, labelled_scenes
 
@@ -40,7 +40,7 @@ def train(
         negatives: Pictures without the object: a folder, a list file, or a list of those and of
             pictures.
         output: Where to save the model: NAME.json, or NAME.xml for one that OpenCV can run. Until
-            then the run's state is kept beside it.
+            then it holds the model so far, and the run's state is kept beside it.
         resume: Go on from where a run with the same `output` was interrupted or ran out of time.
         classes: Those in the annotations that count as the object. By default, all.
         split: The split of a set to learn from. By default, its training split.
@@ -54,8 +54,7 @@ def train(
     require_known(options, TrainOptions.__optional_keys__)
     is_xml = output is not None and os.fspath(output).lower().endswith(".xml")
     model_format = options.get("format") or ("opencv" if is_xml else "json")
-    checkpoint = None if output is None else f"{os.fspath(output)}.checkpoint"
-    settings = {**options, "format": model_format, "checkpoint": checkpoint, "resume": resume}
+    settings = {**options, "format": model_format, "output": output, "resume": resume}
     if output is not None:
         if is_xml and model_format == "json":
             raise _core.OptionError(f"{output} cannot hold format='json'; name it NAME.json")
@@ -78,23 +77,8 @@ def train(
     with ProgressView(progress) as view:
         for note in (*labelled.notes, *backgrounds.notes):
             view.note(note)
-        cascade, ending, poor, out_of_time = _core.train(
-            labelled, backgrounds, to_planes, settings, view.update, view.note
-        )
+        cascade, ending, poor = _core.train(labelled, backgrounds, settings, view)
         view.note(ending)
-    if output is not None and checkpoint is not None:
-        if resume and out_of_time and cascade.learners < _learners_in(output):
-            raise _core.Error(f"{output} holds a longer model, so it is kept; allow more time")
-        cascade.save(output, model_format if is_xml else "json")
-        if os.path.exists(checkpoint) and not out_of_time:
-            os.remove(checkpoint)
     if poor:
         warnings.warn(ending, stacklevel=2)
     return Model(cascade)
-
-
-def _learners_in(file: Path) -> int:
-    try:
-        return _core.load_cascade(os.path.abspath(file)).learners
-    except _core.Error:
-        return 0

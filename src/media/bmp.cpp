@@ -62,23 +62,23 @@ Image open_bmp(const std::filesystem::path& file, bool header_only) {
   if (!may_have_alpha) bands = 3;
   if (!pixels) return nullptr;
   if (bmp.is_cut_off) fail("is cut off or damaged; replace it or remove it");
-  cv::Mat samples(height, width, CV_8UC(bands), pixels.get());
-  const auto is_gray = [](const cv::Vec3b& pixel) {
-    return pixel[0] == pixel[1] && pixel[1] == pixel[2];
-  };
-  if (bands == 3 && std::all_of(samples.begin<cv::Vec3b>(), samples.end<cv::Vec3b>(), is_gray))
-    samples = channels_of(samples, {0});
-  return Image(vips_image_new_from_memory_copy(samples.data, samples.total() * samples.elemSize(),
-                                               width, height, samples.channels(),
-                                               VIPS_FORMAT_UCHAR));
+  const RasterView samples(pixels.get(), {width, height}, bands);
+  bool is_gray = bands == 3;
+  for (const stbi_uc* pixel = samples.pixels; is_gray && pixel < samples.at(0, height); pixel += 3)
+    is_gray = pixel[0] == pixel[1] && pixel[1] == pixel[2];
+  const GrayImage gray = is_gray ? band_of(samples, 0) : GrayImage();
+  const RasterView kept = is_gray ? RasterView(gray.view()) : samples;
+  return Image(vips_image_new_from_memory_copy(kept.pixels, kept.stride * height, width, height,
+                                               kept.bands, VIPS_FORMAT_UCHAR));
 }
 
-std::string encode_bmp(const cv::Mat& pixels) {
+std::string encode_bmp(const Raster& pixels) {
   std::string bytes;
   const auto append = [](void* text, void* more, int count) {
     static_cast<std::string*>(text)->append(static_cast<const char*>(more), count);
   };
-  stbi_write_bmp_to_func(append, &bytes, pixels.cols, pixels.rows, pixels.channels(), pixels.data);
+  stbi_write_bmp_to_func(append, &bytes, pixels.size.width, pixels.size.height, pixels.bands,
+                         pixels.samples.data());
   return bytes;
 }
 

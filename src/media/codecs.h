@@ -4,22 +4,23 @@
 
 #include <array>
 #include <filesystem>
-#include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string>
 
-#include "haarvest/image.h"
 #include "haarvest/output_kind.h"
+#include "media/raster.h"
 
 namespace haarvest {
 
 /// Eight bits, and turned by the EXIF tag.
 struct Layers {
-  cv::Mat colour;       ///< One channel, or three (BGR).
-  cv::Mat alpha;        ///< Empty if it has none.
+  Raster colour;        ///< One band, or three (RGB).
+  Raster alpha;         ///< Empty if it has none.
   std::string profile;  ///< The ICC profile that gives the colours their meaning. Empty for sRGB.
   std::string png_chunks;  ///< Those of a PNG file that do so in other ways.
-  cv::Mat deep;  ///< For a copy: `colour` with its own 16 bits, if it has those and no alpha.
+  /// For a copy: `colour` with its own 16 bits, if it has those and no alpha. It is then written
+  /// in its place.
+  RasterOf<std::uint16_t> deep;
 };
 
 /// How a file was packed, so that a copy can be packed alike.

@@ -1,34 +1,77 @@
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
+#include <algorithm>
+#include <cmath>
 
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/text.h"
-#include "haarvest/media.h"
 #include "image/turned_box.h"
-#include "media/mats.h"
+#include "media/picture_files.h"
 
 namespace haarvest {
 namespace {
 
-cv::Mat upright(const cv::Mat& picture, const Crop& crop) {
-  const Rect inside = intersect(crop.box, {0, 0, picture.cols, picture.rows});
-  if (crop.angle == 0 && !inside.empty())
-    return picture(cv::Rect(inside.x, inside.y, inside.width, inside.height));
-  // From the crop's pixels to the picture's, both counted from the middle of the first.
-  const double cosine = std::cos(radians(crop.angle));
-  const double sine = std::sin(radians(crop.angle));
+Raster upright(RasterView picture, const Crop& crop) {
+  const Rect inside = intersect(crop.box, {0, 0, picture.size.width, picture.size.height});
+  if (crop.angle == 0 && !inside.empty()) return copy_of(picture.crop(inside));
+  // The part that the turned box reaches, or else the nearest of the edge.
+  const Rect reach = TurnedBox{crop.box, crop.angle}.bounds();
+  const auto pixel_near = [&](int x, int y) {
+    return Rect{std::clamp(x, 0, picture.size.width - 1), std::clamp(y, 0, picture.size.height - 1),
+                1, 1};
+  };
+  const Rect part =
+      enclosing(pixel_near(reach.x - 1, reach.y - 1), pixel_near(reach.right(), reach.bottom()));
   const Point centre = centre_of(crop.box);
-  const Point own{(crop.box.width - 1) / 2.0, (crop.box.height - 1) / 2.0};
-  const cv::Matx23d map(cosine, -sine, centre.x - 0.5 - cosine * own.x + sine * own.y,  //
-                        sine, cosine, centre.y - 0.5 - sine * own.x - cosine * own.y);
-  cv::Mat turned;
-  cv::warpAffine(picture, turned, map, {crop.box.width, crop.box.height},
-                 cv::INTER_CUBIC | cv::WARP_INVERSE_MAP, cv::BORDER_REPLICATE);
-  return turned;
+  const Homography to_part = Homography::shift(-crop.box.width / 2.0, -crop.box.height / 2.0)
+                                 .then(Homography::turn(radians(crop.angle)))
+                                 .then(Homography::shift(centre.x - part.x, centre.y - part.y));
+  return band_by_band(picture.crop(part),
+                      [&](GrayView band) { return warp(band, to_part, crop.box.size()); });
 }
 
-void write_crops(const Layers& picture, std::span<const Crop> crops) {
+template <typename Sample, typename Change>
+void change_samples(RasterOf<Sample>& raster, const Rect& part, const Change& change) {
+  for (int y = part.y; y < part.bottom(); ++y)
+    std::for_each(raster.at(part.x, y), raster.at(part.right(), y), change);
+}
+
+/// A patch has only a few means, for which eight bits of the region's own range are enough.
+void hide_deep(RasterOf<std::uint16_t>& picture, const Rect& part, HidingStyle style) {
+  double step = 1;
+  change_samples(picture, part, [&](int sample) { step = std::max(step, sample / 255.0); });
+  Raster patch(part.size(), picture.bands);
+  auto byte = patch.samples.begin();
+  change_samples(picture, part, [&](int sample) { *byte++ = std::lround(sample / step); });
+  hide(patch.samples.data(), patch.size, patch.stride(), patch.bands, std::array{patch.bounds()},
+       style);
+  byte = patch.samples.begin();
+  change_samples(picture, part,
+                 [&](std::uint16_t& sample) { sample = std::lround(*byte++ * step); });
+}
+
+/// Gives a hidden copy on white the transparency of its `original`, outside the regions. Neither
+/// what lies under full transparency nor a region's outline in it may come along.
+void restore_transparency(Layers original, std::span<const Rect> regions, Layers& copy) {
+  const auto set_in_regions = [&](std::uint8_t opacity) {
+    for (const Rect& region : regions) {
+      change_samples(original.alpha, intersect(region, original.alpha.bounds()),
+                     [&](std::uint8_t& sample) { sample = opacity; });
+    }
+  };
+  set_in_regions(0);
+  for (std::size_t i = 0; i < copy.colour.samples.size(); ++i) {
+    if (original.alpha.samples[i / copy.colour.bands] > 0)
+      copy.colour.samples[i] = original.colour.samples[i];
+  }
+  set_in_regions(255);
+  copy.alpha = std::move(original.alpha);
+}
+
+}  // namespace
+
+void write_crops(const std::filesystem::path& source, std::span<const Crop> crops) {
+  if (crops.empty()) return;
+  const Layers picture = on_white(decode_for_copy(source, crops.front().file.extension().string()));
   for (const Crop& crop : crops) {
     write_layers({.colour = upright(picture.colour, crop),
                   .profile = picture.profile,
@@ -37,60 +80,31 @@ void write_crops(const Layers& picture, std::span<const Crop> crops) {
   }
 }
 
-/// A patch has only a few means, for which eight bits of the region's own range are enough.
-cv::Mat hidden_deep(const cv::Mat& picture, std::span<const Rect> regions, HidingStyle style) {
-  for (const Rect& region : regions) {
-    const Rect part = intersect(region, {0, 0, picture.cols, picture.rows});
-    if (part.empty()) continue;
-    cv::Mat patch = picture(cv::Rect(part.x, part.y, part.width, part.height));
-    const double step = std::max(cv::norm(patch, cv::NORM_INF) / 255, 1.0);
-    cv::Mat bytes;
-    patch.convertTo(bytes, CV_8U, 1 / step);
-    hide(bytes.data, part.size(), static_cast<std::ptrdiff_t>(bytes.step), bytes.channels(),
-         std::array{Rect{0, 0, part.width, part.height}}, style);
-    bytes.convertTo(patch, CV_16U, step);
-  }
-  return picture;
-}
-
-}  // namespace
-
-void write_crops(const std::filesystem::path& source, std::span<const Crop> crops) {
-  if (!crops.empty())
-    write_crops(on_white(decode_for_copy(source, crops.front().file.extension().string())), crops);
-}
-
 void write_crops(const std::uint8_t* bgr, Size size, std::span<const Crop> crops) {
-  write_crops(Layers{cv::Mat(size.height, size.width, CV_8UC3, const_cast<std::uint8_t*>(bgr))},
-              crops);
+  for (const Crop& crop : crops) {
+    write_layers({upright({bgr, size, 3}, crop).with_bands({2, 1, 0})}, crop.file,
+                 OutputKind::kCutout);
+  }
 }
 
 bool can_copy_as(const std::string& extension) { return can_encode(extension); }
 
 std::string hidden_copy(const std::filesystem::path& source, std::span<const Rect> regions,
                         HidingStyle style, const std::string& extension) {
-  Layers own = decode_for_copy(source, extension);
-  Layers flat = on_white(own);
-  cv::Mat& shown = flat.colour;
-  hide(shown.data, {shown.cols, shown.rows}, static_cast<std::ptrdiff_t>(shown.step),
-       shown.channels(), regions, style);
-  if (!own.deep.empty()) flat.colour = hidden_deep(own.deep, regions, style);
-  if (!own.alpha.empty() && holds_alpha(extension)) {
-    // Neither what lies under full transparency nor a region's outline in it may come along.
-    cv::Mat kept = own.alpha > 0;
-    for (const Rect& region : regions) {
-      const Rect part = intersect(region, {0, 0, shown.cols, shown.rows});
-      if (part.empty()) continue;
-      kept(cv::Rect(part.x, part.y, part.width, part.height)) = 0;
-      own.alpha(cv::Rect(part.x, part.y, part.width, part.height)) = 255;
-    }
-    own.colour.copyTo(shown, kept);
-    flat.alpha = own.alpha;
+  Layers copy = decode_for_copy(source, extension);
+  Layers transparent = !copy.alpha.empty() && holds_alpha(extension) ? copy : Layers();
+  copy = on_white(std::move(copy));
+  Raster& shown = copy.colour;
+  hide(shown.samples.data(), shown.size, shown.stride(), shown.bands, regions, style);
+  for (const Rect& region : regions) {
+    if (const Rect part = intersect(region, copy.deep.bounds()); !part.empty())
+      hide_deep(copy.deep, part, style);
   }
+  if (!transparent.alpha.empty()) restore_transparency(std::move(transparent), regions, copy);
   const bool is_alike = lower_extension(source) == lower_case(extension);
   const Packing like = is_alike ? packing_of(source) : Packing{};
   return located(source.string(),
-                 [&] { return encode_layers(flat, extension, OutputKind::kRedacted, like); });
+                 [&] { return encode_layers(copy, extension, OutputKind::kRedacted, like); });
 }
 
 void write_hidden(const std::filesystem::path& source, std::span<const Rect> regions,

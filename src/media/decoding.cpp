@@ -6,12 +6,11 @@
 #include <cstring>
 #include <fstream>
 #include <memory>
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/installation.h"
 #include "base/text.h"
 #include "haarvest/media.h"
 #include "image/depth.h"
@@ -24,7 +23,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-using vips::channels_of;
 using vips::Image;
 using vips::Unreference;
 
@@ -176,54 +174,64 @@ Image apply(const Operation& operation, const Image& in, Arguments... arguments)
   return Image(out);
 }
 
-/// On this thread, in strips. Bytes stay bytes, and all else becomes floating point. Of three
-/// bands, the first and the last change places.
-cv::Mat samples_of(const Image& image) {
-  constexpr int kStrip = 16;
-  const bool deep = image->BandFmt != VIPS_FORMAT_UCHAR;
-  const Image cast = deep ? apply(vips_cast, image, VIPS_FORMAT_FLOAT) : nullptr;
-  if (image->Bands > CV_CN_MAX) fail_to_decode();
-  cv::Mat samples(image->Ysize, image->Xsize, CV_MAKETYPE(deep ? CV_32F : CV_8U, image->Bands));
-  const std::unique_ptr<VipsRegion, Unreference> region(
-      vips_region_new(deep ? cast.get() : image.get()));
-  for (int top = 0; top < samples.rows; top += kStrip) {
-    const VipsRect strip{0, top, samples.cols, std::min(kStrip, samples.rows - top)};
-    if (!region || vips_region_prepare(region.get(), &strip) != 0) fail_to_decode();
-    const cv::Mat from(strip.height, strip.width, samples.type(),
-                       VIPS_REGION_ADDR(region.get(), 0, top), VIPS_REGION_LSKIP(region.get()));
-    cv::Mat to = samples.rowRange(top, top + strip.height);
-    image->Bands == 3 ? cv::cvtColor(from, to, cv::COLOR_RGB2BGR) : from.copyTo(to);
-  }
-  return samples;
-}
-
 /// A PNM file states its own white.
-void fill_range(const Image& image, cv::Mat& samples) {
+template <typename Sample>
+void fill_range(const Image& image, RasterOf<Sample>& raster) {
   double stated = 0;
   if (vips_image_get_typeof(image.get(), "ppm-max-value") == 0) return;
   vips_image_get_double(image.get(), "ppm-max-value", &stated);
   const double white = image->BandFmt == VIPS_FORMAT_UCHAR ? 255 : 65535;
   if (stated < 1 || stated >= white) return;
-  const int depth = samples.depth();
-  samples.convertTo(samples, CV_64F);
-  cv::Mat_<double> values = samples.reshape(1);
-  for (double& value : values) value = std::min(std::nearbyint(value / stated * white), white);
-  samples.convertTo(samples, depth);
+  for (Sample& value : raster.samples)
+    value = static_cast<Sample>(std::min(std::nearbyint(value / stated * white), white));
 }
 
-cv::Mat eight_bits_of(const cv::Mat& samples, float white) {
-  if (samples.depth() == CV_8U) return samples;
-  cv::Mat bytes(samples.size(), CV_8UC(samples.channels()));
-  to_eight_bits({samples.ptr<float>(), samples.total() * samples.channels()}, white, bytes.data);
-  return bytes;
+/// Rounded, and cut at the ends of the type.
+template <typename To, typename From>
+RasterOf<To> scaled(const RasterOf<From>& raster, float factor) {
+  RasterOf<To> result(raster.size, raster.bands);
+  std::ranges::transform(raster.samples, result.samples.begin(), [&](From sample) {
+    const float value = static_cast<float>(sample) * factor + 0.5F;
+    return static_cast<To>(value > 0 ? std::min<float>(value, std::numeric_limits<To>::max()) : 0);
+  });
+  return result;
 }
 
 /// With no profile, as Pillow does it.
-cv::Mat without_inks(const cv::Mat& cmyk) {
-  cv::Mat colour;
-  cv::multiply(cv::Scalar::all(255) - channels_of(cmyk, {2, 1, 0}),
-               cv::Scalar::all(255) - channels_of(cmyk, {3, 3, 3}), colour, 1 / 255.0);
+Raster without_inks(const Raster& cmyk) {
+  Raster colour = cmyk.with_bands({0, 1, 2});
+  for (std::size_t i = 0; i < colour.samples.size(); ++i) {
+    const int black = cmyk.samples[i / 3 * cmyk.bands + 3];
+    colour.samples[i] = ((255 - colour.samples[i]) * (255 - black) + 127) / 255;
+  }
   return colour;
+}
+
+template <typename Sample>
+Layers split_into_layers(RasterOf<Sample> raster, const Image& image, const fs::path& file,
+                         bool keeps_depth) {
+  constexpr bool kIsDeep = sizeof(Sample) > 1;
+  fill_range(image, raster);
+  const int bands = raster.bands;
+  if (image->Type == VIPS_INTERPRETATION_CMYK && bands >= 4)
+    return {without_inks(scaled<std::uint8_t>(raster, kIsDeep ? 1 / 257.0F : 1))};
+  const float white = image->BandFmt == VIPS_FORMAT_USHORT            ? 65535
+                      : vips_band_format_isfloat(image->BandFmt) != 0 ? 1
+                                                                      : 0;
+  Layers layers;
+  if (const std::optional<int> alpha = alpha_band(file, bands))
+    layers.alpha = scaled<std::uint8_t>(raster.with_bands({*alpha}), white == 0 ? 1 : 255 / white);
+  if (bands != 1 && bands != 3)
+    raster = bands == 2 ? raster.with_bands({0}) : raster.with_bands({0, 1, 2});
+  if constexpr (kIsDeep) {
+    layers.colour.reset(raster.size, raster.bands);
+    to_eight_bits(raster.samples, white, layers.colour.samples.data());
+    if (keeps_depth && white == 65535 && layers.alpha.empty())
+      layers.deep = scaled<std::uint16_t>(raster, 1);
+  } else {
+    layers.colour = std::move(raster);
+  }
+  return layers;
 }
 
 Image turned_upright(Image image) {
@@ -243,39 +251,16 @@ Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false, in
     image = apply(vips_shrink, image, 1.0 * shrink, 1.0 * shrink);
   }
   image = turned_upright(std::move(image));
-  cv::Mat samples = samples_of(image);
-  fill_range(image, samples);
-  const float white = image->BandFmt == VIPS_FORMAT_USHORT            ? 65535
-                      : vips_band_format_isfloat(image->BandFmt) != 0 ? 1
-                                                                      : 0;
-  const int bands = samples.channels();
-  if (image->Type == VIPS_INTERPRETATION_CMYK && bands >= 4) {
-    samples.convertTo(samples, CV_8U, samples.depth() == CV_8U ? 1 : 1 / 257.0);
-    return {without_inks(samples)};
-  }
-  Layers layers;
-  if (const std::optional<int> alpha = alpha_band(file, bands)) {
-    const double scale = samples.depth() == CV_8U || white == 0 ? 1 : 255.0 / white;
-    channels_of(samples, {*alpha}).convertTo(layers.alpha, CV_8U, scale);
-  }
-  if (bands != 1 && bands != 3)
-    samples = bands == 2 ? channels_of(samples, {0}) : channels_of(samples, {2, 1, 0});
-  layers.colour = eight_bits_of(samples, white);
-  if (keeps_depth && white == 65535 && layers.alpha.empty()) samples.convertTo(layers.deep, CV_16U);
-  return layers;
+  if (image->BandFmt == VIPS_FORMAT_UCHAR)
+    return split_into_layers(vips::samples_of<std::uint8_t>(image), image, file, keeps_depth);
+  return split_into_layers(vips::samples_of<float>(apply(vips_cast, image, VIPS_FORMAT_FLOAT)),
+                           image, file, keeps_depth);
 }
 
 template <typename Work>
 auto with_picture(const fs::path& file, int& shrink, bool for_pixels, const Work& work) {
   require_readable(file);
-  return located(file.string(), [&] {
-    try {
-      return work(open_picture(file, shrink, for_pixels));
-    } catch (const cv::Exception& error) {
-      if (error.code == cv::Error::StsNoMem) throw std::bad_alloc();
-      throw;
-    }
-  });
+  return located(file.string(), [&] { return work(open_picture(file, shrink, for_pixels)); });
 }
 
 template <typename Work>
@@ -284,19 +269,30 @@ auto with_header(const fs::path& file, const Work& work) {
   return with_picture(file, shrink, false, work);
 }
 
-}  // namespace
-
-void vips::start() {
-  [[maybe_unused]] static const bool kStarted = [] {
+/// libvips loads the plug-ins under `home`, or else those of the system.
+void start_vips(const std::optional<fs::path>& home) {
+  [[maybe_unused]] static const bool kStarted = [&] {
     // Its warnings name no file. What matters in them comes back as a failure.
     g_log_set_handler(
         "VIPS", static_cast<GLogLevelFlags>(G_LOG_LEVEL_WARNING | G_LOG_LEVEL_INFO),
         [](const gchar*, GLogLevelFlags, const gchar*, gpointer) {}, nullptr);
-    if (VIPS_INIT("haarvest") != 0) fail("libvips does not start: {}", vips_error_buffer());
+    const char* given = std::getenv("VIPSHOME");
+    const std::optional<std::string> before = given ? std::optional(given) : std::nullopt;
+    if (home) setenv("VIPSHOME", home->c_str(), 1);
+    const bool has_started = VIPS_INIT("haarvest") == 0;
+    if (home) before ? setenv("VIPSHOME", before->c_str(), 1) : unsetenv("VIPSHOME");
+    if (!has_started) fail("libvips does not start: {}", vips_error_buffer());
     vips_cache_set_max(0);    // A file may have changed since it was last read.
     vips_concurrency_set(1);  // Our callers have threads of their own.
     return true;
   }();
+}
+
+}  // namespace
+
+void vips::start() {
+  static const std::optional<fs::path> kHome = bundled("vips");
+  start_vips(kHome);
 }
 
 void expect_only_pictures(std::span<const fs::path> files) {
@@ -305,11 +301,7 @@ void expect_only_pictures(std::span<const fs::path> files) {
     return is_among(lower_extension(file), {".jpg", ".jpeg", ".png"}) &&
            fs::is_regular_file(file, ignored) && common_loader(first_bytes(file)) != nullptr;
   };
-  // libvips looks for its plug-ins under this folder.
-  if (!std::ranges::all_of(files, is_common) || std::getenv("VIPSHOME") != nullptr) return;
-  setenv("VIPSHOME", "/dev/null", 0);
-  vips::start();
-  unsetenv("VIPSHOME");
+  if (std::ranges::all_of(files, is_common)) start_vips("/dev/null");
 }
 
 std::string vips::take_error() {
@@ -322,14 +314,28 @@ std::string vips::metadata_of(const fs::path& file, const char* name) {
   return with_header(file, [&](const Image& image) { return blob_of(image, name); });
 }
 
-cv::Mat vips::channels_of(const cv::Mat& samples, std::initializer_list<int> wanted) {
-  cv::Mat chosen(samples.size(), CV_MAKETYPE(samples.depth(), static_cast<int>(wanted.size())));
-  std::vector<int> pairs;
-  for (const int channel : wanted)
-    pairs.insert(pairs.end(), {channel, static_cast<int>(pairs.size() / 2)});
-  cv::mixChannels(&samples, 1, &chosen, 1, pairs.data(), wanted.size());
-  return chosen;
+template <typename Sample>
+RasterOf<Sample> vips::samples_of(const Image& image) {
+  constexpr int kStrip = 16;
+  constexpr int kMostBands = 512;
+  if (image->Bands > kMostBands) fail_to_decode();
+  RasterOf<Sample> raster;
+  raster.size = {image->Xsize, image->Ysize};
+  raster.bands = image->Bands;
+  raster.samples.reserve(raster.stride() * image->Ysize);
+  const std::unique_ptr<VipsRegion, Unreference> region(vips_region_new(image.get()));
+  for (int top = 0; top < image->Ysize; top += kStrip) {
+    const VipsRect strip{0, top, image->Xsize, std::min(kStrip, image->Ysize - top)};
+    if (!region || vips_region_prepare(region.get(), &strip) != 0) fail_to_decode();
+    for (int y = top; y < top + strip.height; ++y) {
+      const auto* row = reinterpret_cast<const Sample*>(VIPS_REGION_ADDR(region.get(), 0, y));
+      raster.samples.insert(raster.samples.end(), row, row + raster.stride());
+    }
+  }
+  return raster;
 }
+
+template Raster vips::samples_of(const Image&);
 
 Layers decode_layers(const fs::path& file, int shrink) {
   constexpr int kMostInDecoder = 8;

@@ -1,29 +1,26 @@
 #include <algorithm>
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
+#include <cmath>
 
 #include "base/errors.h"
 #include "haarvest/media.h"
 #include "image/resize.h"
-#include "media/mats.h"
+#include "media/painting.h"
+#include "media/picture_files.h"
 #include "model/describe.h"
 
 namespace haarvest {
 namespace {
 
-constexpr int kFont = cv::FONT_HERSHEY_SIMPLEX;
-
-cv::Mat tile_of(const FeatureTile& shapes, Size window, const cv::Mat& backdrop) {
-  const double zoom = static_cast<double>(backdrop.cols) / window.width;
-  cv::Mat tile = backdrop.clone();
+Raster tile_of(const FeatureTile& shapes, Size window, const Raster& backdrop) {
+  const double zoom = static_cast<double>(backdrop.size.width) / window.width;
+  Raster tile = backdrop;
   for (const auto& [outline, rgb] : shapes) {
-    std::vector<cv::Point> corners;
-    corners.reserve(outline.size());
-    for (const Point& point : outline)
-      corners.emplace_back(cvRound(point.x * zoom), cvRound(point.y * zoom));
-    cv::fillConvexPoly(tile, corners, cv::Scalar(rgb[2], rgb[1], rgb[0]));
+    std::vector<Point> corners(outline.begin(), outline.end());
+    for (Point& corner : corners) corner = {corner.x * zoom, corner.y * zoom};
+    fill_convex(tile, corners, rgb);
   }
-  cv::addWeighted(tile, 0.8, backdrop, 0.2, 0, tile);
+  for (std::size_t i = 0; i < tile.samples.size(); ++i)
+    tile.samples[i] = (4 * tile.samples[i] + backdrop.samples[i] + 2) / 5;
   return tile;
 }
 
@@ -36,31 +33,28 @@ void draw_features(const Cascade& cascade, GrayView backdrop, const std::filesys
   const Size window = drawing_window(cascade);
   const double zoom = std::min(72 / std::sqrt(static_cast<double>(window.area())),
                                200.0 / std::max(window.width, window.height));
-  const Size size{std::max(cvRound(window.width * zoom), 1),
-                  std::max(cvRound(window.height * zoom), 1)};
+  const auto zoomed = [&](int side) {
+    return std::max(static_cast<int>(std::lround(side * zoom)), 1);
+  };
+  const Size size{zoomed(window.width), zoomed(window.height)};
   const GrayImage ground =
       backdrop.size().empty() ? GrayImage(size, 150) : resize_smooth(backdrop, size);
-  cv::Mat coloured_ground;
-  cv::cvtColor(mat_of(ground), coloured_ground, cv::COLOR_GRAY2BGR);
+  const Raster coloured_ground = with_three_bands(copy_of(ground.view()));
   const int per_row = (kSheetWidth - kGap) / (size.width + kGap);
 
-  std::vector<cv::Mat> strips;
+  Raster sheet({kSheetWidth, 0}, 3);
   for (const FeatureShelf& shelf : feature_drawing(cascade, per_row)) {
     const int count = static_cast<int>(shelf.tiles.size());
-    const int rows = (count + per_row - 1) / per_row;
-    cv::Mat& strip = strips.emplace_back(kTitleHeight + rows * (size.height + kGap), kSheetWidth,
-                                         CV_8UC3, cv::Scalar::all(235));
-    cv::putText(strip, shelf.title, {kGap, kTitleHeight - 6}, kFont, 0.45, cv::Scalar(0), 1,
-                cv::LINE_AA);
+    const int top = sheet.size.height + kTitleHeight;
+    sheet.size.height = top + (count + per_row - 1) / per_row * (size.height + kGap);
+    sheet.samples.resize(sheet.stride() * sheet.size.height, 235);
+    stencil(sheet, lettering(shelf.title, 14), kGap, top - kTitleHeight + kGap, {});
     for (int i = 0; i < count; ++i) {
-      const cv::Rect place(kGap + i % per_row * (size.width + kGap),
-                           kTitleHeight + i / per_row * (size.height + kGap), size.width,
-                           size.height);
-      tile_of(shelf.tiles[i], window, coloured_ground).copyTo(strip(place));
+      paste(tile_of(shelf.tiles[i], window, coloured_ground),
+            kGap + i % per_row * (size.width + kGap), top + i / per_row * (size.height + kGap),
+            sheet);
     }
   }
-  cv::Mat sheet;
-  cv::vconcat(strips, sheet);
   write_layers({sheet}, file, OutputKind::kDrawing);
 }
 

@@ -3,7 +3,6 @@
 #include <fstream>
 #include <map>
 #include <mutex>
-#include <opencv2/core.hpp>
 
 #include "base/errors.h"
 #include "base/outputs.h"
@@ -109,14 +108,28 @@ std::string saved_like(const vips::Image& image, const std::string& format, cons
   }
 }
 
-/// Gray or RGB, and any alpha, with no gaps between rows.
-cv::Mat interleaved(const Layers& layers) {
-  cv::Mat colour = layers.colour.channels() == 3 ? vips::channels_of(layers.colour, {2, 1, 0})
-                                                 : layers.colour.clone();
-  if (layers.alpha.empty()) return colour;
-  cv::Mat pixels;
-  cv::merge(std::vector{colour, layers.alpha}, pixels);
-  return pixels;
+Raster with_alpha(const Layers& layers) {
+  const Raster& colour = layers.colour;
+  Raster all = colour.bands == 1 ? colour.with_bands({0, 0}) : colour.with_bands({0, 1, 2, 0});
+  for (std::size_t i = 0; i < layers.alpha.samples.size(); ++i)
+    all.samples[i * all.bands + colour.bands] = layers.alpha.samples[i];
+  return all;
+}
+
+/// It borrows the samples.
+template <typename Sample>
+vips::Image image_over(const RasterOf<Sample>& raster) {
+  constexpr bool kIsDeep = sizeof(Sample) > 1;
+  vips::Image image(vips_image_new_from_memory(
+      raster.samples.data(), raster.samples.size() * sizeof(Sample), raster.size.width,
+      raster.size.height, raster.bands, kIsDeep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR));
+  if (!image) fail("cannot write this picture: {}", vips::take_error());
+  if (raster.bands >= 3) {
+    image->Type = kIsDeep ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_sRGB;
+  } else {
+    image->Type = kIsDeep ? VIPS_INTERPRETATION_GREY16 : VIPS_INTERPRETATION_B_W;
+  }
+  return image;
 }
 
 }  // namespace
@@ -141,7 +154,7 @@ bool can_encode(const std::string& extension) {
   const std::scoped_lock hold(mutex);
   const auto [result, is_new] = tried.try_emplace(format, true);
   try {
-    if (is_new) encode_layers({cv::Mat::zeros(64, 64, CV_8UC3)}, format, std::nullopt);
+    if (is_new) encode_layers({Raster({64, 64}, 3)}, format, std::nullopt);
   } catch (const Error&) {
     result->second = false;
   }
@@ -153,15 +166,9 @@ std::string encode_layers(const Layers& layers, const std::string& extension,
   if (layers.colour.empty()) fail("cannot write an empty picture");
   vips::start();
   const std::string format = usual_extension(extension);
-  const cv::Mat pixels = interleaved(layers);
-  const bool is_deep = pixels.depth() == CV_16U;
-  const vips::Image image(vips_image_new_from_memory(
-      pixels.data, pixels.total() * pixels.elemSize(), pixels.cols, pixels.rows, pixels.channels(),
-      is_deep ? VIPS_FORMAT_USHORT : VIPS_FORMAT_UCHAR));
-  if (!image) fail("cannot write this picture: {}", vips::take_error());
-  image->Type = pixels.channels() >= 3 ? VIPS_INTERPRETATION_sRGB : VIPS_INTERPRETATION_B_W;
-  if (is_deep)
-    image->Type = pixels.channels() >= 3 ? VIPS_INTERPRETATION_RGB16 : VIPS_INTERPRETATION_GREY16;
+  const Raster joined = layers.alpha.empty() ? Raster() : with_alpha(layers);
+  const Raster& pixels = layers.alpha.empty() ? layers.colour : joined;
+  const vips::Image image = layers.deep.empty() ? image_over(pixels) : image_over(layers.deep);
   if (like.bytes > 0) {
     image->Xres = like.pixels_per_millimetre[0];
     image->Yres = like.pixels_per_millimetre[1];

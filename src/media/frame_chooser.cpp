@@ -1,11 +1,9 @@
 #include "media/frame_chooser.h"
 
 #include <algorithm>
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
 #include <utility>
 
-#include "media/mats.h"
+#include "image/resize.h"
 
 namespace haarvest {
 namespace {
@@ -32,31 +30,38 @@ double sharpness_of(GrayView frame) {
   return static_cast<double>(sum) * kRowStep / static_cast<double>(frame.size().area());
 }
 
+/// The least and the greatest of the 3x3 cells.
+std::pair<int, int> range_round(GrayView cells, int x, int y) {
+  std::uint8_t low = 255;
+  std::uint8_t high = 0;
+  for (const int row : {std::max(y - 1, 0), y, std::min(y + 1, cells.height - 1)}) {
+    for (const int column : {std::max(x - 1, 0), x, std::min(x + 1, cells.width - 1)}) {
+      low = std::min(low, cells.row(row)[column]);
+      high = std::max(high, cells.row(row)[column]);
+    }
+  }
+  return {low, high};
+}
+
 }  // namespace
 
 FrameChooser::Signature FrameChooser::Signature::of(PictureView frame) {
   const int side = std::max(std::max(frame.width, frame.height) / kMostCells, kLeastCellSide);
-  const cv::Size grid(std::max(frame.width / side, 1), std::max(frame.height / side, 1));
-  // Whole cells average much faster.
-  const cv::Rect covered(0, 0, std::min(grid.width * side, frame.width),
-                         std::min(grid.height * side, frame.height));
+  const Size grid{std::max(frame.width / side, 1), std::max(frame.height / side, 1)};
   Signature signature;
   for (const GrayView& plane : {static_cast<const GrayView&>(frame), frame.cb, frame.cr}) {
     if (plane.size().empty()) continue;
-    cv::Mat means;
-    cv::Mat lows;
-    cv::Mat highs;
-    cv::resize(mat_of(plane)(covered), means, grid, 0, 0, cv::INTER_AREA);
-    cv::erode(means, lows, {});
-    cv::dilate(means, highs, {});
-    const auto append = [](const cv::Mat& cells, std::vector<std::uint8_t>& all) {
-      all.insert(all.end(), cells.data, cells.data + cells.total());
-    };
-    append(means, signature.means);
-    // Where there is contrast, a slight shift also changes how high its peaks come out.
-    const cv::Mat margin = cv::Mat(highs - lows) / 3 + kCellTolerance;
-    append(lows - margin, signature.lows);
-    append(highs + margin, signature.highs);
+    const GrayImage means = resize_smooth(plane, grid);
+    for (int y = 0; y < grid.height; ++y) {
+      for (int x = 0; x < grid.width; ++x) {
+        const auto [low, high] = range_round(means, x, y);
+        // Where there is contrast, a slight shift also changes how high its peaks come out.
+        const int margin = (high - low + 1) / 3 + kCellTolerance;
+        signature.means.push_back(means.row(y)[x]);
+        signature.lows.push_back(std::max(low - margin, 0));
+        signature.highs.push_back(std::min(high + margin, 255));
+      }
+    }
   }
   return signature;
 }

@@ -1,23 +1,16 @@
 #include "media/frame_decoder.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstring>
-#include <opencv2/core.hpp>
-#include <opencv2/imgproc.hpp>
 
 #include "base/bytes.h"
 #include "base/errors.h"
-#include "media/mats.h"
+#include "image/warp.h"
+#include "media/picture_files.h"
 
 namespace haarvest {
 namespace {
-
-/// One of the eight turns and mirrorings. The transposition comes first.
-struct Orientation {
-  bool transposed = false;
-  bool mirrored = false;
-  bool flipped = false;
-};
 
 /// The frame's own, or else its stream's.
 std::span<const std::uint8_t> side_data(const AVFrame& frame, AVFrameSideDataType type,
@@ -27,35 +20,40 @@ std::span<const std::uint8_t> side_data(const AVFrame& frame, AVFrameSideDataTyp
   return {own->data, own->size};
 }
 
-Orientation orientation_of(const AVStream& stream, const AVFrame& frame) {
+/// As for `reorient`.
+unsigned orientation_of(const AVStream& stream, const AVFrame& frame) {
   const auto matrix =
       side_data(frame, AV_FRAME_DATA_DISPLAYMATRIX, stream, AV_PKT_DATA_DISPLAYMATRIX);
-  if (matrix.empty()) return {};
+  if (matrix.empty()) return 0;
   // It takes (x, y) to (m[0] x + m[3] y, m[1] x + m[4] y).
   std::array<std::int32_t, 5> m{};
   std::memcpy(m.data(), matrix.data(), sizeof(m));
-  if (std::abs(1.0 * m[1]) > std::abs(1.0 * m[0])) return {true, m[3] < 0, m[1] < 0};
-  return {false, m[0] < 0, m[4] < 0};
+  if (std::abs(1.0 * m[1]) > std::abs(1.0 * m[0]))
+    return kTranspose | (m[1] < 0 ? kMirror : 0) | (m[3] < 0 ? kFlip : 0);
+  return (m[0] < 0 ? kMirror : 0) | (m[4] < 0 ? kFlip : 0);
 }
 
-cv::Size with_square_pixels(const AVStream& stream, const AVFrame& frame) {
+int side_times(int side, double factor) {
+  return std::max(static_cast<int>(std::lrint(side * factor)), 1);
+}
+
+Size with_square_pixels(const AVStream& stream, const AVFrame& frame) {
   const double aspect = av_q2d(stream.sample_aspect_ratio.num > 0 ? stream.sample_aspect_ratio
                                                                   : frame.sample_aspect_ratio);
   const bool stretched = aspect >= 0.25 && aspect <= 4 && std::abs(aspect - 1) > 0.02;
-  return {stretched ? std::max(cvRound(frame.width * aspect), 1) : frame.width, frame.height};
+  return {stretched ? side_times(frame.width, aspect) : frame.width, frame.height};
 }
 
 /// The largest part in the middle of `room` that has this shape, or all if that is nearly so.
-cv::Rect fitted(cv::Size shape, cv::Size room) {
-  const double ratio = shape.aspectRatio() / room.aspectRatio();
-  cv::Size size = room;
-  if (ratio < 0.98) size.width = std::max(cvRound(room.width * ratio), 1);
-  if (ratio > 1.02) size.height = std::max(cvRound(room.height / ratio), 1);
-  return {{(room.width - size.width) / 2, (room.height - size.height) / 2}, size};
+Rect fitted(Size shape, Size room) {
+  const double ratio = 1.0 * shape.width / shape.height * room.height / room.width;
+  const int width = ratio < 0.98 ? side_times(room.width, ratio) : room.width;
+  const int height = ratio > 1.02 ? side_times(room.height, 1 / ratio) : room.height;
+  return {(room.width - width) / 2, (room.height - height) / 2, width, height};
 }
 
-cv::Size transposed_if(bool transposed, cv::Size size) {
-  return transposed ? cv::Size(size.height, size.width) : size;
+Size oriented(Size size, unsigned orientation) {
+  return (orientation & kTranspose) != 0 ? Size{size.height, size.width} : size;
 }
 
 }  // namespace
@@ -96,8 +94,7 @@ FrameColours FrameDecoder::colours() const {
   if (layout != nullptr && (layout->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) == 0 &&
       frame_->colorspace != AVCOL_SPC_RGB)
     colours.matrix = frame_->colorspace;
-  const Orientation turn = orientation_of(demuxer_.video(), *frame_);
-  if (!turn.transposed && !turn.flipped)
+  if ((orientation_of(demuxer_.video(), *frame_) & (kTranspose | kFlip)) == 0)
     colours.top_field_first = ffmpeg::has_top_field_first(*frame_);
   for (const auto& [type, stream_type] :
        {std::pair{AV_FRAME_DATA_MASTERING_DISPLAY_METADATA, AV_PKT_DATA_MASTERING_DISPLAY_METADATA},
@@ -127,27 +124,17 @@ bool FrameDecoder::feed() {
   return true;
 }
 
-void FrameDecoder::show(cv::Size& size, cv::Mat& bgr) {
-  const Orientation turn = orientation_of(demuxer_.video(), *frame_);
-  const cv::Size own =
-      transposed_if(turn.transposed, with_square_pixels(demuxer_.video(), *frame_));
+void FrameDecoder::show(Size& size, Raster& bgr) {
+  const unsigned orientation = orientation_of(demuxer_.video(), *frame_);
+  const Size own = oriented(with_square_pixels(demuxer_.video(), *frame_), orientation);
   if (size.empty()) size = own;
-  const cv::Rect place = fitted(own, size);
-  cv::Mat picture = converted(transposed_if(turn.transposed, place.size()));
-  if (turn.transposed) {
-    cv::transpose(picture, transposed_);
-    picture = transposed_;
-  }
-  bgr.create(size, CV_8UC3);
-  if (place.size() != size) bgr.setTo(0);
-  if (turn.mirrored || turn.flipped) {
-    cv::flip(picture, bgr(place), turn.mirrored ? (turn.flipped ? -1 : 1) : 0);
-  } else {
-    picture.copyTo(bgr(place));
-  }
+  const Rect place = fitted(own, size);
+  bgr.reset(size, 3);
+  if (place.size() != size) std::ranges::fill(bgr.samples, 0);
+  paste(converted(oriented(place.size(), orientation)), place.x, place.y, bgr, orientation);
 }
 
-cv::Mat FrameDecoder::converted(cv::Size size) {
+RasterView FrameDecoder::converted(Size size) {
   const AVFrame& frame = *frame_;
   const std::array<int, 7> key{frame.width,       frame.height, frame.format, frame.colorspace,
                                frame.color_range, size.width,   size.height};
@@ -165,18 +152,19 @@ cv::Mat FrameDecoder::converted(cv::Size size) {
       const int full_range = frame.color_range == AVCOL_RANGE_JPEG ? 1 : 0;
       sws_setColorspaceDetails(scaler_.get(), matrix, full_range, matrix, 1, 0, kOne, kOne);
     }
-    // The converter writes whole vectors, from aligned rows.
-    padded_.create(size.height + 1, (size.width + 127) / 64 * 64, has_alpha ? CV_8UC4 : CV_8UC3);
   }
-  const std::array<std::uint8_t*, 4> planes{padded_.data};
-  const std::array<int, 4> strides{static_cast<int>(padded_.step)};
+  // The converter writes whole vectors, from aligned rows.
+  const int bands = has_alpha ? 4 : 3;
+  const std::array<int, 4> strides{(size.width + 127) / 64 * 64 * bands};
+  padded_.resize(static_cast<std::size_t>(size.height + 1) * strides[0]);
+  const std::array<std::uint8_t*, 4> planes{padded_.data()};
   sws_scale(scaler_.get(), frame.data, frame.linesize, 0, frame.height, planes.data(),
             strides.data());
-  if (!has_alpha) return padded_(cv::Rect({}, size));
-  Layers layers;
-  cv::cvtColor(padded_(cv::Rect({}, size)), layers.colour, cv::COLOR_BGRA2BGR);
-  cv::extractChannel(padded_(cv::Rect({}, size)), layers.alpha, 3);
-  return on_white(layers).colour;
+  const RasterView picture(padded_.data(), size, bands, strides[0]);
+  if (!has_alpha) return picture;
+  const Raster all = copy_of(picture);
+  flattened_ = on_white({all.with_bands({0, 1, 2}), all.with_bands({3})}).colour;
+  return flattened_;
 }
 
 }  // namespace haarvest

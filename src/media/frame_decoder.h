@@ -1,9 +1,9 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
-
+#include "base/aligned.h"
 #include "media/demuxer.h"
 #include "media/frame_colours.h"
+#include "media/raster.h"
 
 namespace haarvest {
 
@@ -25,19 +25,19 @@ class FrameDecoder {
 
   /// Gives that frame turned and mirrored by its display matrix, with square pixels, and fitted
   /// into `size`. An empty `size` becomes the frame's own.
-  void show(cv::Size& size, cv::Mat& bgr);
+  void show(Size& size, Raster& bgr);
 
  private:
   bool feed();
-  cv::Mat converted(cv::Size size);
+  RasterView converted(Size size);
 
   Demuxer& demuxer_;
   ffmpeg::Owner<AVCodecContext> codec_;
   ffmpeg::Owner<AVFrame> frame_;
   ffmpeg::Owner<SwsContext> scaler_;
   std::array<int, 7> scaler_key_{};  ///< What it was made for.
-  cv::Mat padded_;
-  cv::Mat transposed_;
+  AlignedVector<std::uint8_t> padded_;
+  Raster flattened_;
   double seconds_ = 0;
   double next_seconds_ = 0;
   bool drained_ = false;

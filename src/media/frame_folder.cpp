@@ -1,11 +1,10 @@
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
 
 #include "base/errors.h"
 #include "base/text.h"
 #include "haarvest/dataset.h"
 #include "media/frame_sources.h"
-#include "media/mats.h"
+#include "media/picture_files.h"
 
 namespace haarvest {
 namespace {
@@ -22,12 +21,11 @@ class FrameFolder final : public FrameSource {
     frame_count = files_.size();
   }
 
-  bool read(cv::Mat& bgr, Frame& frame) override {
+  bool read(Raster& bgr, Frame& frame) override {
     if (next_ == files_.size()) return false;
     try {
-      const cv::Mat picture = read_displayed(files_[next_++].second);
-      picture.channels() == 1 ? cv::cvtColor(picture, bgr, cv::COLOR_GRAY2BGR)
-                              : picture.copyTo(bgr);
+      const Raster picture = read_displayed(files_[next_++].second);
+      bgr = picture.bands == 1 ? picture.with_bands({0, 0, 0}) : picture.with_bands({2, 1, 0});
     } catch (const Error& error) {
       frame.problem = error.what();
     }

@@ -2,11 +2,11 @@
 
 #include <filesystem>
 #include <memory>
-#include <opencv2/core/mat.hpp>
 #include <optional>
 #include <string>
 
 #include "haarvest/video.h"
+#include "media/raster.h"
 
 namespace haarvest {
 
@@ -16,9 +16,9 @@ struct VideoOrigin;
 class FrameSource {
  public:
   virtual ~FrameSource() = default;
-  /// False at the end. Otherwise it gives three channels and perhaps the frame's time, or else sets
+  /// False at the end. Otherwise it gives three bands and perhaps the frame's time, or else sets
   /// its problem.
-  virtual bool read(cv::Mat& bgr, Frame& frame) = 0;
+  virtual bool read(Raster& bgr, Frame& frame) = 0;
   /// After the end: what is missing, if anything.
   virtual std::string shortfall() const { return {}; }
 

@@ -1,10 +1,10 @@
 #include "media/video_encoder.h"
 
 #include <algorithm>
-#include <opencv2/imgproc.hpp>
 
 #include "base/errors.h"
-#include "media/mats.h"
+#include "image/resize.h"
+#include "media/marks.h"
 
 namespace haarvest {
 namespace {
@@ -22,7 +22,7 @@ VideoEncoder::VideoEncoder(Muxer& muxer, std::size_t video, const Settings& sett
       video_(video),
       file_(settings.file),
       rate_(av_d2q(settings.frames_per_second, kTicksPerSecond)),
-      size_(first.gray.width, first.gray.height) {
+      size_(first.gray.size()) {
   const bool motion_jpeg = lower_extension(file_) == ".avi";
   const FrameColours colours = first.colours && !motion_jpeg ? *first.colours : FrameColours{};
   const AVCodec* x264 = motion_jpeg ? nullptr : avcodec_find_encoder_by_name("libx264");
@@ -77,20 +77,26 @@ void VideoEncoder::write(const Frame& frame, std::span<const Mark> marks) {
 }
 
 /// At the encoder's size, in rows that the converter may read past.
-cv::Mat VideoEncoder::drawn(const Frame& frame, std::span<const Mark> marks) {
+const Raster& VideoEncoder::drawn(const Frame& frame, std::span<const Mark> marks) {
   if (frame.bgr == nullptr) {
-    cv::cvtColor(mat_of(frame.gray), drawn_, cv::COLOR_GRAY2BGR);
+    drawn_ = with_three_bands(copy_of(frame.gray));
   } else {
-    cv::Mat(frame.gray.height, frame.gray.width, CV_8UC3, const_cast<std::uint8_t*>(frame.bgr))
-        .copyTo(drawn_);
+    drawn_.reset(frame.gray.size(), 3);
+    paste({frame.bgr, drawn_.size, 3}, 0, 0, drawn_);
   }
-  draw_marks(drawn_, marks);
-  if (drawn_.size() != size_) cv::resize(drawn_, drawn_, size_);
-  cv::copyMakeBorder(drawn_, padded_, 0, 2, 0, 32 - size_.width % 16, cv::BORDER_REPLICATE);
+  draw_marks(drawn_, marks, ChannelOrder::kBgr);
+  if (drawn_.size != size_)
+    drawn_ = band_by_band(drawn_, [&](GrayView band) { return resize_smooth(band, size_); });
+  const auto [width, height] = size_;
+  padded_.reset({width + 32 - width % 16, height + 2}, 3);
+  paste(drawn_, 0, 0, padded_);
+  // An odd side is made even by repeating its edge.
+  paste(RasterView(drawn_).crop({width - 1, 0, 1, height}), width, 0, padded_);
+  paste(RasterView(padded_).crop({0, height - 1, width + 1, 1}), 0, height, padded_);
   return padded_;
 }
 
-ffmpeg::Owner<AVFrame> VideoEncoder::converted(const cv::Mat& bgr) const {
+ffmpeg::Owner<AVFrame> VideoEncoder::converted(const Raster& bgr) const {
   ffmpeg::Owner<AVFrame> picture = ffmpeg::own(av_frame_alloc());
   picture->width = encoder_->width;
   picture->height = encoder_->height;
@@ -99,8 +105,8 @@ ffmpeg::Owner<AVFrame> VideoEncoder::converted(const cv::Mat& bgr) const {
   if (top_field_first_) ffmpeg::set_interlaced(*picture, *top_field_first_);
   picture->quality = encoder_->global_quality;
   if (av_frame_get_buffer(picture.get(), 0) < 0) throw std::bad_alloc();
-  const std::array<const std::uint8_t*, 4> planes{bgr.data};
-  const std::array<int, 4> strides{static_cast<int>(bgr.step)};
+  const std::array<const std::uint8_t*, 4> planes{bgr.samples.data()};
+  const std::array<int, 4> strides{static_cast<int>(bgr.stride())};
   sws_scale(scaler_.get(), planes.data(), strides.data(), 0, picture->height, picture->data,
             picture->linesize);
   return picture;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include <opencv2/core/mat.hpp>
 #include <optional>
 
 #include "haarvest/video.h"
 #include "media/muxer.h"
+#include "media/raster.h"
 
 namespace haarvest {
 
@@ -25,8 +25,8 @@ class VideoEncoder {
   void finish() { encode(nullptr); }
 
  private:
-  cv::Mat drawn(const Frame& frame, std::span<const Mark> marks);
-  ffmpeg::Owner<AVFrame> converted(const cv::Mat& bgr) const;
+  const Raster& drawn(const Frame& frame, std::span<const Mark> marks);
+  ffmpeg::Owner<AVFrame> converted(const Raster& bgr) const;
   std::int64_t stamp_of(const Frame& frame);
   void encode(const AVFrame* picture);
 
@@ -34,14 +34,14 @@ class VideoEncoder {
   std::size_t video_;
   std::filesystem::path file_;
   AVRational rate_;
-  cv::Size size_;
+  Size size_;
   std::optional<bool> top_field_first_;
   double last_frame_ = HUGE_VAL;
   double last_frame_length_ = 0;
   ffmpeg::Owner<AVCodecContext> encoder_;
   ffmpeg::Owner<SwsContext> scaler_;
-  cv::Mat drawn_;
-  cv::Mat padded_;
+  Raster drawn_;
+  Raster padded_;
   std::optional<double> last_seconds_;
   std::int64_t least_stamp_ = 0;
 };

@@ -63,7 +63,7 @@ class VideoReader::State {
 
  private:
   struct Slot {
-    cv::Mat bgr;
+    Raster bgr;
     Picture picture;
     Frame frame;
   };
@@ -89,13 +89,12 @@ class VideoReader::State {
     slot.frame = {number};
     if (!source_->read(slot.bgr, slot.frame)) return false;
     if (!slot.frame.problem.empty()) return true;
-    const Size size{slot.bgr.cols, slot.bgr.rows};
-    const auto stride = static_cast<std::ptrdiff_t>(slot.bgr.step);
-    options_.colour ? to_picture(slot.bgr.data, size, stride, ChannelOrder::kBgr, slot.picture)
-                    : to_gray(slot.bgr.data, size, stride, ChannelOrder::kBgr, slot.picture);
+    const RasterView bgr = slot.bgr;
+    options_.colour ? to_picture(bgr.pixels, bgr.size, bgr.stride, ChannelOrder::kBgr, slot.picture)
+                    : to_gray(bgr.pixels, bgr.size, bgr.stride, ChannelOrder::kBgr, slot.picture);
     slot.frame.gray = slot.picture.view();
     slot.frame.picture = slot.picture;
-    slot.frame.bgr = slot.bgr.data;
+    slot.frame.bgr = bgr.pixels;
     return true;
   }
 

@@ -33,7 +33,7 @@ class VideoSource final : public FrameSource {
     }
   }
 
-  bool read(cv::Mat& bgr, Frame& frame) override {
+  bool read(Raster& bgr, Frame& frame) override {
     return located(origin_.name, [&] {
       if (!std::exchange(holding_, false) && !advance()) return false;
       if (decoder_->met_damage() && !first_damage_) first_damage_ = frames_read_;
@@ -128,7 +128,7 @@ class VideoSource final : public FrameSource {
   std::deque<std::pair<std::int64_t, std::uint32_t>> given_;
   bool endless_ = false;
   bool holding_ = true;  ///< The decoder has a frame that was not yet given.
-  cv::Size size_;        ///< Of the first frame, and so of all.
+  Size size_;            ///< Of the first frame, and so of all.
   std::size_t frames_read_ = 0;
   std::optional<std::size_t> first_damage_;
   Stopwatch clock_;

@@ -6,8 +6,9 @@
 
 #include <filesystem>
 #include <memory>
-#include <opencv2/core/mat.hpp>
 #include <string>
+
+#include "media/raster.h"
 
 namespace haarvest::vips {
 
@@ -22,11 +23,13 @@ std::string take_error();
 /// A blob or text of a picture file's metadata, or "". Throws Error if it is no picture.
 std::string metadata_of(const std::filesystem::path& file, const char* name);
 
-cv::Mat channels_of(const cv::Mat& samples, std::initializer_list<int> wanted);
+/// Of an image whose samples have that type: bytes, or floats. It works on this thread.
+template <typename Sample>
+RasterOf<Sample> samples_of(const Image& image);
 
 /// Null unless it is a BMP file without compression. With `header_only`, its pixels are black.
 Image open_bmp(const std::filesystem::path& file, bool header_only);
-/// Of one channel or three (RGB), with no gaps between rows.
-std::string encode_bmp(const cv::Mat& pixels);
+/// Of one band or three (RGB).
+std::string encode_bmp(const Raster& pixels);
 
 }  // namespace haarvest::vips

@@ -1,4 +1,3 @@
-#include <array>
 #include <cstdlib>
 
 #include "base/errors.h"
@@ -19,16 +18,10 @@ namespace fs = std::filesystem;
 std::optional<fs::path> find_stock_cascade(const std::string& name) {
   std::vector<fs::path> prefixes{"/usr/local", "/usr"};
   if (const char* conda = std::getenv("CONDA_PREFIX")) prefixes.insert(prefixes.begin(), conda);
-  const std::array<std::string, 4> spellings{name, name + ".xml", "haarcascade_" + name,
-                                             "haarcascade_" + name + ".xml"};
   for (const fs::path& prefix : prefixes) {
     for (const char* share : {"opencv5", "opencv4", "opencv", "OpenCV"}) {
       for (const char* folder : {"haarcascades", "lbpcascades"}) {
-        for (const std::string& spelling : spellings) {
-          fs::path file = prefix / "share" / share / folder / spelling;
-          std::error_code ignored;
-          if (fs::is_regular_file(file, ignored)) return file;
-        }
+        if (auto file = stock_cascade_in(prefix / "share" / share / folder, name)) return file;
       }
     }
   }
@@ -45,6 +38,17 @@ std::string other_spelling(std::string name) {
 }
 
 }  // namespace
+
+std::optional<fs::path> stock_cascade_in(const fs::path& folder, const std::string& name) {
+  for (const std::string& word : {name, other_spelling(name)}) {
+    for (const std::string& stem : {word, "haarcascade_" + word}) {
+      fs::path file = folder / (stem.ends_with(".xml") ? stem : stem + ".xml");
+      std::error_code ignored;
+      if (fs::is_regular_file(file, ignored)) return file;
+    }
+  }
+  return std::nullopt;
+}
 
 Cascade parse_cascade(std::string_view text, const std::string& name) {
   return located(name, [&] {
@@ -68,8 +72,7 @@ Cascade load_cascade(const fs::path& name) {
   if (is_model_name(name)) {
     if (const std::string_view text = built_in_model(name.string()); !text.empty())
       return parse_cascade(text, name.string());
-    auto stock = find_stock_cascade(name.string());
-    if (!stock) stock = find_stock_cascade(other_spelling(name.string()));
+    const std::optional<fs::path> stock = find_stock_cascade(name.string());
     if (!stock) {
       fail(
           "{}: no such model file, built-in model (face, face-any-pose) or stock cascade; the "

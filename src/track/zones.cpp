@@ -153,4 +153,31 @@ void require_inside(std::span<const Zone> zones, Size frame, const Rect& region)
   }
 }
 
+const char* name_of(EventKind kind) {
+  constexpr std::array kNames{"forward", "backward", "entry", "exit"};
+  return kNames.at(static_cast<std::size_t>(kind));
+}
+
+std::string doubt_of_crossings(const TrackCounter& counter, std::span<const Zone> zones,
+                               std::span<const int> classes) {
+  std::vector<std::string> places;
+  for (std::size_t zone = 0; zone < zones.size(); ++zone) {
+    const std::vector<int> near_misses = counter.near_misses(zone);
+    const std::vector<ZoneCount> counts = counter.counts(zone);
+    int missed = 0;
+    int crossings = 0;
+    for (const int index : classes) {
+      missed += near_misses[index];
+      crossings += counts[index].forward + counts[index].backward;
+    }
+    if (50 * missed > crossings)
+      places.push_back(fmt::format("{} at {}", missed, excerpt(zones[zone].name)));
+  }
+  if (places.empty()) return {};
+  return fmt::format(
+      "Crossings may be missing, since moving objects appeared or vanished beside a line: {}. A "
+      "line counts best where objects are in clear sight on both sides.",
+      some_of(places));
+}
+
 }  // namespace haarvest

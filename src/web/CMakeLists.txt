@@ -2,16 +2,24 @@
 set(files "")
 if(HAARVEST_WEB)
   find_program(HAARVEST_EMCMAKE emcmake DOC "Emscripten's wrapper of CMake")
-  if(NOT HAARVEST_EMCMAKE)
-    message(FATAL_ERROR "HAARVEST_WEB needs Emscripten. On Debian: sudo apt install emscripten")
+  if(NOT HAARVEST_EMCMAKE AND NOT HAARVEST_WEB STREQUAL AUTO)
+    message(FATAL_ERROR "HAARVEST_WEB needs Emscripten, whose emcmake is not on the PATH.")
+  elseif(NOT HAARVEST_EMCMAKE)
+    message(STATUS "Emscripten is not found, so this build cannot export web pages")
   endif()
+endif()
+if(HAARVEST_WEB AND HAARVEST_EMCMAKE)
+  foreach(folder fmt hwy nlohmann)
+    find_path(HAARVEST_${folder}_HEADERS ${folder} DOC "The folder that holds ${folder}/")
+    list(APPEND headers -DHAARVEST_${folder}_HEADERS=${HAARVEST_${folder}_HEADERS})
+  endforeach()
   include(ExternalProject)
   set(module_build ${PROJECT_BINARY_DIR}/wasm)
   ExternalProject_Add(haarvest_wasm SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${module_build}
-    CONFIGURE_COMMAND ${CMAKE_COMMAND} -E env --unset=CXXFLAGS --unset=LDFLAGS
+    CONFIGURE_COMMAND ${CMAKE_COMMAND} -E env --unset=CFLAGS --unset=CXXFLAGS --unset=LDFLAGS
       ${HAARVEST_EMCMAKE} ${CMAKE_COMMAND} <SOURCE_DIR> -G ${CMAKE_GENERATOR} -DHAARVEST_C_ONLY=ON
       -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER} -DCMAKE_UNITY_BUILD=ON
-      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}
+      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} ${headers}
     BUILD_COMMAND ${CMAKE_COMMAND} --build <BINARY_DIR>
     BUILD_ALWAYS ON BUILD_BYPRODUCTS ${module_build}/bin/haarvest.wasm INSTALL_COMMAND "")
   set(files haarvest.d.ts haarvest.js index.html package.json page.css page.js)
@@ -24,6 +32,6 @@ add_custom_command(OUTPUT web_files.cpp DEPENDS ${script} ${files} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=web_files.cpp -P ${script})
 add_library(haarvest_web STATIC export_web.cpp web_files.cpp)
 target_link_libraries(haarvest_web PUBLIC haarvest_internal)
-if(HAARVEST_WEB)
+if(TARGET haarvest_wasm)
   add_dependencies(haarvest_web haarvest_wasm)
 endif()

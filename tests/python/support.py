@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFilter
 ROOT = Path(__file__).resolve().parents[2]
 BIN = Path(os.environ.get("HAARVEST_BIN", ROOT / "build/bin"))
 OPENCV_4 = BIN.parent / "opencv4"
-HAS_MODULE = "HAARVEST_WEB:BOOL=ON" in (BIN.parent / "CMakeCache.txt").read_text()
+HAS_MODULE = "haarvest_wasm" in (BIN.parent / "CMakeFiles/TargetDirectories.txt").read_text()
 needs_module = pytest.mark.skipif(not HAS_MODULE, reason="needs the WebAssembly module: ./run web")
 
 QUICK = {"window": 16, "positive_samples": 800, "negative_samples": 800, "mining_effort": 0.1}

@@ -1,5 +1,6 @@
 """Results as arrays and drawings, tracking, and stopping."""
 
+import copy
 import csv
 import gc
 import io
@@ -8,7 +9,9 @@ import pickle
 import weakref
 
 import numpy as np
+import pandas
 import pytest
+import supervision
 from PIL import Image
 
 import haarvest
@@ -28,13 +31,11 @@ def test_results_are_a_list_of_tuples_and_give_arrays_and_classes(tmp_path):
         [haarvest.load("russian_plate_number"), with_classes(FACE, tmp_path, "head")]
     )
     found = detector.detect(portrait(), min_size=50)
-    x, y, width, height, score, _angle, model = found[0]
+    x, y, width, height, score, _angle, model = found[0][:7]
     assert (model, found[0].class_name, detector.classes) == (1, "head", ("", "head"))
     assert found.xyxy[0].tolist() == [x, y, x + width, y + height]
     assert found.confidence[0] == pytest.approx(score)
     assert (found.class_id.tolist(), found.counts()) == ([1, 1], {"": 0, "head": 2})
-    copy = pickle.loads(pickle.dumps(found))
-    assert (copy, copy.class_name.tolist()) == (found, ["head", "head"])
 
     nothing = FACE.detect(np.zeros((50, 50), np.uint8))
     assert (nothing, nothing.xyxy.shape, nothing.class_id.shape) == ([], (0, 4), (0,))
@@ -42,11 +43,61 @@ def test_results_are_a_list_of_tuples_and_give_arrays_and_classes(tmp_path):
     assert turned.xyxy[0] == pytest.approx([20, 10, 40, 50])
 
 
+@pytest.fixture
+def mixed(tmp_path, photo):
+    """Two objects of one class, and one of another."""
+    large, small = with_classes(FACE, tmp_path, "head").detect(photo)
+    other = small._replace(model=1, class_id=1, class_name="ré")
+    return haarvest.Detections([large, small, other], ["head", "ré"], [70, 70], str(photo))
+
+
+@pytest.mark.parametrize(
+    ("choose", "places"),
+    [
+        (lambda found: found[1:], [1, 2]),
+        (lambda found: found[::-1], [2, 1, 0]),
+        (lambda found: found[found.class_name == "ré"], [2]),
+        (lambda found: found[[True, False, True]], [0, 2]),
+        (lambda found: found[np.argsort(found.class_id == 0, kind="stable")], [2, 0, 1]),
+        (lambda found: found[found.confidence < 0], []),
+        (lambda found: found[[]], []),
+        (lambda found: found[found.inside([(0, 0), (160, 0), (160, 240), (0, 240)])], [0]),
+        (lambda found: found[2:] + found[:1], [2, 0]),
+        (copy.copy, [0, 1, 2]),
+        (copy.deepcopy, [0, 1, 2]),
+        (lambda found: pickle.loads(pickle.dumps(found)), [0, 1, 2]),
+        (lambda found: haarvest.Detections.from_json(found.to_json()), [0, 1, 2]),
+    ],
+)
+def test_parts_and_copies_of_results_are_results_with_their_classes(mixed, choose, places):
+    chosen = choose(mixed)
+    assert type(chosen) is haarvest.Detections
+    assert chosen == [mixed[place] for place in np.array(places, int)]
+    assert (chosen.classes, chosen.source) == (mixed.classes, mixed.source)
+    assert chosen.counts()["ré"] == places.count(2)
+
+
+def test_results_of_other_classes_differ_and_a_mask_must_fit(mixed):
+    assert mixed[1] != mixed[1]._replace(class_name="ré") and len(set(mixed)) == 3
+    with pytest.raises(IndexError):
+        mixed[[True, False]]
+
+
+def test_results_go_into_json_and_pandas_with_their_classes(mixed):
+    assert "ré" in json.loads(json.dumps(mixed))[2]
+    assert pandas.DataFrame(mixed).class_name.tolist() == ["head", "head", "ré"]
+    assert mixed.to_pandas().source.tolist() == [mixed.source] * 3
+    assert "class_name" in mixed[:0].to_pandas()
+    tracks = haarvest.Tracker(FACE).update(portrait())
+    assert haarvest.Detections.from_json(tracks.to_json()).tracker_id.tolist() == [1, 2]
+    assert tracks[1:].to_pandas().id.tolist() == [2]
+
+
 def test_results_go_into_supervision():
-    supervision = pytest.importorskip("supervision")
     found = FACE.detect(portrait()).to_supervision()
     assert isinstance(found, supervision.Detections)
     assert found.xyxy.shape == (2, 4)
+    assert 1 > found.confidence[0] > found.confidence[1] > 0.5
     assert haarvest.Tracker(FACE).update(portrait()).to_supervision().tracker_id.tolist() == [1, 2]
     assert len(FACE.detect(np.zeros((9, 9), np.uint8)).to_supervision()) == 0
 
@@ -66,6 +117,16 @@ def test_results_draw_themselves_without_keeping_the_picture(photo):
     gc.collect()
     assert watched() is None and found._repr_png_() is None
     assert (np.asarray(found.draw(portrait())) == drawn).all()
+
+
+def test_drawings_are_the_command_lines_with_names_in_any_script(tmp_path, photo):
+    labels = []
+    for name in ["猫", "犬", "кот", "кит", "قطة", "<b>&", "<i>&"]:
+        drawn = np.asarray(with_classes(FACE, tmp_path, name).detect(photo).draw())
+        output_of(BIN / "haarvest", "detect", tmp_path / "named.json", photo, "--draw", tmp_path)
+        assert (drawn == np.asarray(Image.open(tmp_path / photo.name))).all(), name
+        labels.append(drawn.tobytes())
+    assert len(set(labels)) == len(labels)
 
 
 def test_the_tracker_gives_the_command_lines_tracks(tmp_path):

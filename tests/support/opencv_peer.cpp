@@ -2,7 +2,7 @@
 
 #include <opencv2/objdetect.hpp>
 
-#include "media/mats.h"
+#include "mats.h"
 #include "support.h"
 
 namespace haarvest {

@@ -1,4 +1,4 @@
-"""OpenCV's stock cascades, Haar and LBP. The file LICENSE beside them has their terms."""
+"""OpenCV's stock cascades, Haar and LBP, if the build found them. Their terms lie beside them."""
 
 import os
 

@@ -1,15 +1,27 @@
 #pragma once
 
-// The pictures and videos that a command goes through, and the names of what it makes of them.
+// The pictures and videos that a job goes through, and the names of what it makes of them.
 
 #include <filesystem>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "base/system_calls.h"
+#include "haarvest/detect.h"
+#include "haarvest/output_kind.h"
 
-namespace haarvest::cli {
+namespace haarvest {
+
+/// The number, if that is all the name is and no file has it.
+std::optional<int> camera_number(const std::filesystem::path& source);
+/// Whether it is a camera number, an address or -, and so can be read only once.
+bool is_stream(const std::filesystem::path& source);
+/// Whether it is one of those, or a file named as videos are.
+bool is_video(const std::filesystem::path& source);
+/// The same, but a GIF file of one frame is a picture. Throws Error for one that cannot be read.
+bool has_frames(const std::filesystem::path& source);
 
 struct InputFile {
   std::filesystem::path source;
@@ -20,11 +32,12 @@ struct InputFile {
   static InputFile of(const std::filesystem::path& source);
 };
 
-/// Names those of the pictures that have more pages than the one that is read.
-void say_unread_pages(const std::vector<std::filesystem::path>& pictures);
+/// Shrunk as it is decoded, as far as that does not harm the search.
+Picture read_for_search(const std::filesystem::path& file, const Detector& detector,
+                        const DetectOptions& options);
 
-/// The same for a folder of pictures, with a count of its other files; or for one file.
-void say_unread(const std::filesystem::path& source);
+/// The MarkReader for pictures and videos.
+std::optional<OutputKind> read_mark(const std::filesystem::path& file);
 
 /// Whether `file`, found in `input`, was written by an earlier run into a `folder` inside that.
 bool is_earlier_output(const std::filesystem::path& file, const std::filesystem::path& input,
@@ -54,4 +67,4 @@ class UniqueNames {
   std::set<std::string> taken_;  ///< In lower case, for file systems that ignore it.
 };
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

@@ -1,27 +1,18 @@
 #pragma once
 
-// Loading FFmpeg's libraries takes longer than detecting in a picture. So the command is built
-// twice: video_tools.cpp has them, and video_handover.cpp starts that build when it must.
+// Loading FFmpeg's libraries takes longer than detecting in a picture. So all that needs them is in
+// a module, video_module.cpp, which is loaded at its first use.
 
 #include <filesystem>
 #include <functional>
 #include <string>
 #include <vector>
 
-#include "command.h"
 #include "haarvest/redact.h"
 #include "haarvest/video.h"
+#include "jobs/observer.h"
 
-namespace haarvest::cli {
-
-/// The number, if that is all the name is and no file has it.
-std::optional<int> camera_number(const std::filesystem::path& source);
-/// Whether it is a camera number, an address or -, and so can be read only once.
-bool is_stream(const std::filesystem::path& source);
-/// Whether it is one of those, or a file named as videos are.
-bool is_video(const std::filesystem::path& source);
-
-void declare_streams(Command& command, VideoOptions& options);
+namespace haarvest {
 
 /// Deals with a frame, and gives what is to be drawn on it.
 using FrameWork = std::function<std::vector<Mark>(const Frame&)>;
@@ -54,21 +45,28 @@ struct Redacted {
   std::string shortfall;  ///< As in VideoReader.
 };
 
+/// A VideoReader, for code outside the module.
+struct OpenVideo {
+  std::function<const Frame*()> next;
+  std::function<std::string()> shortfall;  ///< Empty for a live source.
+  std::optional<std::size_t> frame_count;
+  double frames_per_second = 0;
+};
+
 struct VideoTools {
-  /// Shows progress, says what was wrong with the source, and stops early at Ctrl-C.
-  Played (*play)(const Playback& playback, const FrameWork& work);
-  /// Reads the source twice. After Ctrl-C, or if the source has changed, it throws Error, and
+  /// The source may also be a camera's number.
+  OpenVideo (*open)(const std::filesystem::path& source, const VideoOptions& options);
+  /// Shows progress, says what was wrong with the source, and stops early if cancelled.
+  Played (*play)(const Playback& playback, Observer& observer, const FrameWork& work);
+  /// Reads the source twice. If it is cancelled, or if the source has changed, it throws Error, and
   /// leaves no file. Each video stream gets a redactor of its own.
-  Redacted (*redact)(const VideoRedaction& redaction,
+  Redacted (*redact)(const VideoRedaction& redaction, Observer& observer,
                      const std::function<Redactor()>& make_redactor);
   bool (*can_write)(const std::filesystem::path& file);
   std::optional<OutputKind> (*kind_of)(const std::filesystem::path& file);
 };
 
-/// Call it before anything is read or printed: it may start the command again.
+/// Throws Error if the module cannot be loaded.
 const VideoTools& video_tools();
 
-/// Those after the program's name, which main sets.
-std::vector<std::string>& program_arguments();
-
-}  // namespace haarvest::cli
+}  // namespace haarvest

@@ -5,8 +5,9 @@
 
 #include "haarvest/cascade.h"
 #include "haarvest/output_kind.h"
+#include "jobs/observer.h"
 
-namespace haarvest::cli {
+namespace haarvest {
 
 struct SavedModel {
   Provenance provenance;
@@ -28,7 +29,7 @@ class RunFiles {
 
   /// Saves the last model and clears the rest away, but for the checkpoint of a run that ran out of
   /// time. Throws Error instead if resuming would replace a longer model.
-  void finish(std::size_t learners, bool out_of_time, const Save& save) const;
+  void finish(std::size_t learners, bool out_of_time, const Save& save, Observer& observer) const;
 
   const std::filesystem::path checkpoint;
 
@@ -40,4 +41,4 @@ class RunFiles {
   bool from_checkpoint_ = false;
 };
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

@@ -1,14 +1,15 @@
 #pragma once
 
-// Where the regions of `redact`'s pictures come from.
+// Where the regions of the pictures to be redacted come from.
 
 #include <span>
 
 #include "base/files.h"
 #include "haarvest/redact.h"
-#include "input_files.h"
+#include "jobs/input_files.h"
+#include "jobs/observer.h"
 
-namespace haarvest::cli {
+namespace haarvest {
 
 struct Redaction {
   InputFile input;
@@ -22,15 +23,16 @@ struct Redaction {
 /// Follows objects through pictures whose names differ only in a number, if they are a video's
 /// frames. Unless `are_frames` says, that is told from their looks.
 void follow_numbered(std::span<Redaction> pictures, std::optional<bool> are_frames,
-                     const Detector& detector, const RedactOptions& options);
+                     const Detector& detector, const RedactOptions& options, Observer& observer);
 
 /// Even a video's frame is searched so, and thus gets no less than a single picture.
 void search_alone(Redaction& job, const Redactor& redactor);
 
 /// A picture that the file does not list gets a problem, and so no copy.
-void take_regions(const std::filesystem::path& file, double margin, std::vector<Redaction>& jobs);
+void take_regions(const std::filesystem::path& file, double margin, std::vector<Redaction>& jobs,
+                  Observer& observer);
 
 /// Names the pictures without a sure detection, and the few others that are most in doubt.
-void say_doubts(std::span<const Redaction> jobs);
+void tell_doubts(std::span<const Redaction> jobs, Observer& observer);
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

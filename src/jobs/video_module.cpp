@@ -1,34 +1,43 @@
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 
 #include "base/addresses.h"
 #include "base/errors.h"
 #include "base/stopwatch.h"
-#include "console.h"
-#include "input_files.h"
-#include "video.h"
+#include "jobs/input_files.h"
+#include "jobs/video_tools.h"
 
-namespace haarvest::cli {
+namespace haarvest {
 namespace {
 
 void show_position(const VideoReader& reader, std::size_t frames, double seconds,
-                   const std::string& activity) {
+                   const std::string& activity, Observer& observer) {
   const auto done = static_cast<double>(frames);
   const std::string text =
       fmt::format("{}: frame {}, {:.0f} a second", activity, frames, done / seconds);
   const auto count = reader.frame_count();
-  count ? show_progress(std::min(done / static_cast<double>(*count), 1.0), text)
-        : show_status(text);
+  observer.progress(
+      count ? std::optional(std::min(done / static_cast<double>(*count), 1.0)) : std::nullopt,
+      text);
 }
 
-Played play(const Playback& playback, const FrameWork& work) {
+VideoReader reader_of(const std::filesystem::path& source, const VideoOptions& options) {
+  const std::optional<int> camera = camera_number(source);
+  return camera ? VideoReader::camera(*camera, options) : VideoReader(source, options);
+}
+
+OpenVideo open(const std::filesystem::path& source, const VideoOptions& options) {
+  const auto reader = std::make_shared<VideoReader>(reader_of(source, options));
+  return {[reader] { return reader->next(); },
+          [reader] { return reader->is_live() ? "" : reader->shortfall(); }, reader->frame_count(),
+          reader->frames_per_second()};
+}
+
+Played play(const Playback& playback, Observer& observer, const FrameWork& work) {
   VideoOptions options = playback.options;
-  options.on_notice = say;
-  options.cancelled = interrupted;
-  const std::optional<int> camera = camera_number(playback.source);
-  VideoReader reader =
-      camera ? VideoReader::camera(*camera, options) : VideoReader(playback.source, options);
+  options.on_notice = [&](const std::string& text) { observer.note(text); };
+  options.cancelled = [&] { return observer.cancelled(); };
+  VideoReader reader = reader_of(playback.source, options);
   std::optional<VideoWriter> writer;
   if (!playback.drawing.empty()) {
     const bool is_file = std::filesystem::is_regular_file(playback.source);
@@ -37,52 +46,51 @@ Played play(const Playback& playback, const FrameWork& work) {
         playback.drawing, has_rate ? *playback.folder_rate : reader.frames_per_second(),
         VideoWriterOptions{.original = is_file ? playback.source : "", .threads = options.threads});
   }
-  catch_interrupts();
+  observer.allow_cancelling();
 
   const std::string name = without_secrets(playback.source.string());
   Played played;
   const Stopwatch watch;
   try {
-    for (const Frame* frame = reader.next(); frame && !interrupted(); frame = reader.next()) {
-      say_error(frame->problem);
+    for (const Frame* frame = reader.next(); frame && !observer.cancelled();
+         frame = reader.next()) {
+      observer.problem(frame->problem);
       played.failed |= !frame->problem.empty();
       if (!frame->problem.empty()) continue;
       const auto marks = located(name, [&] { return work(*frame); });
-      if (std::fflush(stdout) != 0) fail("cannot write to standard output");
       if (writer) writer->write(*frame, marks);
       ++played.frames;
       if (reader.is_live()) played.dropped = frame->number + 1 - played.frames;
       played.seconds = watch.seconds();
-      show_position(reader, played.frames, played.seconds, playback.activity);
+      show_position(reader, played.frames, played.seconds, playback.activity, observer);
     }
   } catch (const Error& error) {
     if (played.frames == 0) throw;
-    say_error(error.what());  // What has been drawn is still kept.
+    observer.problem(error.what());  // What has been drawn is still kept.
     played.failed = true;
   }
-  end_progress();
   if (writer) writer->finish();
-  if (interrupted() && !reader.is_live() && (reader.frame_count() || !is_stream(playback.source))) {
-    say_error(fmt::format("interrupted after {}", counted(played.frames, "frame")));
+  if (observer.cancelled() && !reader.is_live() &&
+      (reader.frame_count() || !is_stream(playback.source))) {
+    observer.problem(fmt::format("interrupted after {}", counted(played.frames, "frame")));
     played.failed = true;
   }
-  say_error(reader.shortfall());
+  observer.problem(reader.shortfall());
   played.failed |= !reader.shortfall().empty() && !reader.is_live();
   return played;
 }
 
 using Regions = std::vector<std::vector<Rect>>;
 
-Regions search(const std::filesystem::path& source, const VideoOptions& options,
-               Redactor redactor) {
+Regions search(const std::filesystem::path& source, const VideoOptions& options, Redactor redactor,
+               Observer& observer) {
   VideoReader reader(source, options);
   const Stopwatch watch;
   while (const Frame* frame = reader.next()) {
-    if (interrupted()) fail("interrupted, and nothing is written");
+    if (observer.cancelled()) fail("interrupted, and nothing is written");
     located(source.string(), [&] { redactor.add_frame(frame->picture); });
-    show_position(reader, frame->number + 1, watch.seconds(), "searching");
+    show_position(reader, frame->number + 1, watch.seconds(), "searching", observer);
   }
-  end_progress();
   return redactor.regions_by_frame();
 }
 
@@ -95,17 +103,18 @@ struct Hiding {
   double seconds() const { return next == nullptr ? HUGE_VAL : next->seconds.value_or(0); }
 };
 
-Redacted redact(const VideoRedaction& redaction, const std::function<Redactor()>& make_redactor) {
-  catch_interrupts();
+Redacted redact(const VideoRedaction& redaction, Observer& observer,
+                const std::function<Redactor()>& make_redactor) {
+  observer.allow_cancelling();
   const UnchangedFile source(redaction.source);
   VideoOptions options = redaction.options;
   VideoWriter writer(redaction.file, VideoReader(redaction.source, options).frames_per_second(),
                      {OutputKind::kRedacted, redaction.source, options.threads});
-  for (const std::string& note : writer.notes()) say(note);
+  for (const std::string& note : writer.notes()) observer.note(note);
   std::vector<Hiding> streams;
   for (const int stream : writer.streams()) {
     options.stream = stream;
-    Regions regions = search(redaction.source, options, make_redactor());
+    Regions regions = search(redaction.source, options, make_redactor(), observer);
     source.require_same();
     streams.push_back(
         {std::move(regions),
@@ -119,7 +128,7 @@ Redacted redact(const VideoRedaction& redaction, const std::function<Redactor()>
   while (true) {
     Hiding& stream = *std::ranges::min_element(streams, {}, &Hiding::seconds);
     if (stream.next == nullptr) break;
-    if (interrupted()) fail("interrupted, and nothing is written");
+    if (observer.cancelled()) fail("interrupted, and nothing is written");
     Frame frame = *stream.next;
     if (frame.number >= stream.regions.size()) source.reject();
     const Size size = frame.gray.size();
@@ -130,10 +139,9 @@ Redacted redact(const VideoRedaction& redaction, const std::function<Redactor()>
     writer.write(frame, {});
     ++done.frames;
     done.frames_with_regions += stream.regions[frame.number].empty() ? 0 : 1;
-    show_position(stream.reader, frame.number + 1, watch.seconds(), "hiding");
+    show_position(stream.reader, frame.number + 1, watch.seconds(), "hiding", observer);
     stream.next = stream.reader.next();
   }
-  end_progress();
   source.require_same();
   writer.finish();
   for (Hiding& stream : streams) {
@@ -144,9 +152,7 @@ Redacted redact(const VideoRedaction& redaction, const std::function<Redactor()>
 
 }  // namespace
 
-const VideoTools& video_tools() {
-  static constexpr VideoTools kTools{play, redact, can_write_video, kind_of_video};
-  return kTools;
-}
+extern "C" const VideoTools haarvest_video_tools{open, play, redact, can_write_video,
+                                                 kind_of_video};
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

@@ -1,4 +1,4 @@
-#include "video_frames.h"
+#include "jobs/video_frames.h"
 
 #include <algorithm>
 #include <fstream>
@@ -8,12 +8,11 @@
 #include "base/files.h"
 #include "base/json.h"
 #include "base/system_calls.h"
-#include "console.h"
+#include "jobs/video_tools.h"
 #include "media/frame_chooser.h"
 #include "scene/frame_names.h"
-#include "video.h"
 
-namespace haarvest::cli {
+namespace haarvest {
 namespace {
 
 namespace fs = std::filesystem;
@@ -55,11 +54,11 @@ void require_own_frames(const fs::path& folder, const fs::path& video, std::opti
 
 /// Reads the video as far as the last of the frames, so that a cut is not reported twice.
 void write_frames(const Playback& playback, const std::vector<std::size_t>& numbers,
-                  const PendingFolder& folder) {
+                  const PendingFolder& folder, Observer& observer) {
   struct AllWritten : std::exception {};
   auto next = numbers.begin();
   try {
-    video_tools().play(playback, [&](const Frame& frame) {
+    video_tools().play(playback, observer, [&](const Frame& frame) {
       if (frame.number == *next) {
         folder.write(frame_file_name(playback.source, frame.number, numbers.back()),
                      encode_picture(frame.picture, ".jpg"));
@@ -68,19 +67,20 @@ void write_frames(const Playback& playback, const std::vector<std::size_t>& numb
       return std::vector<Mark>();
     });
   } catch (const AllWritten&) {
-    return end_progress();
+    return;
   }
   fail("{}: no frames are written", playback.source.string());
 }
 
 }  // namespace
 
-FrameFolder frame_folder_of(const fs::path& video, std::optional<int> count, int threads) {
+FrameFolder frame_folder_of(const fs::path& video, std::optional<int> count, int threads,
+                            Observer& observer) {
   require_readable(video);
   const fs::path folder = video.parent_path() / (video.stem().string() + "-frames");
   if (!is_vacant(folder)) {
     require_own_frames(folder, video, count);
-    say(fmt::format("Going on with the frames in {}.", folder.string()));
+    observer.note(fmt::format("Going on with the frames in {}.", folder.string()));
     return {folder};
   }
 
@@ -91,26 +91,26 @@ FrameFolder frame_folder_of(const fs::path& video, std::optional<int> count, int
                     .activity = "choosing frames",
                     .options = {.live = false, .threads = threads}};
   FrameChooser chooser(count.value_or(kMostUsualFrames));
-  const Played played = tools.play(playback, [&](const Frame& frame) {
+  const Played played = tools.play(playback, observer, [&](const Frame& frame) {
     chooser.add(frame.number, frame.picture);
     return std::vector<Mark>();
   });
   const std::size_t wanted = count.value_or(
       std::clamp(played.frames / kUsualFrameStep, kLeastUsualFrames, kMostUsualFrames));
   const std::vector<std::size_t> numbers = std::move(chooser).finish(wanted);
-  if (interrupted() || numbers.empty()) fail("{}: no frames are written", video.string());
+  if (observer.cancelled() || numbers.empty()) fail("{}: no frames are written", video.string());
   playback.activity = "writing frames";
-  write_frames(playback, numbers, pending);
+  write_frames(playback, numbers, pending, observer);
   if (stamp_of(video) != stamp)
     fail("{}: changed while it was read; wait until it is whole", video.string());
   pending.write(kOriginFile, fmt::format("{{\"video\": \"{}\", \"frames\": {}}}\n",
                                          video_fingerprint(video), wanted));
   pending.commit();
   const bool lacks_variety = numbers.size() < std::min(wanted, played.frames);
-  say(fmt::format("Took {} of the {} of {} into {}.{}", numbers.size(),
-                  counted(played.frames, "frame"), video.string(), folder.string(),
-                  lacks_variety ? " The others are nearly the same as these." : ""));
+  observer.note(fmt::format("Took {} of the {} of {} into {}.{}", numbers.size(),
+                            counted(played.frames, "frame"), video.string(), folder.string(),
+                            lacks_variety ? " The others are nearly the same as these." : ""));
   return {folder, played.failed};
 }
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

@@ -1,12 +1,11 @@
-#include "run_files.h"
+#include "jobs/run_files.h"
 
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/outputs.h"
-#include "console.h"
 #include "model/provenance.h"
 
-namespace haarvest::cli {
+namespace haarvest {
 
 namespace fs = std::filesystem;
 
@@ -32,24 +31,26 @@ const fs::path& RunFiles::so_far(std::size_t learners) const {
   return output_is_finished_ || learners < least_learners_ ? partial_ : output_;
 }
 
-void RunFiles::finish(std::size_t learners, bool out_of_time, const Save& save) const {
+void RunFiles::finish(std::size_t learners, bool out_of_time, const Save& save,
+                      Observer& observer) const {
   // A run that went on from its checkpoint to its end has the model that was asked for.
   if (learners < least_learners_ && (out_of_time || !from_checkpoint_)) {
     save(partial_);
     fail(
         "{} has {}, and this run ended with {}, so it is left as it is and the new model is {}. {}",
         output_.string(), counted(least_learners_, "learner"), learners, partial_.string(),
-        out_of_time ? "Allow more time to go on" : "Leave --resume out to replace it");
+        out_of_time ? "Allow more time to go on" : "Leave `resume=true` out to replace it");
   }
   save(output_);
   std::error_code ignored;
   if (output_is_finished_ || least_learners_ > 0) fs::remove(partial_, ignored);
   if (out_of_time) {
-    say(fmt::format("The checkpoint {} is kept: run the same command with --resume to go on.",
+    observer.note(
+        fmt::format("The checkpoint {} is kept: run it again with `resume=true` to go on.",
                     checkpoint.string()));
   } else {
     fs::remove(checkpoint, ignored);
   }
 }
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

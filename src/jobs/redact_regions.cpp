@@ -1,17 +1,16 @@
-#include "redact_regions.h"
+#include "jobs/redact_regions.h"
 
 #include <algorithm>
 #include <map>
 
 #include "base/errors.h"
 #include "base/text.h"
-#include "console.h"
 #include "dataset/folders.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
-#include "saved_labels.h"
+#include "jobs/saved_labels.h"
 
-namespace haarvest::cli {
+namespace haarvest {
 namespace {
 
 namespace fs = std::filesystem;
@@ -51,13 +50,15 @@ bool looks_like_frames(const std::vector<Redaction*>& series) {
   return 2 * alike > kPairs;
 }
 
-void search_as_frames(const std::vector<Redaction*>& series, Redactor redactor) {
-  say(fmt::format("Taking {} to {} as the frames of a video.", series.front()->input.shown,
-                  series.back()->input.shown));
+void search_as_frames(const std::vector<Redaction*>& series, Redactor redactor,
+                      Observer& observer) {
+  observer.note(fmt::format("Taking {} to {} as the frames of a video.",
+                            series.front()->input.shown, series.back()->input.shown));
   std::vector<Redaction*> searched;
   for (Redaction* job : series) {
-    show_progress(static_cast<double>(searched.size()) / static_cast<double>(series.size()),
-                  "searching");
+    if (observer.cancelled()) fail("interrupted, and nothing is written");
+    observer.progress(static_cast<double>(searched.size()) / static_cast<double>(series.size()),
+                      "searching");
     try {
       const Picture picture = read_picture(job->input.source);
       located(job->input.shown, [&] { redactor.add_frame(picture); });
@@ -73,10 +74,10 @@ void search_as_frames(const std::vector<Redaction*>& series, Redactor redactor) 
 }  // namespace
 
 void follow_numbered(std::span<Redaction> pictures, std::optional<bool> are_frames,
-                     const Detector& detector, const RedactOptions& options) {
+                     const Detector& detector, const RedactOptions& options, Observer& observer) {
   for (const std::vector<Redaction*>& series : numbered_series(pictures)) {
     if (are_frames ? *are_frames : looks_like_frames(series))
-      search_as_frames(series, Redactor(detector, options));
+      search_as_frames(series, Redactor(detector, options), observer);
   }
 }
 
@@ -94,9 +95,10 @@ void search_alone(Redaction& job, const Redactor& redactor) {
   });
 }
 
-void take_regions(const fs::path& file, double margin, std::vector<Redaction>& jobs) {
+void take_regions(const fs::path& file, double margin, std::vector<Redaction>& jobs,
+                  Observer& observer) {
   std::map<fs::path, const Scene*> by_file;
-  const std::vector<Scene> scenes = read_regions(file);
+  const std::vector<Scene> scenes = read_regions(file, observer);
   for (const Scene& scene : scenes) by_file[Folders().absolute(scene.file)] = &scene;
   for (Redaction& job : jobs) {
     try {
@@ -113,15 +115,15 @@ void take_regions(const fs::path& file, double margin, std::vector<Redaction>& j
   }
 }
 
-void say_doubts(std::span<const Redaction> jobs) {
+void tell_doubts(std::span<const Redaction> jobs, Observer& observer) {
   constexpr std::size_t kMostNamed = 5;
   std::vector<const Redaction*> doubtful;
   for (const Redaction& job : jobs) {
     if (!job.problem.empty()) continue;
     if (job.found.regions.empty() && job.followed.empty()) {
-      say(job.input.shown + ": nothing was found to hide");
+      observer.warn(job.input.shown + ": nothing was found to hide");
     } else if (!job.found.has_sure) {
-      say(job.input.shown + ": only doubtful regions were found and hidden");
+      observer.warn(job.input.shown + ": only doubtful regions were found and hidden");
     } else if (job.found.doubt > 0) {
       doubtful.push_back(&job);
     }
@@ -132,7 +134,7 @@ void say_doubts(std::span<const Redaction> jobs) {
   std::string names;
   for (const Redaction* job : std::span(doubtful).first(std::min(doubtful.size(), kMostNamed)))
     names += "\n  " + job->input.shown;
-  say("Least sure of:" + names);
+  observer.note("Least sure of:" + names);
 }
 
-}  // namespace haarvest::cli
+}  // namespace haarvest

@@ -1,11 +1,13 @@
 #pragma once
 
-// The folder of a video's frames that `label` works on.
+// The folder of a video's frames that the labelling page works on.
 
 #include <filesystem>
 #include <optional>
 
-namespace haarvest::cli {
+#include "jobs/observer.h"
+
+namespace haarvest {
 
 struct FrameFolder {
   std::filesystem::path path;
@@ -15,6 +17,6 @@ struct FrameFolder {
 /// Makes the folder beside the video, or finds the one that an earlier run made, and says which.
 /// Without a `count`, the video's length decides. Throws OptionError if anything else has its name.
 FrameFolder frame_folder_of(const std::filesystem::path& video, std::optional<int> count,
-                            int threads);
+                            int threads, Observer& observer);
 
-}  // namespace haarvest::cli
+}  // namespace haarvest
