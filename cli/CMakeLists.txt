@@ -25,7 +25,8 @@ add_executable(haarvest_cli
   train.cpp
   traincascade.cpp
   training_view.cpp)
-set_source_files_properties(command.cpp PROPERTIES COMPILE_DEFINITIONS HAARVEST_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(haarvest_cli PRIVATE HAARVEST_VERSION="${PROJECT_VERSION}")
+optimise_less(haarvest_cli .)
 set_target_properties(haarvest_cli PROPERTIES OUTPUT_NAME haarvest)
 target_link_libraries(haarvest_cli PRIVATE haarvest_shared haarvest::csv CLI11::CLI11)
 add_dependencies(haarvest_cli haarvest_video_module)

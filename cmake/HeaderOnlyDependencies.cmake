@@ -5,7 +5,8 @@
 set(headers ${PROJECT_BINARY_DIR}/dependencies)
 file(MAKE_DIRECTORY ${headers})
 function(header_only_library target folder header)
-  find_path(HAARVEST_${folder}_HEADERS ${folder}/${header} PATHS /usr/local/include /usr/include
+  find_path(HAARVEST_${folder}_HEADERS ${folder}/${header} HINTS ${HAARVEST_HEADER_FOLDERS}
+    PATHS /usr/local/include /usr/include
     NO_CMAKE_FIND_ROOT_PATH REQUIRED DOC "The folder that holds ${folder}/")
   file(CREATE_LINK ${HAARVEST_${folder}_HEADERS}/${folder} ${headers}/${folder} SYMBOLIC)
   add_library(${target} INTERFACE IMPORTED)

@@ -16,15 +16,13 @@ nanobind_add_module(_core STABLE_ABI NB_SUPPRESS_WARNINGS
   binding/video.cpp)
 target_compile_definitions(_core PRIVATE HAARVEST_VERSION="${PROJECT_VERSION}")
 target_link_libraries(_core PRIVATE haarvest_shared)
+optimise_less(_core .)
 add_dependencies(_core haarvest_cli)
 
 set(into_package COMPONENT python EXCLUDE_FROM_ALL)
 install(TARGETS _core haarvest_cli haarvest_shared haarvest_video_module DESTINATION haarvest ${into_package})
 install(DIRECTORY haarvest DESTINATION . ${into_package} PATTERN __pycache__ EXCLUDE)
 install(FILES _haarvest_command.py DESTINATION . ${into_package})
-if(HAARVEST_BUNDLE)  # What packaging/wheel.py has gathered.
-  install(DIRECTORY ${HAARVEST_BUNDLE}/ DESTINATION haarvest ${into_package})
-endif()
 
 # OpenCV's stock cascades go into the package, as they did into cv2.
 find_path(HAARVEST_STOCK_CASCADES haarcascades/haarcascade_frontalface_default.xml

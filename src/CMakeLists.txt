@@ -183,6 +183,8 @@ haarvest_library(haarvest_detect detect
 target_link_libraries(haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb
     yaml-cpp::yaml-cpp ZLIB::ZLIB haarvest::utf8proc)
+optimise_less(haarvest_detect
+  "^(export_c|opencv|model_io|scene)/" "/(causes|count|diagnosis|files|label_errors|name_key|outputs|xml|zones)\\.")
 
 include(Backbone)
 write_backbone_source(${CMAKE_CURRENT_BINARY_DIR}/pretrained_tensors.cpp)
@@ -347,6 +349,10 @@ target_link_libraries(haarvest
   PUBLIC haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml
     yaml-cpp::yaml-cpp haarvest::csv)
+optimise_less(haarvest
+  "^(dataset|frontend|model_io|opencv|options)/" "/(advice|options|plan|fit_plan|flash_budget)\\."
+  "/(assessment|check|checkpoint|convert|file_lock|progress_monitor|provenance|recalibrate|recipe)\\."
+  "/(run|run_log|sample_counts|schedule|state|train|traincascade|verdict|class_layout|memory)\\.")
 
 # For the tests and benchmarks, which also see the headers in src/.
 add_library(haarvest_internal INTERFACE)
@@ -413,6 +419,7 @@ if(HAARVEST_MEDIA)
   target_link_libraries(haarvest_video
     PUBLIC haarvest_media
     PRIVATE PkgConfig::HAARVEST_FFMPEG Threads::Threads)
+  optimise_less(haarvest_video .)
 
   # Whole jobs and the labelling page, for the command and Python alone.
   add_library(haarvest_jobs STATIC
@@ -434,12 +441,14 @@ if(HAARVEST_MEDIA)
     label/session.cpp
     label/store.cpp
     label/store_writer.cpp
-    label/strip.cpp)
+    label/strip.cpp
+    web/export_web.cpp)
   target_compile_definitions(haarvest_jobs PRIVATE
     HAARVEST_VIDEO_MODULE="libhaarvest_video_module${CMAKE_SHARED_MODULE_SUFFIX}")
   target_link_libraries(haarvest_jobs
     PUBLIC haarvest_media haarvest_internal nlohmann_json::nlohmann_json
-    PRIVATE ${httplib_target} Threads::Threads)
+    PRIVATE haarvest_web ${httplib_target} Threads::Threads)
+  optimise_less(haarvest_jobs .)
 
   # The one copy that the command and Python share, made of the same objects. Its ABI is private.
   add_library(haarvest_shared SHARED)
@@ -447,7 +456,7 @@ if(HAARVEST_MEDIA)
     target_sources(haarvest_shared PRIVATE $<TARGET_OBJECTS:${part}>)
   endforeach()
   target_include_directories(haarvest_shared PUBLIC ${PROJECT_SOURCE_DIR}/include ${CMAKE_CURRENT_SOURCE_DIR})
-  target_link_libraries(haarvest_shared PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE haarvest_jobs haarvest_web)
+  target_link_libraries(haarvest_shared PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE haarvest_jobs)
   if(NOT APPLE)  # It starts sooner, and other modules' templates stay apart from ours.
     target_link_options(haarvest_shared PRIVATE
       LINKER:-Bsymbolic-functions,--version-script=${CMAKE_CURRENT_SOURCE_DIR}/shared.map)
@@ -455,6 +464,7 @@ if(HAARVEST_MEDIA)
 
   add_library(haarvest_video_module MODULE jobs/video_module.cpp $<TARGET_OBJECTS:haarvest_video>)
   target_link_libraries(haarvest_video_module PRIVATE haarvest_shared PkgConfig::HAARVEST_FFMPEG Threads::Threads)
+  optimise_less(haarvest_video_module "^jobs/")
   set_target_properties(haarvest_shared haarvest_video_module PROPERTIES
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
   install(TARGETS haarvest_shared haarvest_video_module DESTINATION ${HAARVEST_PRIVATE_FOLDER})

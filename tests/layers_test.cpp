@@ -54,7 +54,7 @@ TEST(Layers, EachFolderUsesOnlyThoseAboveItInTheManual) {
 // Two types of one name would share their inline functions, and the linker would not say so.
 TEST(Layers, NoTwoHeadersDefineTheSameType) {
   const std::regex space(R"(\nnamespace ([\w:]+) \{)");
-  const std::regex type(R"(\n(?:struct|class|enum class) (\w+)[^;\n]*\{)");
+  const std::regex type(R"(\n(?:struct|class|enum class|enum) (\w+)[^;\n]*\{)");
   std::map<std::string, fs::path> homes;
   for (const char* folder : {"include", "src", "cli"}) {
     for_each_source(kRoot / folder, [&](const fs::path& file, const std::string& text) {

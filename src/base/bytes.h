@@ -8,6 +8,8 @@
 
 namespace haarvest {
 
+inline constexpr double kMegabyte = 1 << 20;
+
 /// Up to eight bytes as a number.
 inline std::uint64_t little_endian(std::string_view bytes) {
   std::uint64_t value = 0;

@@ -1,5 +1,5 @@
 set(sources c_api.cpp frames.cpp options.cpp ../base/parallel_serial.cpp)
-set_source_files_properties(c_api.cpp PROPERTIES COMPILE_DEFINITIONS HAARVEST_VERSION="${PROJECT_VERSION}")
+add_compile_definitions(HAARVEST_VERSION="${PROJECT_VERSION}")
 
 if(EMSCRIPTEN)
   # The module alone, without Emscripten's JavaScript: web/haarvest.js loads it.

@@ -14,8 +14,8 @@ HWY_BEFORE_NAMESPACE();
 namespace haarvest::channels::HWY_NAMESPACE {
 namespace {
 
-using ByteTag = hn::CappedTag<std::int8_t, kBatchSamples>;
-constexpr int kBytes = static_cast<int>(hn::MaxLanes(ByteTag()));
+using BlockTag = hn::CappedTag<std::int8_t, kBatchSamples>;
+constexpr int kBytes = static_cast<int>(hn::MaxLanes(BlockTag()));
 
 void transpose_samples(const std::int8_t* samples, std::size_t count, std::size_t length,
                        std::int8_t* rows, std::size_t pitch) {
@@ -26,9 +26,9 @@ void transpose_samples(const std::int8_t* samples, std::size_t count, std::size_
   for (std::size_t value = 0; value < length; value += kBytes) {
     for (std::size_t first = 0; first < count; first += kBytes)
       haarvest::HWY_NAMESPACE::transpose_bytes(
-          ByteTag(),
+          BlockTag(),
           [&](std::size_t i)
-              HWY_ATTR { return hn::LoadU(ByteTag(), samples + (first + i) * length + value); },
+              HWY_ATTR { return hn::LoadU(BlockTag(), samples + (first + i) * length + value); },
           rows + value * pitch + first, pitch);
   }
 #endif
@@ -36,7 +36,7 @@ void transpose_samples(const std::int8_t* samples, std::size_t count, std::size_
 
 /// Writes each sample's leaf, by tree and then sample.
 void find_leaves(const Trees& trees, const std::int8_t* rows, std::int8_t* leaves) {
-  const ByteTag d;
+  const BlockTag d;
   for (const auto& tests : trees.tests) {
     for (int first = 0; first < kBatchSamples; first += kBytes, leaves += kBytes) {
       const auto row_of = [&](std::ptrdiff_t value) {
@@ -56,7 +56,7 @@ void sum_leaves(const Trees& trees, const std::int8_t* leaves, int count, int* t
       auto sums = hn::Zero(d);
       for (std::ptrdiff_t tree = 0; tree < trees.size(); ++tree)
         sums += hn::PromoteTo(d, haarvest::HWY_NAMESPACE::look_up_bytes(
-                                     hn::LoadU(ByteTag(), trees.leaves.data() + tree * kLeaves),
+                                     hn::LoadU(BlockTag(), trees.leaves.data() + tree * kLeaves),
                                      hn::LoadU(bytes, leaves + tree * kBatchSamples + first)));
       hn::StoreU(sums, d, totals + first);
     }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "model/class_layout.h"
 #include "propose/integral/pool.h"
@@ -10,7 +11,6 @@
 namespace haarvest {
 namespace {
 
-constexpr double kMegabyte = 1 << 20;
 /// The program with its picture libraries, and the screen of Haar features.
 constexpr double kBaseBytes = 70 * kMegabyte;
 /// Of what is left. Boosting takes far less than the features, unless there are many classes.

@@ -93,7 +93,7 @@ template <typename Entry>
 void add_row(const IntegralTile::Shape& shape, const std::uint8_t* pixels, const Entry* above,
              Entry* out) {
   const hn::ScalableTag<Entry> d;
-  constexpr int kLanes = hn::MaxLanes(d);
+  constexpr int kSums = hn::MaxLanes(d);
   const auto term = [](auto values)
                         HWY_ATTR { return sizeof(Entry) == 4 ? values * values : values; };
   const auto store = [&](auto sums, int at)
@@ -104,13 +104,13 @@ void add_row(const IntegralTile::Shape& shape, const std::uint8_t* pixels, const
   out[0] = 0;
   if (shape.layout.step == 1) {
     const hn::Rebind<std::uint8_t, decltype(d)> d8;
-    for (int x = 0; x < width; x += kLanes) {
+    for (int x = 0; x < width; x += kSums) {
       store(running_sums(d, term(hn::PromoteTo(d, hn::LoadU(d8, pixels + x))), carry), x + 1);
     }
     return;
   }
   // Sums of pairs of pixels give the even columns; the odd ones are one pixel short of them.
-  for (int x = 0; 2 * x < width; x += kLanes, pixels += 2 * std::ptrdiff_t{kLanes}) {
+  for (int x = 0; 2 * x < width; x += kSums, pixels += 2 * std::ptrdiff_t{kSums}) {
     const auto pairs = load_pairs(d, pixels);
     const auto second = term(hn::ShiftRight<8>(pairs));
     const auto sums = running_sums(d, term(pairs & hn::Set(d, 0xFF)) + second, carry);

@@ -44,7 +44,7 @@ namespace hn = hwy::HWY_NAMESPACE;
 using WideTag = hn::CappedTag<std::int32_t, 16>;
 using NarrowTag = hn::CappedTag<std::int32_t, 8>;
 template <typename Tag>
-constexpr int kLanes = static_cast<int>(hn::MaxLanes(Tag()));
+constexpr int kPixels = static_cast<int>(hn::MaxLanes(Tag()));
 
 /// Where a line is nearly level, each four of its pixels come from a patch of this size.
 constexpr Size kPatch{16, 3};
@@ -63,7 +63,7 @@ HWY_INLINE Pairs<Places> shuffled(Tag d, GrayView source, Places left, Places to
   };
   const Places patch_left = corner(left, source.width - kPatch.width);
   const Places patch_top = corner(top, source.height - kPatch.height);
-  std::array<std::int32_t, kLanes<Tag> > starts;  // NOLINT: written next.
+  std::array<std::int32_t, kPixels<Tag> > starts;  // NOLINT: written next.
   hn::StoreU(patch_top * hn::Set(d, static_cast<int>(source.stride)) + patch_left, d,
              starts.data());
   const Places column = left - patch_left;
@@ -97,7 +97,7 @@ template <typename Tag, typename PairsAt>
 HWY_INLINE void blend_pairs(Tag d, GrayView source, int x, int y, WarpOffsets offsets,
                             const PairsAt& pairs_at, std::uint8_t* out) {
   using Places = hn::Vec<Tag>;
-  using PairTag = hn::Repartition<std::int16_t, Tag>;
+  using WeightTag = hn::Repartition<std::int16_t, Tag>;
   // The pixel before each place, and the weight of the one after.
   const auto split = [&](int start, const std::int32_t* further, int side) HWY_ATTR {
     const Places at = hn::Clamp(hn::Set(d, start) + hn::LoadU(d, further), hn::Zero(d),
@@ -110,10 +110,10 @@ HWY_INLINE void blend_pairs(Tag d, GrayView source, int x, int y, WarpOffsets of
     const auto [top, down] = split(y, offsets.down + i, source.height);
     const Pairs<Places> pairs = pairs_at(d, source, left, top);
     const auto weights =
-        hn::BitCast(PairTag(), hn::Set(d, 256) - across + hn::ShiftLeft<16>(across));
+        hn::BitCast(WeightTag(), hn::Set(d, 256) - across + hn::ShiftLeft<16>(across));
     const auto along = [&](Places pair) HWY_ATTR {
       Places second = hn::Zero(d);
-      const Places first = hn::ReorderWidenMulAccumulate(d, hn::BitCast(PairTag(), pair), weights,
+      const Places first = hn::ReorderWidenMulAccumulate(d, hn::BitCast(WeightTag(), pair), weights,
                                                          hn::Zero(d), second);
       return hn::RearrangeToOddPlusEven(first, second);
     };
@@ -123,8 +123,8 @@ HWY_INLINE void blend_pairs(Tag d, GrayView source, int x, int y, WarpOffsets of
     hn::StoreU(hn::DemoteTo(d8, hn::ShiftRight<16>(sum + hn::Set(d, 32768))), d8, out + i);
   };
   // The last vector overlaps instead of overrunning.
-  for (int i = 0; i < offsets.count; i += kLanes<Tag>)
-    blend(std::min(i, offsets.count - kLanes<Tag>));
+  for (int i = 0; i < offsets.count; i += kPixels<Tag>)
+    blend(std::min(i, offsets.count - kPixels<Tag>));
 }
 
 template <typename Tag>
@@ -140,11 +140,11 @@ void warp_in_vectors(Tag d, GrayView source, int x, int y, const WarpOffsets& of
 }
 
 void warp_row(GrayView source, int x, int y, const WarpOffsets& offsets, std::uint8_t* out) {
-  if (offsets.count < kLanes<NarrowTag> || source.width < 2 || source.height < 2 ||
+  if (offsets.count < kPixels<NarrowTag> || source.width < 2 || source.height < 2 ||
       source.stride < source.width || source.stride * source.height > INT32_MAX) {
     return warp_plainly(source, x, y, offsets, out);
   }
-  if (offsets.count < kLanes<WideTag>)
+  if (offsets.count < kPixels<WideTag>)
     return warp_in_vectors(NarrowTag(), source, x, y, offsets, out);
   warp_in_vectors(WideTag(), source, x, y, offsets, out);
 }

@@ -9,17 +9,19 @@ if(HAARVEST_WEB)
   endif()
 endif()
 if(HAARVEST_WEB AND HAARVEST_EMCMAKE)
-  foreach(folder fmt hwy nlohmann)
-    find_path(HAARVEST_${folder}_HEADERS ${folder} DOC "The folder that holds ${folder}/")
-    list(APPEND headers -DHAARVEST_${folder}_HEADERS=${HAARVEST_${folder}_HEADERS})
+  # The module is built from the headers that this build has found.
+  foreach(target fmt::fmt hwy::hwy nlohmann_json::nlohmann_json)
+    list(APPEND headers "$<JOIN:$<TARGET_PROPERTY:${target},INTERFACE_INCLUDE_DIRECTORIES>,|>")
   endforeach()
+  list(JOIN headers "|" headers)
   include(ExternalProject)
   set(module_build ${PROJECT_BINARY_DIR}/wasm)
   ExternalProject_Add(haarvest_wasm SOURCE_DIR ${PROJECT_SOURCE_DIR} BINARY_DIR ${module_build}
     CONFIGURE_COMMAND ${CMAKE_COMMAND} -E env --unset=CFLAGS --unset=CXXFLAGS --unset=LDFLAGS
       ${HAARVEST_EMCMAKE} ${CMAKE_COMMAND} <SOURCE_DIR> -G ${CMAKE_GENERATOR} -DHAARVEST_C_ONLY=ON
       -DCMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER} -DCMAKE_UNITY_BUILD=ON
-      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} ${headers}
+      -DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM} -DHAARVEST_HEADER_FOLDERS=${headers}
+    LIST_SEPARATOR |
     BUILD_COMMAND ${CMAKE_COMMAND} --build <BINARY_DIR>
     BUILD_ALWAYS ON BUILD_BYPRODUCTS ${module_build}/bin/haarvest.wasm INSTALL_COMMAND "")
   set(files haarvest.d.ts haarvest.js index.html package.json page.css page.js)
@@ -30,7 +32,7 @@ endif()
 set(script ${PROJECT_SOURCE_DIR}/cmake/WebFiles.cmake)
 add_custom_command(OUTPUT web_files.cpp DEPENDS ${script} ${files} VERBATIM
   COMMAND ${CMAKE_COMMAND} "-DFILES=${files}" -DOUTPUT=web_files.cpp -P ${script})
-add_library(haarvest_web STATIC export_web.cpp web_files.cpp)
+add_library(haarvest_web STATIC web_files.cpp)
 target_link_libraries(haarvest_web PUBLIC haarvest_internal)
 if(TARGET haarvest_wasm)
   add_dependencies(haarvest_web haarvest_wasm)

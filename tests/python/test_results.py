@@ -23,7 +23,8 @@ FACE = haarvest.load("face")
 def with_classes(model, folder, *classes):
     model.save(folder / "named.json")
     named = json.loads((folder / "named.json").read_text()) | {"classes": classes}
-    return haarvest.load(json.dumps(named).encode())
+    (folder / "named.json").write_text(json.dumps(named))
+    return haarvest.load(folder / "named.json")
 
 
 def test_results_are_a_list_of_tuples_and_give_arrays_and_classes(tmp_path):

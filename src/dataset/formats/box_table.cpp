@@ -14,12 +14,12 @@
 namespace haarvest {
 namespace {
 
-using Column = std::optional<std::size_t>;
+using Position = std::optional<std::size_t>;
 
 struct Columns {
-  Column picture, left, top, right, bottom, centre_x, centre_y, width, height;
-  Column picture_width, picture_height, name, ignored, split, score, count, angle;
-  std::array<Column, 4> more_corners;  ///< x3, y3, x4 and y4.
+  Position picture, left, top, right, bottom, centre_x, centre_y, width, height;
+  Position picture_width, picture_height, name, ignored, split, score, count, angle;
+  std::array<Position, 4> more_corners;  ///< x3, y3, x4 and y4.
 
   bool is_our_own = false;  ///< It starts as the results of `detect` do.
 
@@ -35,7 +35,7 @@ Columns columns_headed(const std::vector<std::string_view>& headings) {
     std::erase_if(keys.emplace_back(lower_case(heading)),
                   [](char c) { return (c < 'a' || c > 'z') && (c < '0' || c > '9'); });
   }
-  const auto find = [&](std::initializer_list<std::string_view> names) -> Column {
+  const auto find = [&](std::initializer_list<std::string_view> names) -> Position {
     for (const std::string_view name : names) {
       const auto key = std::find(keys.begin(), keys.end(), name);
       if (key != keys.end()) return key - keys.begin();
@@ -100,10 +100,10 @@ class Row {
  public:
   Row(const Table& table, std::size_t row) : table_(table), row_(row) {}
 
-  std::string text(Column column) const {
+  std::string text(Position column) const {
     return std::string(column ? table_.cell(row_, *column) : "");
   }
-  double number(Column column) const { return decimal_in(text(column)); }
+  double number(Position column) const { return decimal_in(text(column)); }
 
   LabelShape shape(const Columns& c) const {
     if (!c.has_corners()) {
@@ -114,7 +114,7 @@ class Row {
     }
     std::vector points{number(c.left), number(c.top), number(c.right), number(c.bottom)};
     if (!c.more_corners[0]) return LabelShape::between(points[0], points[1], points[2], points[3]);
-    for (const Column column : c.more_corners) points.push_back(number(column));
+    for (const Position column : c.more_corners) points.push_back(number(column));
     return LabelShape::outline(points);
   }
 

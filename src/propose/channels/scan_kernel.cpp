@@ -32,7 +32,7 @@ using haarvest::HWY_NAMESPACE::load_tables;
 using haarvest::HWY_NAMESPACE::look_up_bytes;
 using haarvest::HWY_NAMESPACE::transpose_bytes;
 
-using ByteTag = hn::ScalableTag<std::int8_t>;
+using LevelTag = hn::ScalableTag<std::int8_t>;
 template <typename Tag>
 constexpr int kWindows = static_cast<int>(hn::MaxLanes(Tag()));
 
@@ -158,7 +158,7 @@ std::uint64_t scan_packed(Tag d, const ChannelCascade& proposer, WindowValues fi
 
 std::uint64_t scan_windows(const ChannelCascade& proposer, WindowValues first, int count,
                            std::vector<WindowHit>& hits) {
-  constexpr int kWhole = kWindows<ByteTag>;
+  constexpr int kWhole = kWindows<LevelTag>;
   // Packing a window costs as much as so many trees on a vector. That is worth it once a vector has
   // run for as long as packing its last windows would take.
   constexpr int kPackingCost = 768 / kWhole;
@@ -167,7 +167,7 @@ std::uint64_t scan_windows(const ChannelCascade& proposer, WindowValues first, i
   std::uint64_t trees_run = 0;
   hits.clear();
   for (int position = 0; position < count; position += kWhole) {
-    Block block(ByteTag(), proposer,
+    Block block(LevelTag(), proposer,
                 [at = first.first_cell + position, offsets = first.offsets](std::size_t value) {
                   return at + offsets[value];
                 });
@@ -183,7 +183,7 @@ std::uint64_t scan_windows(const ChannelCascade& proposer, WindowValues first, i
   for (std::size_t i = 0; i < survivors.size(); i += kWhole) {
     const std::size_t some = std::min<std::size_t>(kWhole, survivors.size() - i);
     trees_run +=
-        scan_packed(ByteTag(), proposer, first, std::span(survivors).subspan(i, some), hits);
+        scan_packed(LevelTag(), proposer, first, std::span(survivors).subspan(i, some), hits);
   }
   std::inplace_merge(
       hits.begin(), hits.begin() + in_place, hits.end(),

@@ -10,7 +10,7 @@ namespace haarvest {
 namespace {
 
 /// Windows that overlap a stronger one this much vote for the same object.
-constexpr double kSameObject = 0.4;
+constexpr double kSameVote = 0.4;
 /// The same for extents, where the strongest window may lie at one end of the object.
 constexpr double kSameExtent = 0.2;
 
@@ -80,7 +80,7 @@ std::vector<Proposal> merge_votes(std::vector<Vote> votes, Size window, Size ext
   for (Vote& vote : votes) vote.box = stretched(vote.box, window, extent);
   const Size cell{2 * votes.front().box.width, 2 * votes.front().box.height};
   const std::vector<Detection> gathered =
-      gather(std::move(votes), cell, extent.empty() ? kSameObject : kSameExtent);
+      gather(std::move(votes), cell, extent.empty() ? kSameVote : kSameExtent);
   const std::vector<Rect> boxes = boxes_of(gathered);
   const std::vector<std::size_t> leaders =
       leaders_of(boxes, cell, Contact::kAnywhere, [&](std::size_t leader, std::size_t i) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "propose/channels/cascade.h"
 #include "refine/tree_heads.h"
@@ -14,7 +15,6 @@
 namespace haarvest::channels {
 namespace {
 
-constexpr double kMegabyte = 1 << 20;
 /// The program itself, a few pictures in hand, and the working sets.
 constexpr double kBaseMegabytes = 190;
 constexpr double kLeastSampleShare = 0.1;

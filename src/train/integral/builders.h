@@ -10,7 +10,7 @@
 namespace haarvest {
 
 /// What random numbers are for. kSelection picks the samples that a step learns from.
-enum Purpose : std::uint8_t { kValidation, kPositives, kSelection, kFeatures, kBoosting };
+enum RandomStream : std::uint8_t { kValidation, kPositives, kSelection, kFeatures, kBoosting };
 
 /// What a builder works with, all of it borrowed.
 struct BuildContext {

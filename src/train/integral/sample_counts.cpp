@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/bytes.h"
 #include "base/errors.h"
 #include "propose/integral/pool.h"
 
@@ -29,7 +30,6 @@ constexpr std::size_t kMostPoolNegatives = 40000;
 /// Enough to place a threshold that loses one in a thousand.
 constexpr std::size_t kMostValidationPositives = 20000;
 
-constexpr double kMegabyte = 1 << 20;
 /// The program itself, scan buffers, the feature screen and a batch of backgrounds.
 constexpr double kBaseMegabytes = 130;
 /// Beside its pixels: a sample's record, its heap block and its outputs for a batch of learners.

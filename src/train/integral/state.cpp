@@ -10,7 +10,7 @@
 namespace haarvest {
 namespace {
 
-constexpr int kVersion = 1;
+constexpr int kStateVersion = 1;
 
 TrainState state_in(SavedRun& checkpoint) {
   const JsonValue& header = checkpoint.header;
@@ -46,7 +46,7 @@ std::string format_state(const TrainState& state) {
                     {"unreported_pass_rate", state.unreported_pass_rate},
                     {"reports", to_json(state.reports)}};
   return format_checkpoint(
-      kVersion, header, Cascade(state.cascade, state.info), [&](std::string& bytes) {
+      kStateVersion, header, Cascade(state.cascade, state.info), [&](std::string& bytes) {
         // One record to spare, so that the checksum does not move them all.
         bytes.reserve(bytes.size() +
                       (state.mining.negatives.size() + 1) * (1 + state.cascade.window.area()));
@@ -58,7 +58,7 @@ std::string format_state(const TrainState& state) {
 }
 
 std::optional<TrainState> load_state(const std::filesystem::path& file) {
-  std::optional<SavedRun> checkpoint = read_checkpoint(file, kVersion);
+  std::optional<SavedRun> checkpoint = read_checkpoint(file, kStateVersion);
   if (!checkpoint) return std::nullopt;
   return located(file.string(), [&] { return state_in(*checkpoint); });
 }

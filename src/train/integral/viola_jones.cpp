@@ -13,14 +13,14 @@ namespace {
 /// A stage that passes more than this, with all the learners it may have, is not worth keeping.
 constexpr double kUselessRate = 0.95;
 
-struct Cut {
+struct StageCut {
   double threshold = 0;
   double false_alarm_rate = 1;
 };
 
 /// The highest threshold that keeps `hit_rate` of the positives, which come first among the scores;
 /// lowered halfway to the next negative, since that costs nothing.
-Cut cut_for(const std::vector<double>& scores, std::size_t positive_count, double hit_rate) {
+StageCut cut_for(const std::vector<double>& scores, std::size_t positive_count, double hit_rate) {
   const auto negatives = scores.begin() + static_cast<std::ptrdiff_t>(positive_count);
   std::vector<double> positives(scores.begin(), negatives);
   const auto lowest_kept =
@@ -199,7 +199,7 @@ class ViolaJonesBuilder {
     ValidationScores validator(held_out ? *held_out : *training);
     const std::vector<Member>& members = booster.sequence().members;
     const StagePlan& targets = plan_.stage;
-    Cut cut;
+    StageCut cut;
     std::vector<double> scores;
     while (cut.false_alarm_rate > targets.false_alarm_rate &&
            std::ssize(members) < std::min(targets.learners, room()) &&

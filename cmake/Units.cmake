@@ -1,0 +1,97 @@
+# Makes a first build quick. Most of its time goes on headers and templates that all sources share.
+
+# Optimises less the sources of a target that match any pattern. It is for code whose speed no user feels.
+function(optimise_less target)
+  list(JOIN ARGN "|" pattern)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX ${pattern})
+  set_source_files_properties(${sources} PROPERTIES COMPILE_OPTIONS $<$<CONFIG:Release>:-Og>)
+endfunction()
+
+# With -DCMAKE_UNITY_BUILD=ON, as ./run and pip have it, the sources of a target that have the same
+# options are compiled together. Their file-level names must therefore differ. CMake's own units
+# would leave out sources with options, and cannot hold Highway's kernels.
+function(unite_sources_of target)
+  get_target_property(home ${target} SOURCE_DIR)
+  get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "^[^$]*\\.cpp$")
+  foreach(source IN LISTS sources)
+    cmake_path(ABSOLUTE_PATH source BASE_DIRECTORY ${home})
+    cmake_path(IS_PREFIX PROJECT_BINARY_DIR ${source} generated)
+    if((generated AND NOT target MATCHES "^nanobind") OR NOT EXISTS ${source})
+      continue()
+    endif()
+    get_source_file_property(options ${source} TARGET_DIRECTORY ${target} COMPILE_OPTIONS)
+    # A kernel includes the header that chooses its instruction sets.
+    file(STRINGS ${source} choice REGEX "^#include \"base/simd[a-z_]*\\.h\"" LIMIT_COUNT 1)
+    string(MD5 kind "${options}${choice}")
+    list(APPEND kinds ${kind})
+    list(APPEND sources_${kind} ${source})
+    set(options_${kind} ${options})
+    set(choice_${kind} "${choice}")
+    set_source_files_properties(${source} TARGET_DIRECTORY ${target} PROPERTIES HEADER_FILE_ONLY ON)
+  endforeach()
+
+  # More sources would need too much memory. Tests change more often, and get smaller units.
+  set(most 90)
+  if(home MATCHES "/tests$")
+    set(most 12)
+  endif()
+  set(number 0)
+  list(REMOVE_DUPLICATES kinds)
+  foreach(kind IN LISTS kinds)
+    list(LENGTH sources_${kind} count)
+    math(EXPR units "(${count} - 1) / ${most} + 1")
+    math(EXPR size "(${count} - 1) / ${units} + 1")
+    math(EXPR last "${count} - 1")
+    foreach(first RANGE 0 ${last} ${size})
+      math(EXPR number "${number} + 1")
+      set(unit ${PROJECT_BINARY_DIR}/Unity/${target}_${number}.cxx)
+      list(SUBLIST sources_${kind} ${first} ${size} members)
+      write_unit(${unit} "${choice_${kind}}" ${members})
+      target_sources(${target} PRIVATE ${unit})
+      if(options_${kind})
+        set_source_files_properties(${unit} TARGET_DIRECTORY ${target} PROPERTIES
+          COMPILE_OPTIONS "${options_${kind}}")
+      endif()
+    endforeach()
+  endforeach()
+  set_target_properties(${target} PROPERTIES UNITY_BUILD OFF)
+endfunction()
+
+function(write_unit unit choice)
+  list(TRANSFORM ARGN REPLACE ".+" "#include \"\\0\"\n")
+  list(JOIN ARGN "" text)
+  if(choice)  # Highway includes the unit once for each instruction set.
+    set(again "#undef HWY_TARGET_INCLUDE\n#define HWY_TARGET_INCLUDE \"${unit}\"\n")
+    set(text "${choice}\n${again}#include <hwy/foreach_target.h>\n${text}${again}")
+  endif()
+  file(CONFIGURE OUTPUT ${unit} CONTENT "${text}" @ONLY)
+endfunction()
+
+function(unite_sources_under directory)
+  get_directory_property(targets DIRECTORY ${directory} BUILDSYSTEM_TARGETS)
+  foreach(target IN LISTS targets)
+    get_target_property(type ${target} TYPE)
+    get_target_property(is_united ${target} UNITY_BUILD)
+    if(is_united AND NOT type MATCHES "INTERFACE_LIBRARY|UTILITY")
+      unite_sources_of(${target})
+    endif()
+  endforeach()
+  get_directory_property(children DIRECTORY ${directory} SUBDIRECTORIES)
+  foreach(child IN LISTS children)
+    unite_sources_under(${child})
+  endforeach()
+endfunction()
+
+if(CMAKE_UNITY_BUILD)
+  # GCC takes every included source for a header, where file-level types would be a fault.
+  add_compile_options($<$<COMPILE_LANG_AND_ID:CXX,GNU>:-Wno-subobject-linkage>)
+  cmake_language(DEFER CALL unite_sources_under ${PROJECT_SOURCE_DIR})
+
+  # A small machine compiles only as many units at once as its memory holds.
+  cmake_host_system_information(RESULT megabytes QUERY TOTAL_PHYSICAL_MEMORY)
+  math(EXPR compilers "1 + ${megabytes} / 1500")
+  set_property(GLOBAL APPEND PROPERTY JOB_POOLS haarvest_compilers=${compilers})
+  set(CMAKE_JOB_POOL_COMPILE haarvest_compilers)
+endif()
