@@ -15,6 +15,7 @@ add_executable(haarvest_cli
   main.cpp
   models.cpp
   output.cpp
+  practice.cpp
   predict.cpp
   redact.cpp
   sample_files.cpp
@@ -24,7 +25,8 @@ add_executable(haarvest_cli
   track_output.cpp
   train.cpp
   traincascade.cpp
-  training_view.cpp)
+  training_view.cpp
+  $<TARGET_OBJECTS:synthetic>)
 target_compile_definitions(haarvest_cli PRIVATE HAARVEST_VERSION="${PROJECT_VERSION}")
 optimise_less(haarvest_cli .)
 set_target_properties(haarvest_cli PROPERTIES OUTPUT_NAME haarvest)

@@ -23,7 +23,7 @@ Status run(std::vector<std::string> arguments) {
   };
   add("Making a detector", {label_command, train_command, eval_command});
   add("Using a detector", {detect_command, track_command, redact_command, export_command});
-  add("Preparing data", {check_command, convert_command, samples_command});
+  add("Preparing data", {check_command, convert_command, samples_command, practice_command});
   add("Working on a model", {inspect_command, recalibrate_command, recut_command});
   add("Classifiers", {fit_command, predict_command});
   add("Coming from OpenCV", {traincascade_command, createsamples_command});

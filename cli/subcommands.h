@@ -4,6 +4,7 @@
 
 namespace haarvest::cli {
 
+Subcommand practice_command();
 Subcommand label_command();
 Subcommand train_command();
 Subcommand detect_command();

@@ -1,8 +1,3 @@
-add_library(synthetic STATIC street.cpp synthetic.cpp)
-target_include_directories(synthetic PUBLIC .)
-target_include_directories(synthetic PRIVATE ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(synthetic PUBLIC haarvest::detect)
-
 # These see the public headers only, and check their own results.
 foreach(name custom_features custom_learner custom_samples)
   add_executable(${name} ${name}.cpp)
@@ -13,7 +8,4 @@ endforeach()
 if(HAARVEST_MEDIA)
   add_executable(detect_faces detect_faces.cpp)
   target_link_libraries(detect_faces PRIVATE haarvest::media)
-
-  add_executable(demo_scenes demo_scenes.cpp)
-  target_link_libraries(demo_scenes PRIVATE haarvest::media synthetic)
 endif()

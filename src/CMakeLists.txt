@@ -359,6 +359,10 @@ add_library(haarvest_internal INTERFACE)
 target_include_directories(haarvest_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(haarvest_internal INTERFACE haarvest fmt::fmt pugixml::pugixml)
 
+add_library(synthetic STATIC synthetic/street.cpp synthetic/synthetic.cpp)
+target_include_directories(synthetic PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(synthetic PUBLIC haarvest_detect)
+
 if(HAARVEST_MEDIA)
   # A report loads nothing, so its modules become one script. Their top-level names must differ.
   read_built_in(REPORT_STYLE src/report/page/style.css)

@@ -1,7 +1,7 @@
 #include "haarvest/evaluate.h"
 #include "image/turned_box.h"
 #include "support/channels.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 #include "train/channels/grouping.h"
 #include "train/channels/window_miner.h"
 #include "train/judge/calibration.h"

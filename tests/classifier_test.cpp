@@ -1,6 +1,6 @@
 #include "options/words.h"
 #include "support/tables.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

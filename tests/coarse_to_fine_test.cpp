@@ -1,7 +1,7 @@
 #include "propose/integral/coarse_to_fine.h"
 
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -4,7 +4,7 @@
 #include "haarvest/export_c.h"
 #include "image/subpixels.h"
 #include "support/channels.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "image/warp.h"
 #include "support/program.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -5,7 +5,7 @@
 #include "base/errors.h"
 #include "haarvest/export_c.h"
 #include "support/channels.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

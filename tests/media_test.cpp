@@ -8,7 +8,7 @@
 #include "media/picture_files.h"
 #include "support/mats.h"
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -1,7 +1,7 @@
 #include "base/files.h"
 #include "haarvest/classifier.h"
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -3,7 +3,7 @@
 #include "image/resize.h"
 #include "support/opencv_peer.h"
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

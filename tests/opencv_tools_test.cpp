@@ -5,7 +5,7 @@
 #include "haarvest/media.h"
 #include "support/opencv_peer.h"
 #include "support/program.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

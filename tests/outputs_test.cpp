@@ -13,7 +13,7 @@
 #include "base/system_calls.h"
 #include "haarvest/media.h"
 #include "support/program.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -5,7 +5,7 @@
 #include "haarvest/export_c.h"
 #include "propose/deep/pyramid.h"
 #include "support/channels.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

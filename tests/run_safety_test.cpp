@@ -9,7 +9,7 @@
 #include "haarvest/media.h"
 #include "support/channels.h"
 #include "support/program.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -7,7 +7,7 @@
 #include "propose/integral/reference_evaluator.h"
 #include "propose/integral/scanner.h"
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -5,7 +5,7 @@
 #include <thread>
 
 #include "haarvest/detect.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 int main() try {
   using namespace haarvest;

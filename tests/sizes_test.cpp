@@ -6,7 +6,7 @@
 #include "image/resize.h"
 #include "support/channels.h"
 #include "support/program.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -6,7 +6,7 @@
 #include "propose/integral/reference_evaluator.h"
 #include "propose/integral/routes.h"
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 #include "train/patch.h"
 
 namespace haarvest {

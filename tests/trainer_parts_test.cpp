@@ -7,7 +7,7 @@
 #include "image/warp.h"
 #include "propose/integral/reference_evaluator.h"
 #include "support/support.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 #include "train/integral/cut_rules.h"
 #include "train/integral/default_threshold.h"
 #include "train/integral/working_set.h"

@@ -69,7 +69,7 @@ def draw_labelling(page: Page) -> None:
 
 
 def draw_all(page: Page) -> None:
-    run("demo_scenes .")
+    run("haarvest practice .")
     draw_labelling(page)
     tutorial = (HERE.parent / "tutorial.md").read_text()
     run("".join(re.findall(r"^haarvest (?:check|train|detect|eval) .*\n", tutorial, re.M)))

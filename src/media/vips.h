@@ -2,6 +2,7 @@
 
 // What the decoding and the encoding of pictures share.
 
+#define VIPS_DISABLE_COMPAT  // Its old names are macros, and Rect is one.
 #include <vips/vips.h>
 
 #include <filesystem>

@@ -29,16 +29,16 @@ constexpr double kMostUndetectedSeconds = 1.6;
 Texture::Texture(GrayView frame, const Rect& part) {
   constexpr int kSamples = 3;  // On each side of a cell.
   constexpr int kWider = kSide + 2;
-  constexpr int kGrid = kWider * kSamples;
+  constexpr int kWideGrid = kWider * kSamples;
   const auto sample = [](int start, std::int64_t length, int i, int end) {
-    return std::clamp(start + static_cast<int>((2 * i + 1) * length / kGrid / 2), 0, end - 1);
+    return std::clamp(start + static_cast<int>((2 * i + 1) * length / kWideGrid / 2), 0, end - 1);
   };
-  std::array<int, kGrid> columns{};
-  for (int x = 0; x < kGrid; ++x) columns[x] = sample(part.x, part.width, x, frame.width);
+  std::array<int, kWideGrid> columns{};
+  for (int x = 0; x < kWideGrid; ++x) columns[x] = sample(part.x, part.width, x, frame.width);
   std::array<std::array<int, kWider>, kWider> sums{};
-  for (int y = 0; y < kGrid; ++y) {
+  for (int y = 0; y < kWideGrid; ++y) {
     const std::uint8_t* row = frame.row(sample(part.y, part.height, y, frame.height));
-    for (int x = 0; x < kGrid; ++x) sums[y / kSamples][x / kSamples] += row[columns[x]];
+    for (int x = 0; x < kWideGrid; ++x) sums[y / kSamples][x / kSamples] += row[columns[x]];
   }
   // Each cell's difference from its neighbours, squashed so that a few strong edges do not rule.
   constexpr float kStrongDifference = 4 * kSamples * kSamples * 3;

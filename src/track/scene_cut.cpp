@@ -18,12 +18,12 @@ bool CutWatch::is_cut(GrayView frame) {
 
 CutWatch::Layout CutWatch::layout_of(GrayView frame) {
   constexpr int kSamples = 8;  // On each side of a cell.
-  constexpr int kGrid = kSide * kSamples;
-  std::array<int, kGrid> columns{};
-  for (int x = 0; x < kGrid; ++x) columns[x] = (2 * x + 1) * frame.width / (2 * kGrid);
+  constexpr int kSampleGrid = kSide * kSamples;
+  std::array<int, kSampleGrid> columns{};
+  for (int x = 0; x < kSampleGrid; ++x) columns[x] = (2 * x + 1) * frame.width / (2 * kSampleGrid);
   Layout cells{};
-  for (int y = 0; y < kGrid; ++y) {
-    const std::uint8_t* row = frame.row((2 * y + 1) * frame.height / (2 * kGrid));
+  for (int y = 0; y < kSampleGrid; ++y) {
+    const std::uint8_t* row = frame.row((2 * y + 1) * frame.height / (2 * kSampleGrid));
     for (int cell = 0; cell < kSide; ++cell) {
       int sum = 0;
       for (int x = 0; x < kSamples; ++x) sum += row[columns[cell * kSamples + x]];

@@ -57,9 +57,8 @@ void require_no_foreign_files(const fs::path& folder, const Files& files,
 void export_web(const Cascade& cascade, const std::string& name, const fs::path& folder) {
   if (web_files().empty()) {
     fail(
-        "this build has no WebAssembly module; in haarvest's source folder, `./run web` installs "
-        "Emscripten and builds the command with it, and then `pip install . -C "
-        "cmake.define.HAARVEST_WEB=ON` does so for Python");
+        "this build has no WebAssembly module; install Emscripten, and then build or install "
+        "haarvest again. In a checkout on Debian, `./run web` does both");
   }
   std::error_code ignored;
   if (fs::exists(folder, ignored) && !fs::is_directory(folder, ignored))

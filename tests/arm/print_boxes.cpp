@@ -10,7 +10,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "haarvest/detect.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace {
 

@@ -9,7 +9,7 @@
 #include "base/errors.h"
 #include "haarvest/detect.h"
 #include "haarvest/train.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace {
 

@@ -9,9 +9,9 @@ from support import BIN, output_of, portrait
 
 @pytest.fixture(scope="session")
 def signs(tmp_path_factory):
-    """The demo's folder: the sets colour/ and dusk/, and in gray train/, test/ and backgrounds/."""
+    """The practice folder: the sets colour/ and dusk/, and in gray train/, test/ and backgrounds/."""
     folder = tmp_path_factory.mktemp("signs")
-    output_of(BIN / "demo_scenes", folder)
+    output_of(BIN / "haarvest", "practice", folder)
     return folder
 
 

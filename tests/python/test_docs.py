@@ -89,7 +89,7 @@ def test_the_tutorials_first_model_fails_at_dusk_and_its_second_does_not(folder)
 )
 def test_python_snippets_run_and_find_something(folder, script):
     quick = script.replace(", output=", f", effort={EFFORT}, output=")
-    assert run_python(quick, cwd=folder).strip()
+    assert run_python(f"import os; os.environ['BROWSER'] = 'true'\n{quick}", cwd=folder).strip()
 
 
 def test_the_readmes_commands_run(folder):
@@ -151,6 +151,11 @@ def test_a_reference_pages_commands_run(page, folder, tmp_path):
     before = set(tmp_path.iterdir())
     run_commands(commands.replace("haarvest samples ", "haarvest samples --count 5 "), tmp_path)
     assert set(tmp_path.iterdir()) > before
+
+
+def test_the_manual_names_the_packages_that_the_build_does():
+    command = snippets("docs/installing.md", "sh")[0]
+    assert set((ROOT / "packaging/debian-packages.txt").read_text().split()) <= set(command.split())
 
 
 def test_every_link_leads_somewhere():

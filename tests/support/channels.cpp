@@ -1,7 +1,7 @@
 #include "channels.h"
 
 #include "refine/tree_heads.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

@@ -3,7 +3,7 @@
 #include "haarvest/video.h"
 #include "image/turned_box.h"
 #include "program.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 

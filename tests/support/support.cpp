@@ -14,7 +14,7 @@
 #include "image/pixel.h"
 #include "image/turned_box.h"
 #include "propose/integral/reference_evaluator.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace haarvest {
 namespace {

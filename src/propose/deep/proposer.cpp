@@ -30,13 +30,13 @@ Rect box_of(const Map& map, std::size_t cell, Size extent) {
 
 Architecture proposer_architecture(int classes, int first_level, int levels) {
   constexpr int kWidth = 48;
-  constexpr std::array<int, kLevels> kBlocks{2, 3, 2};
+  constexpr std::array<int, kLevels> kBlocksByLevel{2, 3, 2};
   Architecture net{{kLevelChannels.begin(), kLevelChannels.begin() + levels}};
   int coarser = 0;
   for (int level = levels - 1; level >= first_level; --level) {
     int map = net.pointwise(level, kWidth, Activation::kRelu);
     if (level + 1 < levels) map = net.sum(map, coarser);
-    for (int block = 0; block < kBlocks.at(level); ++block) map = net.residual(map, 5);
+    for (int block = 0; block < kBlocksByLevel.at(level); ++block) map = net.residual(map, 5);
     coarser = map;
     net.outputs.insert(net.outputs.begin(),
                        net.pointwise(map, in_whole_blocks(kBoxOutputs + classes)));

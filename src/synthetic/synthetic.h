@@ -1,6 +1,6 @@
 #pragma once
 
-// Made-up pictures for the demo and the tests.
+// Made-up pictures to practise on, and for the tests.
 
 #include <cstdint>
 

@@ -6,7 +6,7 @@
 
 #include "base/random.h"
 #include "image/pixel.h"
-#include "synthetic.h"
+#include "synthetic/synthetic.h"
 
 namespace synthetic {
 namespace {

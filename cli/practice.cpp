@@ -1,24 +1,21 @@
-// Writes made-up pictures to train and to test on. `./run demo` uses those in colour/, which have
-// three classes, and the tutorial adds those in dusk/. The others are gray: scenes with one sign
-// each, and backgrounds with none.
-
-#include <exception>
 #include <filesystem>
-#include <iostream>
 #include <string>
 #include <utility>
 
+#include "base/outputs.h"
+#include "console.h"
 #include "haarvest/dataset.h"
 #include "haarvest/media.h"
 #include "haarvest/samples.h"
-#include "synthetic.h"
+#include "subcommands.h"
+#include "synthetic/synthetic.h"
 
+namespace haarvest::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using namespace haarvest;
 
-std::vector<Scene> backgrounds(int count, std::uint64_t first_seed) {
+std::vector<Scene> clutter(int count, std::uint64_t first_seed) {
   std::vector<Scene> scenes;
   scenes.reserve(count);
   for (int i = 0; i < count; ++i)
@@ -26,7 +23,8 @@ std::vector<Scene> backgrounds(int count, std::uint64_t first_seed) {
   return scenes;
 }
 
-void write_scenes(const fs::path& folder, const std::vector<Scene>& grounds, std::uint64_t seed) {
+void write_gray_scenes(const fs::path& folder, const std::vector<Scene>& grounds,
+                       std::uint64_t seed) {
   const SampleOptions options{
       .count = static_cast<int>(grounds.size()), .size = {30, 30}, .max_scale = 4, .seed = seed};
   const std::vector<Cutout> objects{synthetic::sign(160)};
@@ -53,23 +51,37 @@ void write_streets(const fs::path& folder, const std::string& split, int count,
                     read_picture_header);
 }
 
+class PracticeAction final : public Action {
+ public:
+  void declare(Command& command) override {
+    command.option("folder", folder_, "A new or empty folder").required();
+  }
+
+  Status run(const Command& /*command*/) override {
+    require_vacant(folder_);
+    write_streets(folder_ / "colour", "train", 100, 4000);
+    write_streets(folder_ / "colour", "test", 20, 5000);
+    write_streets(folder_ / "dusk", "train", 25, 6000, true);
+    write_streets(folder_ / "dusk", "test", 20, 7000, true);
+    write_gray_scenes(folder_ / "train", clutter(100, 1000), 1);
+    write_gray_scenes(folder_ / "test", clutter(20, 2000), 2);
+    int number = 0;
+    for (const Scene& scene : clutter(30, 3000))
+      write_picture(*scene.pixels, folder_ / "backgrounds" / (std::to_string(++number) + ".jpg"));
+    say("Wrote the labelled sets colour/ and dusk/ into " + folder_.string() +
+        ", and gray ones for Haar cascades beside them.");
+    return kDone;
+  }
+
+ private:
+  fs::path folder_;
+};
+
 }  // namespace
 
-int main(int argc, char** argv) try {
-  if (argc != 2) throw Error("usage: demo_scenes FOLDER");
-  const fs::path folder = argv[1];
-  write_streets(folder / "colour", "train", 100, 4000);
-  write_streets(folder / "colour", "test", 20, 5000);
-  write_streets(folder / "dusk", "train", 25, 6000, true);
-  write_streets(folder / "dusk", "test", 20, 7000, true);
-  write_scenes(folder / "train", backgrounds(100, 1000), 1);
-  write_scenes(folder / "test", backgrounds(20, 2000), 2);
-  int number = 0;
-  for (const Scene& scene : backgrounds(30, 3000)) {
-    write_picture(*scene.pixels, folder / "backgrounds" / (std::to_string(++number) + ".jpg"));
-  }
-  return 0;
-} catch (const std::exception& error) {
-  std::cerr << error.what() << '\n';
-  return 1;
+Subcommand practice_command() {
+  return {"practice", "Write generated pictures to follow the tutorial with",
+          "  haarvest practice signs/", std::make_unique<PracticeAction>()};
 }
+
+}  // namespace haarvest::cli
