@@ -137,31 +137,79 @@ std::string with_single_dashes(std::string text) {
   return text;
 }
 
-/// Breaks an option's help into lines that fit beside its name in a terminal of 100 columns.
-std::string wrapped(const std::string& help) {
-  constexpr std::size_t kWidth = 70;
+/// A name, with its description beside it in lines that fit a terminal of 100 columns.
+std::string help_entry(const std::string& name, const std::string& description) {
+  constexpr std::size_t kIndent = 30;
+  constexpr std::size_t kWidth = 100;
   std::string text;
-  std::size_t line_start = 0;
-  for (const std::string_view word : split(help)) {
-    const bool fits = text.size() - line_start + word.size() < kWidth;
-    if (!text.empty()) text += fits ? ' ' : '\n';
-    if (!fits) line_start = text.size();
-    text += word;
+  std::string line = "  " + name;
+  bool is_full = line.size() >= kIndent;
+  for (const std::string_view word : split(description)) {
+    if (is_full || line.size() + word.size() >= kWidth) text += std::exchange(line, "") + '\n';
+    is_full = false;
+    line.resize(std::max(line.size() + 1, kIndent), ' ');
+    line += word;
   }
-  return text;
+  return text + line + '\n';
 }
 
-/// A command's help, with every default in brackets after its option's description.
-std::string help_of(CLI::App& command) {
-  for (CLI::Option* option : command.get_options()) {
-    const std::string usual = option->get_default_str();
-    option->description(
-        wrapped(option->get_description() + (usual.empty() ? "" : " [" + usual + "]")));
-    option->default_str("");
+/// Entries under headings, which keep the order in which they first came.
+class HelpSections {
+ public:
+  void add(const std::string& heading, const std::string& name, const std::string& description) {
+    auto section = std::ranges::find(sections_, heading, &Section::first);
+    if (section == sections_.end()) section = sections_.insert(section, {heading, ""});
+    section->second += help_entry(name, description);
   }
-  std::string help = command.help("haarvest");
-  for (std::size_t at = 0; (at = help.find("\n\n\n", at)) != std::string::npos;) help.erase(at, 1);
-  return help;
+
+  void add(const CLI::Option& option) {
+    const std::string usual = option.get_default_str();
+    std::string name = option.get_name(option.get_positional(), !option.get_positional());
+    if (option.get_items_expected_max() > 0) name += " " + option.get_type_name();
+    if (option.get_expected_max() > 1) name += " ...";
+    if (option.get_required()) name += " REQUIRED";
+    add(option.get_positional() ? "Positionals" : option.get_group(), name,
+        option.get_description() + (usual.empty() ? "" : " [" + usual + "]"));
+  }
+
+  std::string text() const {
+    std::string all;
+    for (const auto& [heading, entries] : sections_) all += "\n" + heading + ":\n" + entries;
+    return all;
+  }
+
+ private:
+  using Section = std::pair<std::string, std::string>;
+  std::vector<Section> sections_;
+};
+
+/// CLI11's own layout changes from one release to the next, and reflows the examples.
+std::string help_of(const CLI::App& command, const Subcommand& subcommand) {
+  std::string usage;
+  HelpSections sections;
+  for (const CLI::Option* option : command.get_options(&CLI::Option::get_positional)) {
+    const std::string name = option->get_name(true) + (option->get_expected_max() > 1 ? "..." : "");
+    usage += option->get_required() ? " " + name : " [" + name + "]";
+    sections.add(*option);
+  }
+  for (const CLI::Option* option : command.get_options(&CLI::Option::nonpositional))
+    sections.add(*option);
+  return fmt::format("{}\nUsage: haarvest {} [OPTIONS]{}\n{}\nExamples:\n{}\n", subcommand.summary,
+                     subcommand.name, usage, sections.text(), subcommand.examples);
+}
+
+std::string help_of(const std::vector<Subcommand>& subcommands) {
+  HelpSections sections;
+  sections.add("Options", "-h,--help", "Print this help");
+  sections.add("Options", "--version", "Print the version");
+  for (const Subcommand& subcommand : subcommands)
+    sections.add(subcommand.heading, subcommand.name, subcommand.summary);
+  return fmt::format(
+      "Trains small, fast detectors of your own objects, and runs them.\n"
+      "Usage: haarvest COMMAND [OPTIONS]\n{}\n"
+      "To go from a folder of photographs to a detector, run `haarvest label FOLDER`.\n"
+      "Run `haarvest COMMAND --help` for a command's options and examples.\n",
+      sections.text());
 }
 
 }  // namespace
@@ -171,11 +219,8 @@ Option Option::automatic() const { return Option(option_->default_str("")); }
 
 Option Option::one_at_a_time() const { return Option(option_->allow_extra_args(false)); }
 
-Command::Command(CLI::App& program, const std::string& name, const std::string& summary,
-                 const std::string& examples)
-    : app_(
-          program.add_subcommand(name, summary)->footer("Examples:\n" + examples)->allow_extras()) {
-}
+Command::Command(CLI::App& program, const std::string& name)
+    : app_(program.add_subcommand(name)->allow_extras()) {}
 
 Option Command::finish(CLI::Option* option) {
   return Option(option->group(group_)->transform(unguarded));
@@ -319,29 +364,25 @@ void Command::assign_options() const {
 bool Command::given(const std::string& name) const { return app_->count(name) > 0; }
 
 Status run_program(const std::vector<Subcommand>& subcommands, std::vector<std::string> arguments) {
-  CLI::App program("Trains small, fast detectors of your own objects, and runs them.", "haarvest");
-  program.set_version_flag("--version", "haarvest " HAARVEST_VERSION);
-  program.footer(
-      "To go from a folder of photographs to a detector, run `haarvest label FOLDER`.\n"
-      "Run `haarvest COMMAND --help` for a command's options and examples.");
   const auto chosen = std::find_if(
       subcommands.begin(), subcommands.end(),
       [&](const Subcommand& s) { return !arguments.empty() && s.name == arguments[0]; });
   if (chosen == subcommands.end()) {
-    for (const Subcommand& subcommand : subcommands)
-      program.add_subcommand(subcommand.name, subcommand.summary)->group(subcommand.heading);
     const std::string word = arguments.empty() ? "" : arguments[0];
     const bool wants_help = word == "--help" || word == "-h" || word == "help";
     require_option(arguments.empty() || wants_help || word == "--version",
                    "{} is no command; see haarvest --help", excerpt(word));
     fmt::print(arguments.empty() ? stderr : stdout, "{}",
-               word == "--version" ? program.version() + "\n" : program.help());
+               word == "--version" ? "haarvest " HAARVEST_VERSION "\n" : help_of(subcommands));
     return arguments.empty() ? kWrongUsage : kDone;
   }
 
-  Command command(program, chosen->name, chosen->summary, chosen->examples);
+  CLI::App program;
+  Command command(program, chosen->name);
   CLI::App& app = *program.get_subcommand(chosen->name);
-  if (chosen->opencv_flags) app.set_help_flag("--help", "Print this help");  // -h is the height.
+  // For OpenCV's tools, -h is the height.
+  app.set_help_flag(chosen->opencv_flags ? "--help" : "-h,--help", "Print this help")
+      ->group("Options");
   chosen->action->declare(command);
   if (chosen->opencv_flags) double_the_dashes(app, arguments);
   const auto dashed = [&](const std::string& text) {
@@ -359,7 +400,7 @@ Status run_program(const std::vector<Subcommand>& subcommands, std::vector<std::
   try {
     program.parse(std::vector(arguments.rbegin(), arguments.rend()));
   } catch (const CLI::Success&) {
-    fmt::print("{}", dashed(help_of(app)));
+    fmt::print("{}", dashed(help_of(app, *chosen)));
     return kDone;
   } catch (const CLI::ParseError& error) {
     require_no_strays();  // A misspelt option explains more than the one that it leaves missing.

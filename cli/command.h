@@ -36,8 +36,7 @@ class Command {
  public:
   using Parse = std::function<void(const std::string&)>;
 
-  Command(CLI::App& program, const std::string& name, const std::string& summary,
-          const std::string& examples);
+  Command(CLI::App& program, const std::string& name);
 
   /// The heading in the help for the options that follow.
   void group(std::string heading) { group_ = std::move(heading); }

@@ -27,8 +27,7 @@ install(FILES _haarvest_command.py DESTINATION . ${into_package})
 # OpenCV's stock cascades go into the package, as they did into cv2.
 find_path(HAARVEST_STOCK_CASCADES haarcascades/haarcascade_frontalface_default.xml
   PATH_SUFFIXES share/opencv5 share/opencv4 DOC "The folder that holds OpenCV's haarcascades/")
-find_file(HAARVEST_STOCK_LICENCE NAMES copyright LICENSE
-  PATHS ${HAARVEST_STOCK_CASCADES}/../doc/opencv-data ${HAARVEST_STOCK_CASCADES}/../licenses/opencv
+find_file(HAARVEST_STOCK_LICENCE copyright PATHS ${HAARVEST_STOCK_CASCADES}/../doc/opencv-data
   NO_DEFAULT_PATH DOC "The licence of OpenCV's stock cascades, beside what each of them states")
 if(NOT HAARVEST_STOCK_CASCADES)
   message(STATUS "OpenCV's stock cascades are not found, so the Python package goes without them")

@@ -123,7 +123,7 @@ TEST_F(Pictures, DeepOnesUseTheirRealRange) {
   EXPECT_EQ(levels("kelvin.tif", CV_32F, 280, 310), stretched);
   EXPECT_EQ(levels("photo.png", CV_16U, 50 * 257, 200 * 257), "\x32\x50\xC8");
   EXPECT_EQ(levels("shares.tif", CV_32F, 0.2, 0.8), "\x33\x52\xCC");
-  EXPECT_EQ(bytes_of(read_picture(put("ten.pgm", "P2 2 1 1023 205 1023\n"))), "\x33\xFF");
+  EXPECT_EQ(bytes_of(read_picture(put("ten.pgm", "P2 2 1 1023\n205 1023\n"))), "\x33\xFF");
   EXPECT_EQ(bytes_of(read_picture(put("four.pgm", "P5\n2 1\n15\n\x03\x0F"))), "\x33\xFF");
 }
 

@@ -151,11 +151,12 @@ TEST_F(RedactedCopy, OfADeepPictureKeepsItsValuesAndItsGamma) {
 
 TEST_F(RedactedCopy, KeepsItsColoursAndWhatTheyMean) {
   const std::string tags = "stream=color_space,color_transfer,color_primaries";
-  for (const char* stated : {"",
-                             "-vf scale=out_color_matrix=bt709 -colorspace bt709 -color_trc bt709 "
-                             "-color_primaries bt709",
-                             "-vf scale=out_color_matrix=bt2020 -pix_fmt yuv420p10le -colorspace "
-                             "bt2020nc -color_trc arib-std-b67 -color_primaries bt2020"}) {
+  for (const char* stated :
+       {"",
+        "-vf scale=out_color_matrix=bt709,setparams=colorspace=bt709:color_trc=bt709:"
+        "color_primaries=bt709",
+        "-vf scale=out_color_matrix=bt2020,format=yuv420p10le,setparams=colorspace=bt2020nc:"
+        "color_trc=arib-std-b67:color_primaries=bt2020"}) {
     ffmpeg(fmt::format("-f lavfi -i color=0x20C040:s=64x48:d=0.2 {} -c:v libx264 a.mov", stated));
     for (const char* words : {"redact face a.mov -o", "track face a.mov --draw"}) {
       ok(fmt::format("{} b.mp4", words));

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <charconv>
 
+#include "base/text.h"
+
 namespace haarvest {
 namespace {
 
@@ -20,7 +22,9 @@ OptionValue value_from(const std::string& text, const OptionDescriptor& option) 
     case OptionType::kFlag: return text == option.note_flag.second;
     case OptionType::kInteger: return number_from<std::int64_t>(text);
     case OptionType::kSeed: return number_from<std::uint64_t>(text);
-    case OptionType::kNumber: return number_from<double>(text);
+    case OptionType::kNumber:
+      if (const std::optional<double> number = parse_number(text)) return *number;
+      break;
     default: break;
   }
   return std::count(option.words.begin(), option.words.end(), text) > 0 ? OptionValue{text}

@@ -14,6 +14,7 @@ assert set(model.classes) == {"ahead", "light", "stop"}
 assert model.detect("colour/test/1.jpg")[0].class_name in model.classes
 assert len(list(model.detect_all("hidden.mp4"))) == 20
 assert haarvest.to_gray("hidden.heic").shape == (360, 480)
+assert os.path.exists(haarvest.data.haarcascades + "LICENSE")
 stock = haarvest.CascadeClassifier(haarvest.data.haarcascades + "haarcascade_eye.xml")
 assert stock.getOriginalWindowSize() == (20, 20)
 print(haarvest.__file__, result)

@@ -135,7 +135,7 @@ def as_listed(rows):
 @pytest.mark.skipif(HAS_MODULE, reason="this build has the module")
 def test_a_build_without_the_module_says_how_to_get_it(tmp_path):
     assert "./run web" in refusal("face", tmp_path / "site")
-    with pytest.raises(haarvest.Error, match="HAARVEST_WEB=ON"):
+    with pytest.raises(haarvest.Error, match="install Emscripten"):
         haarvest.load("face").export(tmp_path / "site", "web")
     assert not (tmp_path / "site").exists()
 

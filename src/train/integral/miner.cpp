@@ -191,7 +191,7 @@ std::vector<GrayImage> Miner::fillers(std::size_t count) const {
   constexpr std::size_t kFromEach = 8;
   // Textures from their own size down to a third of it.
   constexpr double kFillerScaleFactor = 1.5;
-  constexpr int kLevels = 4;
+  constexpr int kShrinkings = 4;
   std::vector<GrayImage> pieces(count);
   parallel_chunks(count, kFromEach, [&](std::size_t begin, std::size_t end) {
     Random random = random_.fork(~begin);
@@ -199,7 +199,8 @@ std::vector<GrayImage> Miner::fillers(std::size_t count) const {
     const Pyramid pyramid(*view.picture, window_,
                           DetectOptions{.scale_factor = kFillerScaleFactor, .overhang = 0});
     for (std::size_t i = begin; i < end; ++i) {
-      const int level = random.below(std::min(static_cast<int>(pyramid.levels().size()), kLevels));
+      const int level =
+          random.below(std::min(static_cast<int>(pyramid.levels().size()), kShrinkings));
       const Rect& positions = pyramid.levels()[level].positions;
       const int x = random.below(positions.width);
       const int y = random.below(positions.height);
