@@ -189,7 +189,7 @@ std::string help_of(const CLI::App& command, const Subcommand& subcommand) {
   HelpSections sections;
   for (const CLI::Option* option : command.get_options(&CLI::Option::get_positional)) {
     const std::string name = option->get_name(true) + (option->get_expected_max() > 1 ? "..." : "");
-    usage += option->get_required() ? " " + name : " [" + name + "]";
+    usage += option->get_required() ? " " + name : fmt::format(" [{}]", name);
     sections.add(*option);
   }
   for (const CLI::Option* option : command.get_options(&CLI::Option::nonpositional))

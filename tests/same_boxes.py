@@ -2,7 +2,7 @@
 
     same_boxes.py BIN SCENES COMMAND...
 
-BIN is this machine's build/bin, and SCENES a folder that `haarvest practice` wrote. COMMAND takes the
+BIN is this machine's build/bin, and SCENES what `haarvest practice` wrote. COMMAND takes the
 arguments of examples/c/detect.c, and prints what it does.
 """
 

@@ -97,6 +97,7 @@ void bind_tracking(nb::module_& module) {
              TrackOptions options{given.detect_options()};
              given.assign_to(describe(options));
              std::vector<Zone> zones;
+             zones.reserve(places.size());
              for (const auto& [name, points] : places) zones.push_back(zone_of(name, points));
              new (self) CountingTracker(detector, options, std::move(zones));
            })
@@ -110,6 +111,7 @@ void bind_tracking(nb::module_& module) {
     const Zone zone = zone_of("polygon", corners);
     validate({&zone, 1});
     std::vector<int> inside;
+    inside.reserve(boxes.size());
     for (const auto& [x, y, width, height] : boxes)
       inside.push_back(zone.holds({x, y, width, height}) ? 1 : 0);
     return inside;

@@ -19,7 +19,7 @@ fs::path library_folder() {
 std::optional<fs::path> bundled(const fs::path& name) {
   // The library lies in the package's folder, beside this module.
   std::error_code ignored;
-  const fs::path file = library_folder() / name;
+  fs::path file = library_folder() / name;
   if (!fs::exists(library_folder() / "_core.pyi", ignored) || !fs::exists(file, ignored))
     return std::nullopt;
   return file;

@@ -9,7 +9,7 @@ from support import BIN, output_of, portrait
 
 @pytest.fixture(scope="session")
 def signs(tmp_path_factory):
-    """The practice folder: the sets colour/ and dusk/, and in gray train/, test/ and backgrounds/."""
+    """The sets colour/ and dusk/, and in gray train/, test/ and backgrounds/."""
     folder = tmp_path_factory.mktemp("signs")
     output_of(BIN / "haarvest", "practice", folder)
     return folder
