@@ -150,21 +150,10 @@ def main() -> None:
     python = [sys.executable, "-m"]
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
-        settings = [
-            "-Ccmake.define.HAARVEST_WEB=ON",
-            f"-Cbuild-dir={ROOT}/build/wheel/{{wheel_tag}}",
-        ]
-        output_of(
-            *python,
-            "pip",
-            "wheel",
-            "--no-build-isolation",
-            "--no-deps",
-            *settings,
-            "-w",
-            work,
-            ROOT,
-        )
+        pip = [*python, "pip", "wheel", "--no-build-isolation", "--no-deps"]
+        for setting in ("cmake.define.HAARVEST_WEB=ON", "build-dir=build/wheel/{wheel_tag}"):
+            pip.append(f"--config-settings={setting}")
+        subprocess.run([*pip, "-w", temporary, str(ROOT)], check=True)
         (plain,) = work.glob("*.whl")
         output_of(*python, "wheel", "unpack", plain, "-d", work)
         plain.unlink()

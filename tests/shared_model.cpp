@@ -19,11 +19,10 @@ int main() try {
   };
 
   std::vector<std::vector<Detection>> together(kThreads);
-  {
-    std::vector<std::jthread> threads;
-    threads.reserve(kThreads);
-    for (int i = 0; i < kThreads; ++i) threads.emplace_back([&, i] { together[i] = detect(i); });
-  }
+  std::vector<std::thread> threads;
+  threads.reserve(kThreads);
+  for (int i = 0; i < kThreads; ++i) threads.emplace_back([&, i] { together[i] = detect(i); });
+  for (std::thread& thread : threads) thread.join();
   for (int i = 0; i < kThreads; ++i) {
     if (together[i].empty() || together[i] != detect(i))
       throw Error("a shared run differs from a lone one");
