@@ -105,7 +105,7 @@ def add_vips_modules(package: Path) -> list[Path]:
     copies = []
     for name in ("heif", "jxl"):
         (module,) = home.glob(f"vips-modules-*/vips-{name}.so")
-        copies.append(package / "vips/lib" / module.relative_to(home))
+        copies.append(package / "vips" / module.relative_to(home.parent))
         copies[-1].parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(module, copies[-1])
     return copies
@@ -151,7 +151,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as temporary:
         work = Path(temporary)
         pip = [*python, "pip", "wheel", "--no-build-isolation", "--no-deps"]
-        for setting in ("cmake.define.HAARVEST_WEB=ON", "build-dir=build/wheel/{wheel_tag}"):
+        for setting in ("cmake.define.HAARVEST_WEB=ON", "build-dir=build/wheel/build"):
             pip.append(f"--config-settings={setting}")
         subprocess.run([*pip, "-w", temporary, str(ROOT)], check=True)
         (plain,) = work.glob("*.whl")
