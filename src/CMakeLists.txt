@@ -387,6 +387,7 @@ if(HAARVEST_MEDIA)
     media/painting.cpp
     media/picture_files.cpp
     media/raster.cpp
+    media/vips_workers.cpp
     report/chart.cpp
     report/classifier_report.cpp
     report/detection_report.cpp

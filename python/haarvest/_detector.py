@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, TypedDict, cast
 
 import numpy as np
+from PIL import Image
 from typing_extensions import Unpack
 
 from . import _core
@@ -158,8 +159,8 @@ class Detector:
         whether to drop frames to keep up, which by default is told from the source.
         """
         keywords = scan_keywords(options)
-        if isinstance(source, np.ndarray) and source.ndim < 4:
-            raise TypeError("an array of two or three axes is one picture; give it to detect")
+        if isinstance(source, Image.Image) or (isinstance(source, np.ndarray) and source.ndim < 4):
+            raise TypeError("that is one picture; give it to detect")
         if isinstance(source, str | os.PathLike | int):
             return self._detect_in(source, keywords, live)
         return self._detect_each(source, channels, keywords, live)
@@ -169,6 +170,8 @@ class Detector:
     ) -> Detections[Detection]:
         if isinstance(picture, str | os.PathLike):
             os.stat(picture)  # For Python's own errors, such as FileNotFoundError.
+            if not _is_picture_file(picture) and not os.fspath(picture).lower().endswith(".gif"):
+                raise _core.Error(f"{picture}: is a folder or a video; give it to detect_all")
             return next(self._detect_files([picture], keywords, strict=True))
         rows = self._detector.detect(self._pixels(picture, channels), keywords)
         return self._results(rows)._found_in(picture, channels)

@@ -14,6 +14,7 @@
 #include "base/text.h"
 #include "haarvest/media.h"
 #include "image/depth.h"
+#include "image/warp.h"
 #include "media/codecs.h"
 #include "media/quick_start.h"
 #include "media/vips.h"
@@ -207,10 +208,34 @@ Raster without_inks(const Raster& cmyk) {
   return colour;
 }
 
+/// By the picture's EXIF tag.
+template <typename Sample>
+RasterOf<Sample> turned_upright(RasterOf<Sample> raster, const Image& image) {
+  constexpr std::array kOrientations{0U,
+                                     kMirror,
+                                     kMirror | kFlip,
+                                     kFlip,
+                                     kTranspose,
+                                     kFlip | kTranspose,
+                                     kMirror | kFlip | kTranspose,
+                                     kMirror | kTranspose};
+  const unsigned orientation = kOrientations.at(vips_image_get_orientation(image.get()) - 1);
+  if (orientation == 0) return raster;
+  RasterOf<Sample> turned(reorient(raster.bounds(), raster.size, orientation).size(), raster.bands);
+  const auto bytes_of = [](RasterOf<Sample>& own) {
+    return reinterpret_cast<std::uint8_t*>(own.samples.data());
+  };
+  const int pixel_bytes = raster.bands * static_cast<int>(sizeof(Sample));
+  copy_turned({bytes_of(raster), raster.size, pixel_bytes}, orientation, bytes_of(turned),
+              std::ptrdiff_t{turned.size.width} * pixel_bytes);
+  return turned;
+}
+
 template <typename Sample>
 Layers split_into_layers(RasterOf<Sample> raster, const Image& image, const fs::path& file,
                          bool keeps_depth) {
   constexpr bool kIsDeep = sizeof(Sample) > 1;
+  raster = turned_upright(std::move(raster), image);
   fill_range(image, raster);
   const int bands = raster.bands;
   if (image->Type == VIPS_INTERPRETATION_CMYK && bands >= 4)
@@ -234,11 +259,14 @@ Layers split_into_layers(RasterOf<Sample> raster, const Image& image, const fs::
   return layers;
 }
 
-Image turned_upright(Image image) {
-  if (vips_image_get_orientation(image.get()) == 1) return image;
-  const Image whole(vips_image_copy_memory(image.get()));
-  if (!whole) fail_to_decode();
-  return apply(vips_autorot, whole);
+/// libvips decodes these on the caller's thread.
+bool is_read_by_rows(const Image& image) {
+  const char* loader = "";
+  if (vips_image_get_typeof(image.get(), VIPS_META_LOADER) == 0) return true;
+  vips_image_get_string(image.get(), VIPS_META_LOADER, &loader);
+  const std::string_view name = loader;
+  return name.starts_with("jpeg") ||
+         (name.starts_with("png") && vips_image_get_typeof(image.get(), "interlaced") == 0);
 }
 
 Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false, int shrink = 1) {
@@ -250,7 +278,6 @@ Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false, in
                   image->Ysize / shrink * shrink);
     image = apply(vips_shrink, image, 1.0 * shrink, 1.0 * shrink);
   }
-  image = turned_upright(std::move(image));
   if (image->BandFmt == VIPS_FORMAT_UCHAR)
     return split_into_layers(vips::samples_of<std::uint8_t>(image), image, file, keeps_depth);
   return split_into_layers(vips::samples_of<float>(apply(vips_cast, image, VIPS_FORMAT_FLOAT)),
@@ -260,7 +287,11 @@ Layers layers_of(Image image, const fs::path& file, bool keeps_depth = false, in
 template <typename Work>
 auto with_picture(const fs::path& file, int& shrink, bool for_pixels, const Work& work) {
   require_readable(file);
-  return located(file.string(), [&] { return work(open_picture(file, shrink, for_pixels)); });
+  return located(file.string(), [&] {
+    Image image = open_picture(file, shrink, for_pixels);
+    if (for_pixels && !is_read_by_rows(image)) vips::need_workers();
+    return work(std::move(image));
+  });
 }
 
 template <typename Work>

@@ -78,6 +78,7 @@ std::string settings_for(const std::string& format, const Packing& like, int qua
 
 std::string saved(const vips::Image& image, const std::string& format,
                   const std::string& settings) {
+  vips::need_workers();
   void* buffer = nullptr;
   std::size_t size = 0;
   const int status =

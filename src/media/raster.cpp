@@ -14,12 +14,17 @@ Raster copy_of(RasterView source) {
 }
 
 void paste(RasterView source, int x, int y, Raster& target, unsigned orientation) {
+  copy_turned(source, orientation, target.at(x, y), target.stride());
+}
+
+void copy_turned(RasterView source, unsigned orientation, std::uint8_t* corner,
+                 std::ptrdiff_t stride) {
   const auto [width, height] = source.size;
   const auto place_of = [&](int column, int row) {
     const Rect pixel = reorient({column, row, 1, 1}, source.size, orientation);
-    return (y + pixel.y) * target.stride() + std::ptrdiff_t{x + pixel.x} * target.bands;
+    return pixel.y * stride + std::ptrdiff_t{pixel.x} * source.bands;
   };
-  std::uint8_t* const first = target.samples.data() + place_of(0, 0);
+  std::uint8_t* const first = corner + place_of(0, 0);
   const std::ptrdiff_t across = place_of(1, 0) - place_of(0, 0);
   const std::ptrdiff_t down = place_of(0, 1) - place_of(0, 0);
   if (across == source.bands) {

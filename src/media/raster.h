@@ -78,6 +78,10 @@ Raster copy_of(RasterView source);
 /// it has its `orientation`, which is as for `reorient`.
 void paste(RasterView source, int x, int y, Raster& target, unsigned orientation = 0);
 
+/// The same into any memory, whose rows are `stride` bytes apart.
+void copy_turned(RasterView source, unsigned orientation, std::uint8_t* corner,
+                 std::ptrdiff_t stride);
+
 /// Of one band, or of three in RGB order.
 Raster raster_of(PictureView picture);
 Picture picture_of(RasterView raster);

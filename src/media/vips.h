@@ -19,6 +19,9 @@ struct Unreference {
 using Image = std::unique_ptr<VipsImage, Unreference>;
 
 void start();
+/// Call it before work that libvips does on threads of its own. A forked process lacks those, and
+/// would wait for them. Throws Error if they cannot be had again.
+void need_workers();
 /// The first line of what libvips has against the last call, which it then forgets.
 std::string take_error();
 /// A blob or text of a picture file's metadata, or "". Throws Error if it is no picture.

@@ -10,7 +10,7 @@ import urllib.request
 
 import numpy as np
 import pytest
-from PIL import Image
+from PIL import ExifTags, Image
 
 import haarvest
 from support import BIN, output_of, portrait, run_python
@@ -77,11 +77,44 @@ def test_what_cannot_be_read_is_named(frames, clip, tmp_path):
         assert 0 < len(list(FACE.detect_all(tmp_path / "cut.mkv"))) < 20
     with pytest.raises(TypeError, match="one picture"):
         FACE.detect_all(np.asarray(portrait()))
+    with pytest.raises(haarvest.Error, match="detect_all"):
+        FACE.detect(clip)
 
 
 def test_a_heic_file_is_read(photo, tmp_path):
     (copy,) = haarvest.redact("face", photo, tmp_path / "a.heic", margin=0)
     assert haarvest.to_gray(copy).shape == (240, 320)
+
+
+@pytest.mark.parametrize("orientation", range(1, 9))
+def test_a_file_is_turned_as_pillow_turns_it(tmp_path, orientation):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Orientation] = orientation
+    deep = Image.fromarray(np.asarray(portrait().convert("L")) * np.uint16(257))
+    for picture in (portrait(), deep):
+        picture.save(tmp_path / "a.png", exif=tags)
+        theirs = haarvest.to_gray(Image.open(tmp_path / "a.png"))
+        np.testing.assert_array_equal(haarvest.to_gray(tmp_path / "a.png"), theirs)
+
+
+def test_a_forked_process_never_waits_for_its_parents_threads(tmp_path):
+    tags = Image.Exif()
+    tags[ExifTags.Base.Orientation] = 6
+    portrait().save(tmp_path / "a.jpg", exif=tags)
+    portrait().save(tmp_path / "a.webp")
+    script = """
+import haarvest, multiprocessing
+haarvest.redact("face", "a.webp", "b.webp")
+with multiprocessing.get_context("fork").Pool(1) as pool:
+    print(pool.apply(haarvest.to_gray, ["a.jpg"]).shape)
+    try:
+        print(pool.apply(haarvest.redact, ["face", "a.webp", "c.webp"]))
+    except haarvest.Error as error:
+        print(error)
+"""
+    turned, copied = run_python(script, cwd=tmp_path, timeout=60).splitlines()
+    assert turned == "(320, 240)"
+    assert (tmp_path / "c.webp").exists() or "spawn" in copied
 
 
 def test_counts_and_events_are_the_command_lines(clip, tmp_path):
