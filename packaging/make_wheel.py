@@ -3,6 +3,7 @@
 auditwheel would leave GLib and X11 to the system, which a bare one lacks.
 """
 
+import functools
 import importlib.metadata
 import platform
 import re
@@ -16,7 +17,7 @@ ROOT = Path(__file__).resolve().parents[1]
 FONTS = Path("/usr/share/fonts/truetype")
 
 #: What every Linux has.
-SYSTEM = re.compile(r"ld-linux|lib(c|dl|gcc_s|m|mvec|pthread|resolv|rt|stdc\+\+)\.so")
+SYSTEM = re.compile(r"lib(c|dl|gcc_s|m|mvec|pthread|resolv|rt|stdc\+\+)\.so")
 
 #: FFmpeg and libvips link these for things that haarvest never asks of them. With what they need in
 #: turn, they would more than double the wheel, so an empty library stands in for each.
@@ -39,14 +40,20 @@ def is_unused(soname: str) -> bool:
     return soname.removeprefix("lib").split(".so")[0] in " ".join(UNUSED.values()).split()
 
 
-def write_empty_library(original: Path, file: Path) -> None:
-    """It has the symbols of the original: functions that give 0, and data that is 0."""
-    code = ["long nothing(void) { return 0; }"]
+@functools.cache
+def symbols_of(binary: Path, which: str) -> set[str]:
+    lines = output_of("nm", "-D", f"--{which}-only", "--format=just-symbols", binary).split()
+    return {line.partition("@")[0] for line in lines}
+
+
+def write_empty_library(original: Path, wanted: set[str], file: Path) -> None:
+    """It has those of the original's symbols: functions that give 0, and data that is 0."""
+    code = ["static long nothing(void) { return 0; }"]
     by_version: dict[str, list[str]] = {}
     for number, line in enumerate(output_of("nm", "-D", "--defined-only", original).splitlines()):
         _, kind, symbol = line.split()
         name, _, version = symbol.partition("@@")
-        if kind == "A" or "@" in name:
+        if name not in wanted:
             continue
         if kind in "TWi":
             code.append(
@@ -62,7 +69,9 @@ def write_empty_library(original: Path, file: Path) -> None:
             "".join(f"{v} {{ global: {' '.join(names)} }};" for v, names in by_version.items() if v)
         )
         script = [f"-Wl,--version-script={versions}"] if versions.read_text() else []
-        output_of("cc", "-shared", "-fPIC", "-s", source, *script, "-o", file)
+        output_of(
+            "cc", "-shared", "-fPIC", "-s", f"-Wl,-soname,{file.name}", source, *script, "-o", file
+        )
 
 
 class Libraries:
@@ -73,29 +82,41 @@ class Libraries:
         self.folder = package / "libs"
         self.folder.mkdir()
         self.originals: list[Path] = []
+        self._unused: dict[Path, Path] = {}
+        self._needed: set[str] = set()
+        self._defined: set[str] = set()
 
     def add_those_of(self, binary: Path, original: Path | None = None) -> None:
         found = dict(re.findall(r"(\S+) => (/\S+)", output_of("ldd", original or binary)))
+        self._needed |= symbols_of(binary, "undefined")
+        self._defined |= symbols_of(binary, "defined")
         changes = []
         for soname in output_of("patchelf", "--print-needed", binary).split():
-            if not SYSTEM.match(soname) and not (self.package / soname).exists():
+            if soname not in found or (self.package / soname).exists():
+                continue  # The loader, or one of our own.
+            if SYSTEM.match(soname):
+                self._defined |= symbols_of(Path(found[soname]), "defined")
+            else:
                 changes += ["--replace-needed", soname, self._add(soname, Path(found[soname]))]
         if changes:
             output_of("patchelf", *changes, binary)
         top = "$ORIGIN" + "/.." * len(binary.parent.relative_to(self.package).parts)
         output_of("patchelf", "--force-rpath", "--set-rpath", f"{top}/libs:{top}", binary)
 
+    def write_unused(self) -> None:
+        """Last, and only with what no real library defines, which they would otherwise hide."""
+        for copy, original in self._unused.items():
+            write_empty_library(original, self._needed - self._defined, copy)
+
     def _add(self, soname: str, original: Path) -> str:
         copy = self.folder / soname.replace(".so", "-haarvest.so", 1)
-        if copy.exists():
-            return copy.name
         if is_unused(soname):
-            write_empty_library(original, copy)
-        else:
+            self._unused[copy] = original
+        elif not copy.exists():
             shutil.copyfile(original, copy)
             self.originals.append(original.resolve())
             self.add_those_of(copy, original)
-        output_of("patchelf", "--set-soname", copy.name, copy)
+            output_of("patchelf", "--set-soname", copy.name, copy)
         return copy.name
 
 
@@ -163,6 +184,7 @@ def main() -> None:
         libraries = Libraries(package)
         for binary in [*package.glob("*.so"), package / "haarvest", *add_vips_modules(package)]:
             libraries.add_those_of(binary)
+        libraries.write_unused()
         add_licences(metadata / "licenses/bundled", libraries.originals + add_fonts(package))
 
         tag = "manylinux_" + platform.libc_ver()[1].replace(".", "_")
