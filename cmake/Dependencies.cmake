@@ -64,8 +64,9 @@ if(HAARVEST_MEDIA)
 endif()
 
 if(HAARVEST_PYTHON)
-  # The stable ABI is taken where this Python and this CMake have it.
-  if(CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
+  # pip asks for the stable ABI where Python has it. Other builds take it if CMake knows it.
+  set(stable_abi ${SKBUILD_SABI_COMPONENT})
+  if(NOT SKBUILD AND CMAKE_VERSION VERSION_GREATER_EQUAL 3.26)
     set(stable_abi OPTIONAL_COMPONENTS Development.SABIModule)
   endif()
   need_package(Python 3.10 COMPONENTS Interpreter Development.Module ${stable_abi})
