@@ -9,16 +9,8 @@ from typing import TYPE_CHECKING
 
 from . import data
 from ._core import Error, OptionError, __version__
-from ._detector import (
-    CExport,
-    ClassEvaluation,
-    Detector,
-    ErrorCost,
-    Evaluation,
-    Model,
-    angle_range,
-    load,
-)
+from ._detector import CExport, Detector, Model, angle_range, load
+from ._evaluation import ClassEvaluation, ErrorCost, Evaluation
 from ._labelling import LabelPage, label
 from ._opencv import (
     CASCADE_DO_CANNY_PRUNING,
