@@ -174,7 +174,8 @@ class HelpSections {
 
   std::string text() const {
     std::string all;
-    for (const auto& [heading, entries] : sections_) all += "\n" + heading + ":\n" + entries;
+    for (const auto& [heading, entries] : sections_)
+      all += fmt::format("\n{}:\n{}", heading, entries);
     return all;
   }
 
