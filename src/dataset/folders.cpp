@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <numeric>
 #include <set>
 
 #include "base/errors.h"
@@ -116,9 +117,15 @@ std::vector<fs::path> pictures_in(const fs::path& folder, std::vector<std::strin
   return files;
 }
 
+fs::path common_folder(const fs::path& a, const fs::path& b) {
+  const auto end = std::mismatch(a.begin(), a.end(), b.begin(), b.end()).first;
+  return end == a.end() ? a : std::accumulate(a.begin(), end, fs::path(), std::divides());
+}
+
 std::vector<std::string> words_in(std::string_view name) {
   std::string letters = lower_case(name);
-  std::replace_if(letters.begin(), letters.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  std::replace_if(
+      letters.begin(), letters.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
   const std::vector<std::string_view> words = split(letters);
   return {words.begin(), words.end()};
 }

@@ -27,6 +27,9 @@ std::string note_on_unread(const std::filesystem::path& folder,
 std::string note_on_pages(std::span<const std::filesystem::path> pictures,
                           const HeaderReader& read_header);
 
+/// The deepest folder that is or holds both. They are absolute and normal.
+std::filesystem::path common_folder(const std::filesystem::path& a, const std::filesystem::path& b);
+
 /// The runs of letters in a name, in lower case: "WIDER_train2017" has "wider" and "train".
 std::vector<std::string> words_in(std::string_view name);
 

@@ -41,17 +41,6 @@ bool all_are_named(const std::vector<std::string>& names) {
   return std::find(names.begin(), names.end(), "") == names.end();
 }
 
-std::ptrdiff_t count_common_folders(std::span<const SplitMember> members) {
-  const fs::path first = members.front().path.parent_path();
-  std::ptrdiff_t count = std::distance(first.begin(), first.end());
-  for (const SplitMember& member : members) {
-    const auto differs =
-        std::mismatch(first.begin(), first.end(), member.path.begin(), member.path.end());
-    count = std::min(count, std::distance(first.begin(), differs.first));
-  }
-  return count;
-}
-
 /// For train_001.jpg beside test_001.jpg. One kind alone may be pictures of trains.
 std::vector<std::string> by_first_words(std::span<const SplitMember> members) {
   std::vector<std::string> names;
@@ -90,7 +79,9 @@ SplitRole role_in_path(const fs::path& path) {
 
 std::vector<std::string> split_names_of(std::span<const SplitMember> members) {
   if (members.empty()) return {};
-  const std::ptrdiff_t common = count_common_folders(members);
+  fs::path root = members.front().path.parent_path();
+  for (const SplitMember& member : members) root = common_folder(root, member.path);
+  const std::ptrdiff_t common = std::distance(root.begin(), root.end());
   std::vector<std::string> names;
   for (const SplitMember& member : members) {
     std::vector<std::string> parts;

@@ -13,6 +13,7 @@
 #include "base/outputs.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "dataset/folders.h"
 #include "dataset/formats/coco.h"
 #include "dataset/formats/formats.h"
 #include "dataset/split_names.h"
@@ -151,10 +152,7 @@ fs::path root_of_names(const Contents& contents, const fs::path& home) {
   };
   if (std::ranges::none_of(folders, is_outside)) return home;
   const auto [first, last] = std::ranges::minmax(folders);
-  fs::path root;
-  for (auto part = first.begin(), end = std::ranges::mismatch(first, last).in1; part != end; ++part)
-    root /= *part;
-  return root;
+  return common_folder(first, last);
 }
 
 std::string coco_text(const Part& part, const Contents& contents, const fs::path& file) {

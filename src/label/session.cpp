@@ -16,12 +16,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path common_folder(const std::vector<Scene>& scenes) {
-  fs::path folder = Folders().absolute(scenes.front().file).parent_path();
-  for (const Scene& scene : scenes) {
-    const fs::path file = Folders().absolute(scene.file);
-    while (*file.lexically_relative(folder).begin() == "..") folder = folder.parent_path();
-  }
+fs::path folder_of(const std::vector<Scene>& scenes) {
+  const Folders folders;
+  fs::path folder = folders.absolute(scenes.front().file).parent_path();
+  for (const Scene& scene : scenes) folder = common_folder(folder, folders.absolute(scene.file));
   return fs::proximate(folder);
 }
 
@@ -54,7 +52,7 @@ Session::Session(SessionOptions options, Observer& observer) {
   const std::vector<Scene> proposals = fs::is_regular_file(folder) && !is_picture_name(folder)
                                            ? read_regions(folder, observer)
                                            : std::vector<Scene>();
-  if (!proposals.empty()) folder = common_folder(proposals);
+  if (!proposals.empty()) folder = folder_of(proposals);
   store_.emplace(folder, proposals);
   options.training.method = Method::kBootstrap;
   observer.allow_cancelling();
