@@ -92,10 +92,6 @@ std::optional<std::string> path_between(const Json& from, const Json& to) {
   return std::nullopt;
 }
 
-std::string compact(const Json& value) {
-  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
-}
-
 }  // namespace
 
 JsonValue::JsonValue(std::shared_ptr<const Json> root, const Json& value)
@@ -240,23 +236,27 @@ std::vector<double> shortest(const std::vector<float>& values) {
   return brief;
 }
 
+std::string compact_json(const Json& value) {
+  return value.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 std::string format_json(const Json& object) {
   std::string text = "{";
   for (auto member = object.begin(); member != object.end(); ++member) {
     text += fmt::format("{}\n  {}: ", text.size() > 1 ? "," : "", json_string(member.key()));
     if (!member->is_array() || member->empty() || !member->front().is_object()) {
-      text += compact(*member);
+      text += compact_json(*member);
       continue;
     }
     for (const Json& item : *member) {
-      text += (&item == &member->front() ? "[\n    " : ",\n    ") + compact(item);
+      text += (&item == &member->front() ? "[\n    " : ",\n    ") + compact_json(item);
     }
     text += "\n  ]";
   }
   return text + "\n}\n";
 }
 
-std::string json_string(const std::string& text) { return compact(text); }
+std::string json_string(const std::string& text) { return compact_json(text); }
 
 void require_format(const JsonValue& root, const std::string& format, int newest_version) {
   if (!root.has("format")) fail("is JSON, but no haarvest model");

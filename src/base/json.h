@@ -63,6 +63,9 @@ class JsonValue {
 double shortest(float value);
 std::vector<double> shortest(const std::vector<float>& values);
 
+/// On one line. Bytes that are not UTF-8 are replaced.
+std::string compact_json(const Json& value);
+
 /// An object with each member, and each item of a member's list of objects, on a line of its own.
 std::string format_json(const Json& object);
 

@@ -25,7 +25,7 @@ constexpr int kThumbnailSide = 240;
 constexpr std::size_t kChoices = 8;
 
 Reply json_reply(const Json& json, int status = 200) {
-  return {status, "application/json", json.dump(-1, ' ', false, Json::error_handler_t::replace)};
+  return {status, "application/json", compact_json(json)};
 }
 
 Reply page_file(const std::string& name) {

@@ -9,10 +9,6 @@
 namespace haarvest::label {
 namespace {
 
-std::string line_of(const Json& record) {
-  return record.dump(-1, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
 /// Applies to `ours` what `theirs` has gained and lost since `before`.
 void merge(const std::vector<Box>& before, const std::vector<Box>& theirs, std::vector<Box>& ours) {
   const auto has = [](const std::vector<Box>& boxes, const Box& box) {
@@ -42,11 +38,11 @@ void apply_record(const JsonValue& record, StoredLabels& labels) {
 }  // namespace
 
 std::string sheet_record(const Sheet& sheet, const std::vector<Box>& before) {
-  return line_of({{"sheet", to_json(sheet)}, {"before", to_json(before)}});
+  return compact_json({{"sheet", to_json(sheet)}, {"before", to_json(before)}}) + "\n";
 }
 
 std::string class_record(const std::string& name, const std::string& from) {
-  return line_of({{"class", name}, {"from", from}});
+  return compact_json({{"class", name}, {"from", from}}) + "\n";
 }
 
 void apply_journal(std::string_view journal, StoredLabels& labels) {
