@@ -29,14 +29,10 @@ void give_ids(Json& items) {
   }
 }
 
-Json with_id_first(const std::string& fields, const Json& own) {
+Json with_id_first(const std::string& fields, Json own) {
+  add_fields(fields, own);
   Json item{{"id", nullptr}};
   item.update(own);
-  if (fields.empty()) return item;
-  const Json others = Json::parse(fields);
-  for (const auto& member : others.items()) {
-    if (!own.contains(member.key())) item[member.key()] = member.value();
-  }
   return item;
 }
 
@@ -116,7 +112,7 @@ std::string format_store(const StoredLabels& labels,
     }
     Json image{{"file_name", name}, {"width", sheet.size.width}, {"height", sheet.size.height}};
     add_history(sheet, image);
-    images.push_back(with_id_first(sheet.fields, image));
+    images.push_back(with_id_first("", std::move(image)));
     done.push_back(&sheet);
   }
   give_ids(images);
