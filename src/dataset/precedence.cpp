@@ -83,7 +83,7 @@ void take_stored_classes(std::vector<Listing>& listings, const label::Stores& st
   for (Listing& listing : listings) {
     for (Annotation& box : listing.boxes) {
       if (box.name.empty() && box.ignored) continue;
-      box.name = renamed(box.name.empty() ? label::kUnnamedClass : box.name, listing.sheet);
+      box.name = renamed(box.name.empty() ? kUnnamedClass : box.name, listing.sheet);
       if (listing.sheet != nullptr) used.insert(box.name);
     }
   }

@@ -75,7 +75,7 @@ void name_boxes(Contents& contents) {
     for (Sheet& sheet : part.sheets) {
       for (Annotation& box : sheet.boxes) {
         if (box.name.empty()) unnamed.push_back(&box);
-        if (box.name.empty() && !box.ignored) box.name = "object";
+        if (box.name.empty() && !box.ignored) box.name = kUnnamedClass;
         if (!box.name.empty() &&
             contents.numbers.emplace(box.name, contents.classes.size()).second) {
           contents.classes.push_back(box.name);
@@ -84,7 +84,7 @@ void name_boxes(Contents& contents) {
     }
   }
   if (contents.classes.empty())
-    contents.numbers.emplace(contents.classes.emplace_back("object"), 0);
+    contents.numbers.emplace(contents.classes.emplace_back(kUnnamedClass), 0);
   for (Annotation* box : unnamed) {
     if (box->ignored) box->name = contents.classes.front();
   }

@@ -108,6 +108,8 @@ SceneSet parse_vec(std::string_view bytes, const std::filesystem::path& file, Si
 
 /// The field or key by which our own files mark boxes that nobody has reviewed.
 inline constexpr const char* kModelLabelled = "model_labelled";
+/// The class that they give to a box that came without one.
+inline constexpr const char* kUnnamedClass = "object";
 
 // For the readers.
 /// Empty unless both are sizes that a picture could have.

@@ -13,8 +13,6 @@
 namespace haarvest::label {
 
 inline constexpr const char* kStoreFile = "haarvest-labels.json";
-/// The class of a box that came without one.
-inline constexpr const char* kUnnamedClass = "object";
 
 struct StoredLabels {
   std::vector<std::string> classes;
