@@ -24,8 +24,8 @@ namespace fs = std::filesystem;
 
 std::string last_error() { return std::generic_category().message(errno); }
 
-/// Devices and pipes, such as /dev/stdout, must be written to and never replaced.
-bool is_stream(const fs::path& file) {
+/// These, such as /dev/stdout, must be written to and never replaced.
+bool is_device_or_pipe(const fs::path& file) {
   std::error_code ignored;
   return fs::is_other(fs::status(file, ignored));
 }
@@ -148,7 +148,7 @@ void require_readable(const fs::path& file) {
 }
 
 void write_file(const fs::path& file, std::string_view bytes) {
-  if (is_stream(file)) {
+  if (is_device_or_pipe(file)) {
     if (!write_bytes(open_to_write(file, false), bytes, false)) fail_to_write(file, {});
     return;
   }
@@ -174,7 +174,8 @@ void append_to_file(const fs::path& file, std::string_view bytes) {
 PendingFile::PendingFile(const fs::path& file)
     : target_(prepare_target(file)),
       temporary_(temporary_beside(target_) += lower_extension(file)) {
-  if (is_stream(file)) fail("{}: is a device or a pipe; name a file to write", file.string());
+  if (is_device_or_pipe(file))
+    fail("{}: is a device or a pipe; name a file to write", file.string());
   require_writable(file);
   remember(temporary_);
 }
@@ -253,7 +254,7 @@ void remove_temporary_files() noexcept {
 }
 
 void require_writable(const fs::path& file) {
-  if (is_stream(file)) return;
+  if (is_device_or_pipe(file)) return;
   const fs::path temporary = temporary_beside(prepare_target(file));
   if (!write_bytes(open_to_write(temporary, false), "test", false)) fail_to_write(file, temporary);
   fs::remove(temporary);

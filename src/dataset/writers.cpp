@@ -24,7 +24,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Sheet {
+struct OutputPicture {
   fs::path source;
   fs::path name;  ///< Of its copy. No other has the same stem.
   Size size;
@@ -34,7 +34,7 @@ struct Sheet {
 
 struct Part {
   std::string name;
-  std::vector<Sheet> sheets;
+  std::vector<OutputPicture> pictures;
 };
 
 /// A set as every format needs it.
@@ -53,27 +53,28 @@ struct Plan {
 /// Shares of a picture do not come back to whole pixels exactly.
 double tidy(double pixels) { return std::round(pixels * 1000) / 1000 + 0.0; }
 
-Sheet sheet_of(const Scene& scene, const HeaderReader& read_header) {
+OutputPicture output_picture(const Scene& scene, const HeaderReader& read_header) {
   if (scene.pixels)
     fail("{}: is no picture file; `samples --crops` makes files of a .vec", scene.file.string());
-  Sheet sheet{.source = scene.file,
-              .size = located(scene.origin, [&] { return read_header(scene.file).size; }),
-              .model_labelled = scene.model_labelled};
+  OutputPicture picture{.source = scene.file,
+                        .size = located(scene.origin, [&] { return read_header(scene.file).size; }),
+                        .model_labelled = scene.model_labelled};
   for (const Annotation& box : scene.annotations) {
-    const double across = box.relative ? sheet.size.width : 1;
-    const double down = box.relative ? sheet.size.height : 1;
-    sheet.boxes.push_back({tidy(box.x * across), tidy(box.y * down), tidy(box.width * across),
-                           tidy(box.height * down), false, box.ignored, box.name, box.confidence});
+    const double across = box.relative ? picture.size.width : 1;
+    const double down = box.relative ? picture.size.height : 1;
+    picture.boxes.push_back({tidy(box.x * across), tidy(box.y * down), tidy(box.width * across),
+                             tidy(box.height * down), false, box.ignored, box.name,
+                             box.confidence});
   }
-  return sheet;
+  return picture;
 }
 
 /// A region that is ignored for every class needs one all the same.
 void name_boxes(Contents& contents) {
   std::vector<Annotation*> unnamed;
   for (Part& part : contents.parts) {
-    for (Sheet& sheet : part.sheets) {
-      for (Annotation& box : sheet.boxes) {
+    for (OutputPicture& picture : part.pictures) {
+      for (Annotation& box : picture.boxes) {
         if (box.name.empty()) unnamed.push_back(&box);
         if (box.name.empty() && !box.ignored) box.name = kUnnamedClass;
         if (!box.name.empty() &&
@@ -103,17 +104,18 @@ Contents contents_of(std::span<const SceneSet> splits, const HeaderReader& read_
   std::map<std::string, int> repeats;
   for (const SceneSet& split : splits) {
     add_new(split.classes, contents.classes);
-    Part& part =
-        contents.parts.emplace_back(Part{split.split, std::vector<Sheet>(split.scenes.size())});
-    parallel_for(part.sheets.size(),
-                 [&](std::size_t i) { part.sheets[i] = sheet_of(split.scenes[i], read_header); });
-    for (Sheet& sheet : part.sheets) {
-      const std::string own = sheet.source.stem().string();
+    Part& part = contents.parts.emplace_back(
+        Part{split.split, std::vector<OutputPicture>(split.scenes.size())});
+    parallel_for(part.pictures.size(), [&](std::size_t i) {
+      part.pictures[i] = output_picture(split.scenes[i], read_header);
+    });
+    for (OutputPicture& picture : part.pictures) {
+      const std::string own = picture.source.stem().string();
       std::string stem = own;
       while (!stems.insert(lower_case(stem)).second)
         stem = fmt::format("{}-{}", own, ++repeats[own] + 1);
-      const bool is_kept = !converts || is_common_picture(sheet.source);
-      sheet.name = stem + (is_kept ? sheet.source.extension().string() : ".png");
+      const bool is_kept = !converts || is_common_picture(picture.source);
+      picture.name = stem + (is_kept ? picture.source.extension().string() : ".png");
     }
   }
   for (const std::string& name : contents.classes)
@@ -132,9 +134,9 @@ std::string key_of(const Part& part) {
 }
 
 /// A link to a picture keeps its own name.
-fs::path path_from(const fs::path& folder, const Sheet& sheet) {
-  const fs::path picture = fs::absolute(sheet.source);
-  return (fs::proximate(picture.parent_path(), folder) / picture.filename()).lexically_normal();
+fs::path path_from(const fs::path& folder, const OutputPicture& picture) {
+  const fs::path file = fs::absolute(picture.source);
+  return (fs::proximate(file.parent_path(), folder) / file.filename()).lexically_normal();
 }
 
 /// The folder that a COCO file's names start from. Datumaro refuses a name that leads upwards, so
@@ -142,7 +144,8 @@ fs::path path_from(const fs::path& folder, const Sheet& sheet) {
 fs::path root_of_names(const Contents& contents, const fs::path& home) {
   std::set<fs::path> written;
   for (const Part& part : contents.parts) {
-    for (const Sheet& sheet : part.sheets) written.insert(fs::absolute(sheet.source).parent_path());
+    for (const OutputPicture& picture : part.pictures)
+      written.insert(fs::absolute(picture.source).parent_path());
   }
   std::vector<fs::path> folders(written.size());
   std::ranges::transform(written, folders.begin(),
@@ -163,14 +166,15 @@ std::string coco_text(const Part& part, const Contents& contents, const fs::path
     categories.push_back({{"id", categories.size() + 1}, {"name", name}});
   Json images = Json::array();
   Json annotations = Json::array();
-  for (const Sheet& sheet : part.sheets) {
+  for (const OutputPicture& picture : part.pictures) {
     images.push_back({{"id", images.size() + 1},
-                      {"file_name", path_from(names_root, sheet).generic_string()},
-                      {"width", sheet.size.width},
-                      {"height", sheet.size.height}});
-    if (names_root != home) images.back()[kPathFromFile] = path_from(home, sheet).generic_string();
-    if (sheet.model_labelled) images.back()[kModelLabelled] = true;
-    for (const Annotation& box : sheet.boxes) {
+                      {"file_name", path_from(names_root, picture).generic_string()},
+                      {"width", picture.size.width},
+                      {"height", picture.size.height}});
+    if (names_root != home)
+      images.back()[kPathFromFile] = path_from(home, picture).generic_string();
+    if (picture.model_labelled) images.back()[kModelLabelled] = true;
+    for (const Annotation& box : picture.boxes) {
       annotations.push_back({{"id", annotations.size() + 1},
                              {"image_id", images.size()},
                              {"category_id", contents.numbers.at(box.name) + 1},
@@ -186,7 +190,7 @@ std::string coco_text(const Part& part, const Contents& contents, const fs::path
             {"categories", categories},
             {"images", images},
             {"annotations", annotations}};
-  if (std::ranges::none_of(part.sheets, &Sheet::model_labelled)) seal(root);
+  if (std::ranges::none_of(part.pictures, &OutputPicture::model_labelled)) seal(root);
   return format_json(root);
 }
 
@@ -219,7 +223,7 @@ std::string yaml_text(const Contents& contents, const std::map<std::string, std:
         first, key));
   }
   const auto is_unreviewed = [](const Part& part) {
-    return std::ranges::any_of(part.sheets, &Sheet::model_labelled);
+    return std::ranges::any_of(part.pictures, &OutputPicture::model_labelled);
   };
   if (std::ranges::any_of(contents.parts, is_unreviewed))
     yaml << YAML::Key << kModelLabelled << YAML::Value << true
@@ -239,15 +243,15 @@ Plan yolo_plan(const Contents& contents, std::vector<std::string>& notes) {
   for (const Part& part : contents.parts) {
     const std::string below = contents.parts.size() > 1 ? "/" + key_of(part) : "";
     folders[key_of(part)] = "images" + below;
-    for (const Sheet& sheet : part.sheets) {
-      plan.copies[("images" + below) / sheet.name] = sheet.source;
+    for (const OutputPicture& picture : part.pictures) {
+      plan.copies[("images" + below) / picture.name] = picture.source;
       std::string& text =
-          plan.texts[("labels" + below) / fs::path(sheet.name).replace_extension(".txt")];
-      for (const Annotation& box : sheet.boxes) {
+          plan.texts[("labels" + below) / fs::path(picture.name).replace_extension(".txt")];
+      for (const Annotation& box : picture.boxes) {
         ignored += box.ignored ? 1 : 0;
         if (box.ignored) continue;
-        const auto [x, width] = centre_and_size(box.x, box.width, sheet.size.width);
-        const auto [y, height] = centre_and_size(box.y, box.height, sheet.size.height);
+        const auto [x, width] = centre_and_size(box.x, box.width, picture.size.width);
+        const auto [y, height] = centre_and_size(box.y, box.height, picture.size.height);
         text += fmt::format("{} {:.8f} {:.8f} {:.8f} {:.8f}\n", contents.numbers.at(box.name), x, y,
                             width, height);
       }
@@ -261,25 +265,25 @@ Plan yolo_plan(const Contents& contents, std::vector<std::string>& notes) {
   return plan;
 }
 
-std::string voc_text(const Sheet& sheet) {
+std::string voc_text(const OutputPicture& picture) {
   const auto add = [](pugi::xml_node parent, const char* name, const auto& value) {
     parent.append_child(name).text().set(fmt::format("{}", value).c_str());
   };
   pugi::xml_document xml;
   pugi::xml_node root = xml.append_child("annotation");
-  add(root, "filename", sheet.name.string());
+  add(root, "filename", picture.name.string());
   const pugi::xml_node source = root.append_child("source");
   add(source, "annotation", "haarvest");
-  if (sheet.model_labelled) add(source, kModelLabelled, 1);
+  if (picture.model_labelled) add(source, kModelLabelled, 1);
   const pugi::xml_node size = root.append_child("size");
-  add(size, "width", sheet.size.width);
-  add(size, "height", sheet.size.height);
-  for (const Annotation& box : sheet.boxes) {
+  add(size, "width", picture.size.width);
+  add(size, "height", picture.size.height);
+  for (const Annotation& box : picture.boxes) {
     pugi::xml_node object = root.append_child("object");
     add(object, "name", box.name);
     add(object, "difficult", box.ignored ? 1 : 0);
     // Most tools read these as whole numbers.
-    const Rect at = box.in_pixels(sheet.size);
+    const Rect at = box.in_pixels(picture.size);
     const pugi::xml_node corners = object.append_child("bndbox");
     add(corners, "xmin", at.x);
     add(corners, "ymin", at.y);
@@ -298,10 +302,11 @@ Plan voc_plan(const Contents& contents) {
   for (const Part& part : contents.parts) {
     const bool is_split = !part.name.empty() || contents.parts.size() > 1;
     const fs::path list = "ImageSets/Main/" + (is_split ? key_of(part) : "default") + ".txt";
-    for (const Sheet& sheet : part.sheets) {
-      plan.copies["JPEGImages" / sheet.name] = sheet.source;
-      plan.texts["Annotations" / fs::path(sheet.name).replace_extension(".xml")] = voc_text(sheet);
-      plan.texts[list] += sheet.name.stem().string() + "\n";
+    for (const OutputPicture& picture : part.pictures) {
+      plan.copies["JPEGImages" / picture.name] = picture.source;
+      plan.texts["Annotations" / fs::path(picture.name).replace_extension(".xml")] =
+          voc_text(picture);
+      plan.texts[list] += picture.name.stem().string() + "\n";
     }
   }
   return plan;
