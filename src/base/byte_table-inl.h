@@ -1,4 +1,4 @@
-// Loads tables of 16 bytes, and looks up indices in them. Compiled once for each Highway target.
+// Blocks of 16 bytes: loading, transposing and looking up. Compiled once for each Highway target.
 
 #if defined(HAARVEST_BASE_BYTE_TABLE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef HAARVEST_BASE_BYTE_TABLE_INL_H

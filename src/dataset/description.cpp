@@ -83,7 +83,7 @@ class Describer {
     if (crops_ != Crops::kAlways) stores_.look_in(finder_.folders().absolute(folder));
   }
 
-  /// Whether the labelling page has any of these.
+  /// Whether the labelling page has any of these. It asks about all, so that each store is met.
   bool has_stored(const std::vector<Scene>& pictures) {
     return crops_ != Crops::kAlways &&
            std::ranges::count_if(pictures, [&](const Scene& picture) {

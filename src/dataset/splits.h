@@ -2,7 +2,6 @@
 
 // Dividing a set into its splits, and choosing among them.
 
-#include <span>
 #include <string_view>
 
 #include "dataset/description.h"

@@ -3,7 +3,6 @@
 // A change is first a line at the end of a journal beside the store, so that its cost does not grow
 // with the set. The store takes the journal in soon after. Until then, readers apply it themselves.
 
-#include <filesystem>
 #include <string>
 #include <string_view>
 

@@ -4,7 +4,6 @@
 
 #include <filesystem>
 #include <map>
-#include <span>
 #include <unordered_map>
 
 #include "dataset/folders.h"
@@ -16,8 +15,8 @@ struct StoreReading {
   StoredLabels labels;
   std::size_t journal_bytes = 0;     ///< That were applied.
   std::vector<std::string> renamed;  ///< "a.jpg to b.jpg" for each sheet that followed its picture.
-  std::vector<std::string>
-      changed;  ///< The pictures that have other bytes than when they were labelled.
+  /// The pictures that have other bytes than when they were labelled.
+  std::vector<std::string> changed;
 };
 
 /// A folder's store with its journal; empty if it has neither. An Error names the file.
