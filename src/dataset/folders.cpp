@@ -124,8 +124,7 @@ fs::path common_folder(const fs::path& a, const fs::path& b) {
 
 std::vector<std::string> words_in(std::string_view name) {
   std::string letters = lower_case(name);
-  std::replace_if(
-      letters.begin(), letters.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
+  std::replace_if(letters.begin(), letters.end(), [](char c) { return c < 'a' || c > 'z'; }, ' ');
   const std::vector<std::string_view> words = split(letters);
   return {words.begin(), words.end()};
 }

@@ -81,7 +81,8 @@ Store::Store(const fs::path& folder, std::span<const Scene> proposals)
 
 std::vector<std::string> Store::load() {
   is_stale_ = true;
-  flush();                    // The journal's last line may be cut off.
+  flush();  // The journal's last line may be cut off.
+
   if (!has_store(folder_)) {  // Removing the file while it is in use loses nothing.
     std::string records;
     for (const Sheet& sheet : shown_.sheets)
