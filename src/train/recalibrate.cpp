@@ -11,7 +11,7 @@ namespace haarvest {
 namespace {
 
 /// Each scans all the scenes. Ten halvings place the thresholds within 0.002 spreads.
-constexpr int kMostTrials = 12;
+constexpr int kMostAttempts = 12;
 /// In spreads, like the next two. Beyond it, hardly an object passes.
 constexpr double kStrictest = 2;
 /// The steps grow, since small ones matter most near the trained thresholds.
@@ -25,9 +25,9 @@ class Calibrator {
       : cascade_(cascade), scenes_(scenes), read_(read), options_(options), progress_(progress) {}
 
   Recalibration run() {
-    const Trial original = trial(0);
+    const Attempt original = attempt(0);
     if (original.evaluation.objects.empty()) fail("the scenes hold no objects to recalibrate on");
-    Trial best = options_.weak_per_window ? fast_enough(original) : cleanest_with_recall(original);
+    Attempt best = options_.weak_per_window ? fast_enough(original) : cleanest_with_recall(original);
     const Evaluation& reached = best.evaluation;
     const std::optional<OperatingPoint> point =
         options_.recall ? point_with_recall(reached)
@@ -51,21 +51,21 @@ class Calibrator {
   }
 
  private:
-  struct Trial {
+  struct Attempt {
     double strictness = 0;
     Evaluation evaluation;
   };
 
-  Trial trial(double strictness) {
+  Attempt attempt(double strictness) {
     const auto on_scene = [&](std::size_t done, std::size_t total) {
-      if (progress_ && !progress_(trials_ * total + done, kMostTrials * total))
+      if (progress_ && !progress_(attempts_ * total + done, kMostAttempts * total))
         fail("recalibration was cancelled");
       return true;
     };
     Evaluation evaluation = evaluate(Detector(stricter(cascade_, strictness)), scenes_, read_,
                                      {options_.detect}, on_scene);
     fail_if_any(evaluation.problems);
-    ++trials_;
+    ++attempts_;
     return {strictness, std::move(evaluation)};
   }
 
@@ -84,19 +84,19 @@ class Calibrator {
   }
 
   /// The least strict model that is fast enough. One that already is stays as it is.
-  Trial fast_enough(const Trial& original) {
+  Attempt fast_enough(const Attempt& original) {
     const double wanted = options_.weak_per_window.value_or(0);
-    const auto is_fast = [&](const Trial& t) {
+    const auto is_fast = [&](const Attempt& t) {
       return t.evaluation.counts.weak_per_window() <= wanted;
     };
     if (is_fast(original)) return original;
-    Trial fast = trial(kStrictest);
+    Attempt fast = attempt(kStrictest);
     if (!is_fast(fast)) {
       fail("this model needs at least {:.1f} weak classifiers a window",
            fast.evaluation.counts.weak_per_window());
     }
-    for (double slow = 0; trials_ < kMostTrials;) {
-      Trial middle = trial((slow + fast.strictness) / 2);
+    for (double slow = 0; attempts_ < kMostAttempts;) {
+      Attempt middle = attempt((slow + fast.strictness) / 2);
       if (is_fast(middle)) {
         fast = std::move(middle);
       } else {
@@ -108,24 +108,24 @@ class Calibrator {
 
   /// Of a range of strictnesses that reach the recall, the one with the fewest false detections; on
   /// a tie the fastest. If none does, the one that finds most.
-  Trial cleanest_with_recall(const Trial& original) {
-    const auto cost = [&](const Trial& t) {
+  Attempt cleanest_with_recall(const Attempt& original) {
+    const auto cost = [&](const Attempt& t) {
       const auto point = point_with_recall(t.evaluation);
       return point ? std::pair(0, point->false_detections)
                    : std::pair(1, -t.evaluation.at_score(0).found);
     };
-    Trial best = original;
+    Attempt best = original;
     if (pyramid_of(cascade_) != nullptr) return best;  // It has only its threshold.
     // The heads of deep channels overrule the trees, so other thresholds for those gain nothing.
     if (deep_channels_of(cascade_) != nullptr && point_with_recall(best.evaluation)) return best;
     for (const double strictness : kStricterSteps) {
-      Trial stricter = trial(strictness);
+      Attempt stricter = attempt(strictness);
       if (!point_with_recall(stricter.evaluation)) break;
       if (cost(stricter) <= cost(best)) best = std::move(stricter);
     }
     for (const double strictness : kLaxerSteps) {
       if (cost(best) == std::pair(0, 0)) break;
-      Trial laxer = trial(strictness);
+      Attempt laxer = attempt(strictness);
       if (cost(laxer) < cost(best)) {
         best = std::move(laxer);
       } else if (point_with_recall(best.evaluation)) {
@@ -140,7 +140,7 @@ class Calibrator {
   const PictureReader& read_;
   const RecalibrateOptions& options_;
   const ProgressCallback& progress_;
-  std::size_t trials_ = 0;
+  std::size_t attempts_ = 0;
 };
 
 }  // namespace
