@@ -5,6 +5,7 @@
 #include "train/channels/schedule.h"
 #include "train/deep/plan.h"
 #include "train/deep/pretrained.h"
+#include "train/judge/measure.h"
 #include "train/judge/calibration.h"
 
 namespace haarvest {
@@ -45,6 +46,19 @@ TEST_F(DeepTraining, TightensTheTreesBoxesAndSaysWhatItChose) {
     EXPECT_THAT(note_of(each->provenance, kHeldOutNote),
                 HasSubstr(fmt::format("mAP50-95 {:.1f} on 30", 100 * again.uncapped_map50_95())));
   }
+}
+
+TEST_F(DeepTraining, LeavesOutHeadsThatHaveLearntTooLittleToHelp) {
+  const TrainingData data{.positives = street_scenes(60, 100), .validation = street_scenes(8, 500)};
+  TrainResult result = train(data, quick_channel_options());
+  Random random(1);
+  const DeepPart untrained = random_deep_model(random).branches()[0].deep.value();
+  result = {with_branches(result.cascade.value(), [&](Branch& branch) { branch.deep = untrained; })};
+  const TrainCallbacks callbacks;
+  ProgressMonitor monitor(callbacks, 0);
+  measure(Corpus(data, {}, monitor), monitor, result);
+  EXPECT_EQ(deep_channels_of(result.cascade.value()), nullptr);
+  EXPECT_GT(result.held_out.value().map50(), 0.8);
 }
 
 TEST_F(DeepTraining, TheDeepProposerFindsObjectsThatTheTreesReject) {

@@ -1,5 +1,6 @@
 // What a cascade's trainer makes of a set's validation split, and of crowded pictures.
 
+#include "scene/frame_names.h"
 #include "support/channels.h"
 #include "support/support.h"
 #include "train/integral/backgrounds.h"
@@ -23,6 +24,35 @@ TEST(TrainingData, ASetsOwnValidationSplitIsHeldOutInPlaceOfAShare) {
   Corpus without(data, {}, monitor, Corpus::Holding::kSingly);
   const Positives too_few(without, plan);
   EXPECT_EQ(too_few.patches(false).size() + too_few.patches(true).size(), 25U);
+}
+
+TEST(TrainingData, AVideoIsHeldOutWholeOrElseItsEnd) {
+  const TrainCallbacks callbacks;
+  ProgressMonitor monitor(callbacks, 0);
+  const auto frames_of = [](int videos, int frames) {
+    TrainingData data;
+    for (int i = 0; i < videos * frames; ++i) {
+      Scene& scene = data.positives.emplace_back(Scene::of(GrayImage({40, 40}), {{5, 5, 20, 20}}));
+      scene.file = frame_file_name(std::to_string(i / frames), i % frames, frames);
+    }
+    return data;
+  };
+  const TrainingData many = frames_of(8, 5);
+  const Corpus whole(many, {}, monitor);
+  const std::vector<std::size_t> held = whole.side(true);
+  ASSERT_EQ(held.size(), 5U);
+  EXPECT_EQ(held.front() / 5, held.back() / 5);
+  EXPECT_FALSE(whole.is_judged_on_learnt_videos());
+
+  TrainingData two = frames_of(2, 24);
+  const Corpus ends(two, {}, monitor);
+  EXPECT_THAT(ends.side(true), testing::ElementsAre(21, 22, 23, 45, 46, 47));
+  EXPECT_TRUE(ends.is_judged_on_learnt_videos());
+
+  // A class that has left before the end is still measured.
+  for (std::size_t i = 0; i < two.positives.size(); ++i)
+    two.positives[i].annotations[0].name = i < 18 ? "early" : "late";
+  EXPECT_THAT(Corpus(two, {}, monitor).side(true), testing::IsSupersetOf({15, 16, 17}));
 }
 
 TEST(TrainingData, APictureThatMemoryHasNoRoomForIsDecodedOnce) {

@@ -153,6 +153,7 @@ enum class StopReason {
 };
 
 /// The verdict of the held-out pictures. A fair model works, but misses or invents many objects.
+/// One that does well only on frames of a video that it learnt from counts as unmeasured.
 enum class Quality { kUnmeasured, kPoor, kFair, kUsable };
 
 struct TrainResult {

@@ -123,16 +123,17 @@ def test_a_cut_video_is_named_once_and_gives_what_it_has(tmp_path, start):
     assert status == 1 and messages.count("cut off") == 1
 
 
-def test_training_says_that_frames_of_one_video_flatter_it(signs, tmp_path):
+def test_frames_of_one_video_never_show_that_a_model_is_ready(signs, tmp_path):
     coco = json.loads((signs / "colour/test.json").read_text())
     for pattern, flatters in (("clip-frame-{}.jpg", True), ("clip{}-frame-0.jpg", False)):
         images = [{**image, "file_name": pattern.format(image["id"])} for image in coco["images"]]
         for image, old in zip(images, coco["images"], strict=True):
             (tmp_path / image["file_name"]).symlink_to(signs / "colour" / old["file_name"])
         (tmp_path / "set.json").write_text(json.dumps({**coco, "images": images}))
-        command = "train set.json -o model.json --features=channels --effort=0.02"
+        command = "train set.json -o model.json --features=channels --effort=0.2"
         done = subprocess.run(
             [BIN / "haarvest", *command.split()], cwd=tmp_path, capture_output=True, text=True
         )
         assert "held-out pictures, at" in done.stderr
-        assert ("These figures flatter" in done.stderr) == flatters
+        assert ("Label another video" in done.stderr) == flatters
+        assert not (flatters and "is ready" in done.stderr)

@@ -44,6 +44,10 @@ Augmentation augmentation_of(const TrainOptions& options) {
   return {options.mirror.value_or(false), options.jitter.rotation, options.jitter.light};
 }
 
+/// Such a run knew no videos, and shrank large pictures in another way, which gave them another
+/// checksum.
+bool is_from_earlier_release(const SavedRun& saved) { return saved.model->picture_size == 0; }
+
 /// A tenth of the pictures with objects are smaller.
 int small_picture_size(const Corpus& corpus) {
   std::vector<double> sizes;
@@ -225,8 +229,7 @@ class Run {
     Provenance now = provenance();
     if (!is_deep_ && !note_of(saved.model->provenance, kDeepNote).empty())
       note(now, kDeepNote, false);
-    // Earlier releases shrank large pictures in another way, which gave them another checksum.
-    if (saved.model->picture_size == 0 && !note_of(now, kShrunkNote).empty())
+    if (is_from_earlier_release(saved) && !note_of(now, kShrunkNote).empty())
       std::erase_if(now, [](const auto& entry) {
         return entry.first == kShrunkNote || entry.first == "positives";
       });
@@ -371,14 +374,16 @@ class Run {
 TrainResult train_branches(const TrainingData& data, TrainOptions options,
                            ProgressMonitor& monitor) {
   make_recipe(options.effort, {options.memory_megabytes});  // Refuses a hopeless budget at once.
-  Corpus corpus(data, options, monitor);
+  const std::optional<SavedRun> saved =
+      options.resume ? read_checkpoint(options.checkpoint, kCheckpointVersion) : std::nullopt;
+  Corpus corpus(data, options, monitor,
+                saved && is_from_earlier_release(*saved) ? Corpus::Holding::kInRuns
+                                                         : Corpus::Holding::kByVideo);
   const std::vector<Branch> branches = plan_branches(corpus, augmentation_of(options).is_turning());
   const ModelInfo info{.classes = corpus.class_names(),
                        .min_score = kUsualThreshold,
                        .picture_size = small_picture_size(corpus)};
   corpus.shrink([&](Size picture) { return harmless_shrink({branches, info}, picture, {}); });
-  const std::optional<SavedRun> saved =
-      options.resume ? read_checkpoint(options.checkpoint, kCheckpointVersion) : std::nullopt;
   if (saved && options.flash_kilobytes == 0)
     restore_options(saved->model->provenance, describe(options).only({"flash"}));
   const bool wants_deep = !options.features && options.flash_kilobytes == 0 &&

@@ -42,13 +42,13 @@ class Corpus {
   /// How pictures are held out, for want of a validation split.
   enum class Holding : std::uint8_t {
     kInRuns,  ///< Neighbours together, and each class by its share: for several classes in scenes.
-    kSingly,  ///< Pictures with objects, at random: for a cascade that sets many thresholds on
-              ///< them.
+    kByVideo,  ///< The same, but the frames of one video are one run.
+    kSingly,  ///< Pictures with objects, at random: for a cascade that sets many thresholds.
   };
 
   /// Reads only the pictures' sizes. It borrows the data and the monitor.
   Corpus(const TrainingData& data, const TrainOptions& options, ProgressMonitor& monitor,
-         Holding holding = Holding::kInRuns);
+         Holding holding = Holding::kByVideo);
 
   /// Sets the shrink of each picture from its size.
   void shrink(const std::function<int(Size)>& harmless);
@@ -79,13 +79,15 @@ class Corpus {
   bool has_own_split() const { return has_own_split_; }
   /// The pictures to learn from, or those to judge on. If none is held out, both are all.
   std::vector<std::size_t> side(bool held_out) const;
+  /// Whether most of those to judge on are frames of videos that it learns from.
+  bool is_judged_on_learnt_videos() const;
   /// Of those to learn from.
   std::size_t object_count() const;
 
  private:
   void describe(CorpusPicture& entry) const;
   std::shared_ptr<Octaves> octaves_of(const Picture& picture, int shrink) const;
-  void hold_out_runs(double share, Random random);
+  void hold_out_runs(double share, Random random, bool by_video);
   void hold_out_singly(double share, Random random);
 
   const PictureReader& read_;

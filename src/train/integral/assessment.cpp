@@ -50,7 +50,7 @@ void assess(const BuildContext& context, const Corpus& corpus, double acceptance
   if (const OperatingPoint best = rough.at_best_f1();
       quality_of(rough) == Quality::kPoor && best.found > 0)
     set_threshold(0.9999 * best.min_score);
-  result.quality = quality_of(result.held_out.emplace(trial.evaluate(*result.cascade)));
+  result.quality = quality_of(result.held_out.emplace(trial.evaluate(*result.cascade)), corpus);
 }
 
 bool passes_too_many(const CascadePlan& plan, double acceptance) {

@@ -2,12 +2,10 @@
 
 #include <algorithm>
 #include <numbers>
-#include <set>
 
 #include "base/errors.h"
 #include "evaluate/causes.h"
 #include "image/subpixels.h"
-#include "scene/frame_names.h"
 #include "train/judge/trial.h"
 #include "train/judge/verdict.h"
 
@@ -98,17 +96,6 @@ std::string likeliest_cause(const Corpus& corpus, const TrainResult& result,
       subject, counted(sizes.size(), "example"), sizes.size() == 1 ? "s" : "", cause.what, kReport);
 }
 
-/// The held-out pictures that are frames of a video that it also learnt from.
-std::size_t familiar_frames(const Corpus& corpus) {
-  if (!corpus.has_held_out()) return 0;
-  const auto video = [&](std::size_t index) { return video_of_frame(corpus[index].scene->file); };
-  std::set<std::string> learnt;
-  for (const std::size_t index : corpus.side(false)) learnt.insert(video(index));
-  learnt.erase("");
-  return std::ranges::count_if(corpus.side(true),
-                               [&](std::size_t index) { return learnt.contains(video(index)); });
-}
-
 }  // namespace
 
 std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& options,
@@ -124,12 +111,9 @@ std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& option
          "It was hurried by the time limit; `resume=true` without one finishes it properly.");
   if (falls_short && !hurried)
     advice.push_back(likeliest_cause(corpus, result, monitor, own_cause));
-  const std::size_t familiar = result.held_out ? familiar_frames(corpus) : 0;
-  add_if(
-      familiar > 0,
-      fmt::format("These figures flatter the model, since {} from a video that it also learnt "
-                  "from. Label another video, and measure it there: haarvest eval MODEL OTHER_SET",
-                  counted(familiar, "held-out picture comes", "held-out pictures come")));
+  add_if(result.held_out && corpus.is_judged_on_learnt_videos(),
+         "The held-out pictures come from a video that it also learnt from. Label another video, "
+         "and measure it there: haarvest eval MODEL OTHER_SET");
   add_if(result.quality == Quality::kUnmeasured && !hurried && !corpus.has_held_out(),
          "Label at least a dozen pictures, so that some can be held out to measure it; or measure "
          "it on others: haarvest eval MODEL OTHER_SET");
@@ -138,7 +122,7 @@ std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& option
                      counted(corpus.object_count(), "object")));
   add_if(falls_short && options.flash_kilobytes > 0,
          "To see what the budget of flash costs, train once without `flash_kilobytes`.");
-  add_if(!options.mirror && result.quality != Quality::kUsable,
+  add_if(!options.mirror && (falls_short || !corpus.has_held_out()),
          "If the object's mirror image is an object too, `mirror=true` doubles the examples.");
   return advice;
 }

@@ -61,6 +61,17 @@ bool earns_its_time(const Part& part, const Evaluation& with, const Evaluation& 
   return std::lerp(usual, measured, pictures / (pictures + kImaginedPictures)) >= kWorthwhile;
 }
 
+/// Whether it lacks far more of a perfect score than chance explains, as heads with too little
+/// training do. Each head may then seem harmless beside the other.
+bool is_clearly_worse(const Evaluation& figures, const Evaluation& other) {
+  constexpr double kFactor = 1.5;
+  constexpr double kMargin = 0.01;
+  const auto lack = [](const Evaluation& of) {
+    return 1 - (of.uncapped_map50() + of.uncapped_map50_95()) / 2;
+  };
+  return lack(figures) > kFactor * lack(other) + kMargin;
+}
+
 std::string text_of(const Evaluation& figures) {
   return fmt::format("mAP50 {:.1f} and mAP50-95 {:.1f}", 100 * figures.uncapped_map50(),
                      100 * figures.uncapped_map50_95());
@@ -179,10 +190,14 @@ void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainRe
     if (had_proposer && !kept.proposer && kept.refiner) again.emplace(trial_of(model));
     if (kept.proposer || kept.refiner)
       result.held_out = settle(again && !again->is_empty() ? *again : trial, model);
-    monitor.note(
-        fmt::format("On the held-out pictures the trees alone reach {}{}.\n{}", text_of(*of_trees),
-                    result.held_out ? ", and with deep channels " + text_of(*result.held_out) : "",
-                    fmt::join(lines, "\n")));
+    const std::string with =
+        result.held_out ? ", and with deep channels " + text_of(*result.held_out) : "";
+    if (result.held_out && is_clearly_worse(*result.held_out, *of_trees)) {
+      result.held_out.reset();
+      lines = {"- It leaves out the deep channels."};
+    }
+    monitor.note(fmt::format("On the held-out pictures the trees alone reach {}{}.\n{}",
+                             text_of(*of_trees), with, fmt::join(lines, "\n")));
   }
   if (result.held_out) return;
   model = alone;
@@ -194,7 +209,7 @@ void measure_on_held_out(const Corpus& corpus, ProgressMonitor& monitor, TrainRe
 void measure(const Corpus& corpus, ProgressMonitor& monitor, TrainResult& result) {
   monitor.begin_finishing();
   if (corpus.has_held_out()) measure_on_held_out(corpus, monitor, result);
-  if (result.held_out) result.quality = quality_of(*result.held_out);
+  if (result.held_out) result.quality = quality_of(*result.held_out, corpus);
   const Cascade& model = result.cascade.value();
   if (!model->uses_colour) return;
   const Evaluation gray =

@@ -47,8 +47,10 @@ void add_table(const Evaluation& evaluation, std::vector<std::string>& lines) {
 
 std::string verdict_of(const TrainResult& result) {
   if (result.quality == Quality::kUsable) return "is ready to use";
-  if (result.quality == Quality::kUnmeasured)
-    return "is made, but was not measured on held-out pictures";
+  if (result.quality == Quality::kUnmeasured) {
+    return result.held_out ? "does well on its own video, but was not measured on another"
+                           : "is made, but was not measured on held-out pictures";
+  }
   std::vector<std::string> names;
   for (const ClassEvaluation& row :
        result.held_out ? std::span(result.held_out->classes) : std::span<const ClassEvaluation>()) {
@@ -68,6 +70,12 @@ const ClassEvaluation& weakest_class(const Evaluation& evaluation) {
 }
 
 Quality quality_of(const Evaluation& evaluation) { return quality_of(weakest_class(evaluation)); }
+
+Quality quality_of(const Evaluation& evaluation, const Corpus& corpus) {
+  const Quality quality = quality_of(evaluation);
+  return quality == Quality::kUsable && corpus.is_judged_on_learnt_videos() ? Quality::kUnmeasured
+                                                                            : quality;
+}
 
 Quality quality_of(double recall) {
   return recall < kPoorPrecision ? Quality::kPoor

@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "haarvest/train.h"
+#include "train/corpus/corpus.h"
 
 namespace haarvest {
 
@@ -12,6 +13,9 @@ const ClassEvaluation& weakest_class(const Evaluation& evaluation);
 
 /// That of its weakest class.
 Quality quality_of(const Evaluation& evaluation);
+/// The same for the held-out pictures. Frames of a video that a model learnt from can show that it
+/// falls short, but not that it is ready.
+Quality quality_of(const Evaluation& evaluation, const Corpus& corpus);
 /// Of a detector that finds this share of the objects, where its false detections are not counted.
 Quality quality_of(double recall);
 
