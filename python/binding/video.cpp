@@ -53,7 +53,7 @@ PictureView picture_in(nb::handle source) {
 }
 
 void bind_video(nb::module_& module) {
-  nb::class_<Video>(module, "Video", nb::is_weak_referenceable())
+  nb::class_<Video>(module, "Video")
       .def(nb::init<const std::filesystem::path&, bool, int, std::optional<bool>>(),
            nb::arg("source"), nb::arg("colour"), nb::arg("threads"), nb::arg("live").none())
       .def("advance", &Video::advance)

@@ -29,8 +29,7 @@ VideoReader reader_of(const std::filesystem::path& source, const VideoOptions& o
 OpenVideo open(const std::filesystem::path& source, const VideoOptions& options) {
   const auto reader = std::make_shared<VideoReader>(reader_of(source, options));
   return {[reader] { return reader->next(); },
-          [reader] { return reader->is_live() ? "" : reader->shortfall(); }, reader->frame_count(),
-          reader->frames_per_second()};
+          [reader] { return reader->is_live() ? "" : reader->shortfall(); }};
 }
 
 Played play(const Playback& playback, Observer& observer, const FrameWork& work) {

@@ -49,8 +49,6 @@ struct Redacted {
 struct OpenVideo {
   std::function<const Frame*()> next;
   std::function<std::string()> shortfall;  ///< Empty for a live source.
-  std::optional<std::size_t> frame_count;
-  double frames_per_second = 0;
 };
 
 struct VideoTools {
