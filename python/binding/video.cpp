@@ -62,7 +62,13 @@ void bind_video(nb::module_& module) {
       .def_prop_ro("seconds", [](const Video& video) { return video.frame().seconds; })
       .def("pixels", [](const Video& video) {
         const Frame& frame = video.frame();
-        return array_of(haarvest::copy_of({frame.bgr, frame.gray.size(), 3}).with_bands({2, 1, 0}));
+        Raster rgb(frame.gray.size(), 3);
+        std::uint8_t* to = rgb.samples.data();
+        const std::uint8_t* const end = frame.bgr + rgb.samples.size();
+        for (const std::uint8_t* from = frame.bgr; from != end; from += 3) {
+          for (int band = 2; band >= 0; --band) *to++ = from[band];
+        }
+        return array_of(std::move(rgb));
       });
   module.def("is_video", is_video);
   module.def("shown_name", [](const std::filesystem::path& source) {
