@@ -133,9 +133,4 @@ Observer& console() {
   return console;
 }
 
-std::vector<std::string>& program_arguments() {
-  static std::vector<std::string> arguments;
-  return arguments;
-}
-
 }  // namespace haarvest::cli

@@ -35,7 +35,4 @@ bool interrupted();
 /// All of the above, for the library's jobs.
 Observer& console();
 
-/// Those after the program's name, which main sets.
-std::vector<std::string>& program_arguments();
-
 }  // namespace haarvest::cli

@@ -58,8 +58,9 @@ class DetectAction final : public Action {
     command.option("--margin", margin_,
                    "With --save-crops: share of a box's width or height to add on each side");
     declare_saved_labels(command, labels_);
-    command.flag("--whole-picture,--crops", whole_pictures_,
+    command.flag("--whole-picture", whole_pictures_,
                  "Do not search: accept or reject each picture as one object");
+    command.flag("--crops", whole_pictures_, "Another name for --whole-picture");
     declare_streams(command, video_options_);
     models_.declare_others(command);
     scan_.declare(command);
@@ -109,7 +110,7 @@ class DetectAction final : public Action {
     require_option(layout_.zones.empty() || layout_.counts, "--zone needs --count");
     require_option(!crops_.empty() || !command.given("--margin"), "--margin needs --save-crops");
     require_range("the margin", margin_, 0, 10);
-    if (std::ranges::count(program_arguments(), "--crops") > 0 && crops_.empty()) {
+    if (command.given("--crops") && crops_.empty()) {
       say("--crops means --whole-picture, and saves nothing. To cut objects out, use --save-crops "
           "FOLDER.");
     }

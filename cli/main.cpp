@@ -61,7 +61,6 @@ int main(int argc, char** argv) {
     // Through a link called opencv_traincascade or opencv_createsamples, old scripts run unchanged.
     const std::string name = std::filesystem::path(argv[0]).filename().string();
     if (name.starts_with("opencv_")) arguments.insert(arguments.begin(), name.substr(7));
-    program_arguments() = arguments;
     keep_secret(arguments);
     return run(std::move(arguments));
   } catch (const OptionError& error) {
