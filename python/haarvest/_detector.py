@@ -73,7 +73,8 @@ class Detector:
     def __init__(self, models: "Iterable[Model | Path] | Model | Path") -> None:
         listed = [models] if isinstance(models, str | os.PathLike | Model) else models
         loaded = [model if isinstance(model, Model) else load(model) for model in listed]
-        self._are_face: list[bool] = [model._is_face for model in loaded]
+        #: Which are the built-in "face", which `redact` replaces.
+        self._are_face: list[bool] = [model._are_face[0] for model in loaded]
         self._cascades: list[_core.Cascade] = [model._cascade for model in loaded]
         self._detector = _core.Detector(self._cascades)
         self._classes = tuple(self._detector.classes)
@@ -193,15 +194,13 @@ class Model(Detector):
 
     def __init__(self, cascade: _core.Cascade, is_face: bool = False) -> None:
         self._cascade = cascade
-        #: Whether it is the built-in "face", which `redact` replaces.
-        self._is_face = is_face
+        self._are_face = [is_face]
         if cascade.why_unfinished:
             warnings.warn(cascade.why_unfinished, stacklevel=3)
         super().__init__([self])
 
     def __reduce__(self) -> tuple[object, ...]:
-        state = {"_is_face": self._is_face, "_are_face": self._are_face}
-        return load, (self._cascade.json().encode(),), state
+        return load, (self._cascade.json().encode(),), {"_are_face": self._are_face}
 
     def __repr__(self) -> str:
         window = "{}x{}, ".format(*self.window) if self.window else ""
