@@ -150,7 +150,6 @@ class TrackAction final : public Action {
     }
   }
 
-  /// Objects are in their class's colour, or else in their own.
   std::vector<Mark> marks_of(const std::vector<TrackedObject>& objects, const CountLayout& layout,
                              Size frame) {
     std::vector<Mark> marks;
@@ -168,8 +167,9 @@ class TrackAction final : public Action {
     }
     for (const auto& [id, detection, detected] : objects) {
       const Legend& legend = layout.legend;
-      marks.push_back(mark_of_track(detection, id, legend.name_of(detection),
-                                    legend.names_classes() ? legend.class_of(detection) : id - 1));
+      marks.push_back(mark_of_track(
+          detection, id, legend.name_of(detection),
+          legend.names_classes() ? std::optional(legend.class_of(detection)) : std::nullopt));
     }
     return marks;
   }

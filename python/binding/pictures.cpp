@@ -59,9 +59,10 @@ auto drawn(const nb::ndarray<const std::uint8_t, nb::shape<-1, -1, 3>, nb::c_con
   for (const auto& [row, id] : found) {
     const auto& [x, y, width, height, score, angle, model, class_id, name, is_confidence] = row;
     const Detection detection{.box = {x, y, width, height}, .score = score, .angle = angle};
-    const int colour = !name.empty() ? class_id : id > 0 ? id - 1 : model;
-    marks.push_back(id > 0 ? mark_of_track(detection, id, name, colour)
-                           : mark_of_detection(detection, is_confidence, name, colour));
+    const auto class_index = name.empty() ? std::nullopt : std::optional(class_id);
+    marks.push_back(
+        id > 0 ? mark_of_track(detection, id, name, class_index)
+               : mark_of_detection(detection, is_confidence, name, class_index.value_or(model)));
   }
   const Size size{static_cast<int>(rgb.shape(1)), static_cast<int>(rgb.shape(0))};
   return array_of(released([&] {

@@ -61,8 +61,10 @@ Mark mark_of_detection(const Detection& found, bool is_confidence, const std::st
   return {found.box, found.angle, name.empty() ? score : name + " " + score, colour};
 }
 
-Mark mark_of_track(const Detection& found, int id, const std::string& name, int colour) {
-  return {found.box, found.angle, fmt::format("{}{}{}", id, name.empty() ? "" : " ", name), colour};
+Mark mark_of_track(const Detection& found, int id, const std::string& name,
+                   std::optional<int> class_index) {
+  return {found.box, found.angle, fmt::format("{}{}{}", id, name.empty() ? "" : " ", name),
+          class_index.value_or(id - 1)};
 }
 
 std::vector<Mark> marks_of(std::span<const Detection> detections) {
