@@ -42,7 +42,6 @@ Layers decode_for_copy(const std::filesystem::path& file, const std::string& ext
                        bool in_colour = false);
 Packing packing_of(const std::filesystem::path& file);
 
-bool can_encode(const std::string& extension);
 bool holds_profile(const std::string& extension);
 bool holds_alpha(const std::string& extension);
 

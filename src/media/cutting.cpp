@@ -87,8 +87,6 @@ void write_crops(const std::uint8_t* bgr, Size size, std::span<const Crop> crops
   }
 }
 
-bool can_copy_as(const std::string& extension) { return can_encode(extension); }
-
 std::string hidden_copy(const std::filesystem::path& source, std::span<const Rect> regions,
                         HidingStyle style, const std::string& extension) {
   Layers copy = decode_for_copy(source, extension);

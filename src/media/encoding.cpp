@@ -144,7 +144,7 @@ bool holds_alpha(const std::string& extension) {
                   {".png", ".tif", ".webp", ".gif", ".heic", ".avif", ".jxl"});
 }
 
-bool can_encode(const std::string& extension) {
+bool can_copy_as(const std::string& extension) {
   const std::string format = usual_extension(extension);
   if (is_among(format, {".jpg", ".png", ".tif", ".bmp"})) return true;
   if (!is_pnm(format) && !is_among(format, {".webp", ".gif", ".heic", ".avif", ".jp2", ".jxl"}))

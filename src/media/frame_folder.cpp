@@ -11,9 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-class FrameFolder final : public FrameSource {
+class FolderSource final : public FrameSource {
  public:
-  explicit FrameFolder(const fs::path& folder) {
+  explicit FolderSource(const fs::path& folder) {
     for (const fs::path& file : pictures_in(folder))
       files_.emplace_back(counting_order(file.string()), file);
     if (files_.empty()) fail("{}: holds no pictures", folder.string());
@@ -40,7 +40,7 @@ class FrameFolder final : public FrameSource {
 }  // namespace
 
 std::unique_ptr<FrameSource> open_frame_folder(const fs::path& folder) {
-  return std::make_unique<FrameFolder>(folder);
+  return std::make_unique<FolderSource>(folder);
 }
 
 }  // namespace haarvest

@@ -4,6 +4,7 @@
 
 #include "base/errors.h"
 #include "base/files.h"
+#include "base/text.h"
 
 namespace haarvest {
 
@@ -64,9 +65,7 @@ void write_picture(PictureView picture, const fs::path& file, OutputKind kind) {
 }
 
 bool can_write_picture(const fs::path& file) {
-  const std::string extension = lower_extension(file);
-  return extension == ".png" || extension == ".jpg" || extension == ".jpeg" ||
-         extension == ".bmp" || extension == ".tif" || extension == ".tiff";
+  return is_among(lower_extension(file), {".png", ".jpg", ".jpeg", ".bmp", ".tif", ".tiff"});
 }
 
 }  // namespace haarvest
