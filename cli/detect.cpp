@@ -68,7 +68,8 @@ class DetectAction final : public Action {
   }
 
   Status run(const Command& command) override {
-    layout_.frames = std::ranges::any_of(inputs_, is_video);
+    layout_.frames = std::ranges::any_of(
+        inputs_, [](const fs::path& input) { return InputFile::of(input).video; });
     if (!layout_.frames && inputs_.size() <= kBatch && !labels_.wanted())
       expect_only_pictures(inputs_);
     layout_.zones = zone_arguments_.parse();

@@ -70,7 +70,8 @@ void bind_video(nb::module_& module) {
         }
         return array_of(std::move(rgb));
       });
-  module.def("is_video", is_video);
+  module.def("has_frames",
+             [](const std::filesystem::path& source) { return InputFile::of(source).video; });
   module.def("shown_name", [](const std::filesystem::path& source) {
     return std::filesystem::path(InputFile::of(source).shown);
   });

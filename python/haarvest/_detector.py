@@ -121,7 +121,7 @@ class Detector:
     ) -> Detections[Detection]:
         if isinstance(picture, str | os.PathLike):
             os.stat(picture)  # For Python's own errors, such as FileNotFoundError.
-            if not _is_picture_file(picture) and not os.fspath(picture).lower().endswith(".gif"):
+            if not _is_picture_file(picture):
                 raise _core.Error(f"{picture}: is a folder or a video; give it to detect_all")
             return next(self._detect_files([picture], keywords, strict=True))
         rows = self._detector.detect(self._pixels(picture, channels), keywords)
@@ -146,7 +146,7 @@ class Detector:
     def _detect_in(
         self, source: Path | int, keywords: dict[str, object], live: bool | None
     ) -> Iterator[Detections[Detection]]:
-        if isinstance(source, int) or _core.is_video(source):
+        if isinstance(source, int) or _core.has_frames(source):
             return results_by_frame(
                 source,
                 lambda video: self._results(self._detector.detect(video, keywords)),
@@ -185,8 +185,9 @@ class Detector:
 
 
 def _is_picture_file(source: object) -> bool:
-    is_path = isinstance(source, str | os.PathLike)
-    return is_path and not os.path.isdir(path := cast(Path, source)) and not _core.is_video(path)
+    return isinstance(source, str | os.PathLike) and not (
+        os.path.isdir(source) or _core.has_frames(source)
+    )
 
 
 class Model(Detector):

@@ -36,13 +36,19 @@ bool is_video(const fs::path& source) {
 }
 
 bool has_frames(const fs::path& source) {
-  return is_video(source) && (!is_picture_name(source) || read_picture_header(source).pages > 1);
+  if (!is_video(source)) return false;
+  return is_stream(source) || !is_picture_name(source) || read_picture_header(source).pages > 1;
 }
 
 InputFile InputFile::of(const fs::path& source) {
-  return {source, without_secrets(source.string()),
-          is_stream(source) && !camera_number(source) ? "stream" : source.filename(),
-          is_video(source)};
+  InputFile input{source, without_secrets(source.string()),
+                  is_stream(source) && !camera_number(source) ? "stream" : source.filename()};
+  try {
+    input.video = has_frames(source);
+  } catch (const Error&) {
+    input.video = false;  // It is named when its turn comes.
+  }
+  return input;
 }
 
 Picture read_for_search(const fs::path& file, const Detector& detector,

@@ -27,7 +27,7 @@ struct InputFile {
   std::filesystem::path source;
   std::string shown;           ///< For results and messages: an address has lost its password.
   std::filesystem::path name;  ///< Its path within its folder; for a stream or camera, a word.
-  bool video = false;
+  bool video = false;          ///< As has_frames says. A GIF file that cannot be read is a picture.
 
   static InputFile of(const std::filesystem::path& source);
 };

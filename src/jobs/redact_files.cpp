@@ -28,16 +28,6 @@ Detector strict_face() {
   return Detector(Cascade(load_cascade("face").branches(), {.min_score = kThreshold}));
 }
 
-/// A GIF file of one frame is a picture, and keeps its format.
-InputFile with_true_kind(InputFile input) {
-  try {
-    input.video = has_frames(input.source);
-  } catch (const Error&) {
-    input.video = false;  // It is named when its turn comes.
-  }
-  return input;
-}
-
 class FileRedactor {
  public:
   FileRedactor(RedactionPlan plan, Observer& observer)
@@ -117,7 +107,7 @@ class FileRedactor {
   }
 
   std::vector<Redaction> single_job() const {
-    const InputFile input = with_true_kind(InputFile::of(plan_.input));
+    const InputFile input = InputFile::of(plan_.input);
     if (fs::is_directory(plan_.output) || !plan_.output.has_filename())
       return {{input, writable_name(plan_.output / input.name, input.video)}};
     require_option(input.video || can_copy_as(lower_extension(plan_.output)),
@@ -135,8 +125,8 @@ class FileRedactor {
     UniqueNames names;
     for (const fs::path& file : files_in(plan_.input)) {
       if (is_earlier_output(file, plan_.input, plan_.output)) continue;
-      const InputFile input = with_true_kind(
-          {file, file.string(), file.lexically_relative(plan_.input), is_video(file)});
+      InputFile input = InputFile::of(file);
+      input.name = file.lexically_relative(plan_.input);
       if (input.video || is_picture_name(file)) {
         jobs.push_back({input, names.take(writable_name(plan_.output / input.name, input.video))});
       } else {

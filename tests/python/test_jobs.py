@@ -81,6 +81,20 @@ def test_what_cannot_be_read_is_named(frames, clip, tmp_path):
         FACE.detect(clip)
 
 
+def test_a_gif_file_is_a_video_only_if_it_moves(tmp_path):
+    still, moving = tmp_path / "still.gif", tmp_path / "moving.gif"
+    portrait().save(still)
+    portrait().save(moving, save_all=True, append_images=[portrait().rotate(5)], duration=100)
+    assert [found.frame for found in FACE.detect_all([still, moving])] == [None, 0, 1]
+    assert list(FACE.detect_all(still)) == [FACE.detect(still)]
+    for file in (still, moving):
+        assert ("frame" in table_of("detect", "face", file, "--format", "csv")[0]) == (
+            file == moving
+        )
+    with pytest.raises(haarvest.Error, match="detect_all"):
+        FACE.detect(moving)
+
+
 def test_a_heic_file_is_read(photo, tmp_path):
     (copy,) = haarvest.redact("face", photo, tmp_path / "a.heic", margin=0)
     assert haarvest.to_gray(copy).shape == (240, 320)
