@@ -5,7 +5,6 @@ xml                   faces as an OpenCV cascade, run by OpenCV
 belykh                plates with the published setting: prefix, Discrete, 2,000 learners
 turned                plates trained with wide jitter, on turned and slanted photographs
 built-in              the shipped face model
-release               WaldBoost on plates and faces, beside the program that --release names
 """
 
 import argparse
@@ -24,7 +23,6 @@ from common import (
     Box,
     Word,
     arguments,
-    full_path,
     output_of,
     percents,
     read_info,
@@ -61,9 +59,9 @@ class Bench:
             named.append(self.data / "backgrounds/scenes")
         return [*named, *map(str, options)]
 
-    def train(self, task: str, name: str, *options: Word, program: Path = HAARVEST) -> Path:
+    def train(self, task: str, name: str, *options: Word) -> Path:
         model = self.work / f"{task}-{name}"
-        command = [program, "train", *self.inputs(task), "--threads", self.args.threads, *options]
+        command = [HAARVEST, "train", *self.inputs(task), "--threads", self.args.threads, *options]
         cost = run([*command, "-o", model], model.with_suffix(".log"))
         print(f"{task}, {name}: {cost.seconds:.0f} s, {cost.peak_megabytes:.0f} MB", flush=True)
         return model
@@ -106,11 +104,6 @@ class Bench:
                 self.score_plates(model)
             else:
                 self.score_cars(model)
-
-    def release(self) -> None:
-        for name, program in [("earlier", self.args.release), ("now", HAARVEST)]:
-            self.score_plates(self.train("plates", f"{name}.json", program=program))
-            self.score(self.train("faces", f"{name}.json", program=program), FACE_TEST, FACE_COUNTS)
 
     def xml(self) -> None:
         model = self.train("faces", "cascade.xml")
@@ -182,8 +175,7 @@ def equal_error_recall(truth: dict[Path, list[Box]], detections: Path, multi: bo
 def main() -> None:
     parser = arguments(__doc__)
     parts = ["faces", "plates", "cars", "xml", "belykh", "turned", "built-in"]
-    parser.add_argument("--parts", nargs="+", choices=[*parts, "release"], default=parts)
-    parser.add_argument("--release", type=full_path, help="an earlier version of the command")
+    parser.add_argument("--parts", nargs="+", choices=parts, default=parts)
     parser.add_argument("--methods", nargs="+", choices=METHODS, default=METHODS)
     bench = Bench(parser.parse_args())
     for part in bench.args.parts:
