@@ -8,8 +8,9 @@ import pytest
 
 import haarvest
 from haarvest._detector import ScanOptions
+from haarvest._labelling import LabelOptions
 from haarvest._options import TrainOptions
-from support import QUICK, ROOT
+from support import BIN, QUICK, ROOT, output_of
 
 
 def keywords_of(command):
@@ -21,6 +22,10 @@ def keywords_of(command):
 def test_the_stubs_have_every_option():
     assert set(typing.get_type_hints(TrainOptions)) | {"resume"} == keywords_of("train")
     assert set(typing.get_type_hints(ScanOptions)) == keywords_of("detect")
+    flags = re.findall(
+        r"^  --(?!no-)([\w-]+)", output_of(BIN / "haarvest", "label", "--help"), re.M
+    )
+    assert LabelOptions.__optional_keys__ == set(flags) - {"frames", "port"}
 
 
 def test_each_keyword_reaches_the_library():

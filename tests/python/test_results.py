@@ -130,6 +130,10 @@ def test_drawings_are_the_command_lines_with_names_in_any_script(tmp_path, photo
     assert len(set(labels)) == len(labels)
 
 
+def test_a_tracked_object_has_a_detections_fields_and_two_more():
+    assert haarvest.TrackedObject._fields == (*haarvest.Detection._fields, "id", "detected")
+
+
 def test_the_tracker_gives_the_command_lines_tracks(tmp_path):
     tracker = haarvest.Tracker(FACE, interval=7)
     ours = []
