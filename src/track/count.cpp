@@ -6,6 +6,8 @@
 #include <optional>
 #include <set>
 
+#include "image/subpixels.h"
+#include "track/path.h"
 #include "track/zones.h"
 
 namespace haarvest {
@@ -13,9 +15,6 @@ namespace {
 
 constexpr double kClearance = 0.1;  ///< In lengths of the object's longer side.
 constexpr double kBeside = 2.5;     ///< In sizes.
-
-Vector centre_at(const Waypoint& point) { return {point.x, point.y}; }
-double size_at(const Waypoint& point) { return std::sqrt(point.detection.box.area()); }
 
 Waypoint partway(const Waypoint& from, Waypoint to, double share) {
   to.x = std::lerp(from.x, to.x, share);
@@ -117,20 +116,18 @@ class TrackCounter::State {
 
  private:
   void start(std::size_t zone, const Waypoint& point, Passage& passage) {
-    passage.depth = depth_in(zones_[zone], centre_at(point));
+    passage.depth = depth_in(zones_[zone], place_of(point));
     passage.is_beyond = passage.depth > 0 && zones_[zone].is_line();
     passage.crossing = point;
   }
 
   /// In short steps, since a fast object may pass through a zone between two frames.
   void go(std::size_t zone, const Waypoint& from, const Waypoint& to, Passage& passage) {
-    const double clearance =
-        std::min(kClearance * std::max(to.detection.box.width, to.detection.box.height),
-                 most_clearances_[zone]);
-    const double way = std::abs(centre_at(to) - centre_at(from));
+    const double clearance = std::min(kClearance * length_of(to), most_clearances_[zone]);
+    const double way = std::abs(place_of(to) - place_of(from));
     const int steps = static_cast<int>(std::clamp(way / clearance, 0.0, 1000.0)) + 1;
     for (int step = 1; step <= steps; ++step) {
-      const double depth = depth_in(zones_[zone], centre_at(partway(from, to, 1.0 * step / steps)));
+      const double depth = depth_in(zones_[zone], place_of(partway(from, to, 1.0 * step / steps)));
       if ((depth > 0) != (passage.depth > 0))
         passage.crossing = partway(from, to, (step - depth / (depth - passage.depth)) / steps);
       passage.depth = depth;
@@ -151,9 +148,10 @@ class TrackCounter::State {
     }
     if (!place.is_line() || passage.has_crossed) return;
     const auto is_beside = [&](const Waypoint& near, const Waypoint& far) {
-      const double depth = std::abs(depth_in(place, centre_at(near)));
-      return is_abreast(place, centre_at(near)) && depth < kBeside * size_at(near) &&
-             std::abs(depth_in(place, centre_at(far))) > depth + size_at(near);
+      const double depth = std::abs(depth_in(place, place_of(near)));
+      const double size = size_of(near.detection.box.size());
+      return is_abreast(place, place_of(near)) && depth < kBeside * size &&
+             std::abs(depth_in(place, place_of(far))) > depth + size;
     };
     if ((journey.first.frame >= 1 && is_beside(journey.first, point)) ||
         (point.end == PathEnd::kLost && is_beside(point, journey.first)))
@@ -172,7 +170,7 @@ class TrackCounter::State {
                     .seconds = at.seconds,
                     .place = {at.x, at.y}};
     if (zones_[zone].is_line()) {
-      if (!is_abreast(zones_[zone], centre_at(at))) return;
+      if (!is_abreast(zones_[zone], place_of(at))) return;
       event.kind = is_beyond ? EventKind::kForward : EventKind::kBackward;
     } else {
       event.kind = is_beyond ? EventKind::kEntry : EventKind::kExit;

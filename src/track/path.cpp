@@ -14,12 +14,6 @@ constexpr double kMostUnseen = 1.4;   ///< The longest way from there to where i
 constexpr double kClearWay = 0.3;     ///< The way that shows its direction.
 constexpr double kMostHeldSeconds = 10;
 
-Vector place_of(const Waypoint& point) { return {point.x, point.y}; }
-
-double length_of(const Waypoint& point) {
-  return std::max(point.detection.box.width, point.detection.box.height);
-}
-
 /// The way from a point to just outside the frame, as a multiple of `velocity`.
 double seconds_to_leave(const Waypoint& from, Vector velocity, Size frame) {
   const double margin = kBeyondEdge * length_of(from);

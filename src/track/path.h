@@ -1,11 +1,19 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "haarvest/track.h"
 #include "track/optical_flow.h"
 
 namespace haarvest {
+
+inline Vector place_of(const Waypoint& point) { return {point.x, point.y}; }
+
+/// The longer side of its box.
+inline double length_of(const Waypoint& point) {
+  return std::max(point.detection.box.width, point.detection.box.height);
+}
 
 /// The frame in hand, and what is known of those before it.
 struct FrameContext {
