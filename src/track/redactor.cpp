@@ -25,7 +25,7 @@ constexpr float kShareInPictures = 0.1F;
 constexpr float kShareInVideos = 0.3F;
 /// A deep pyramid searches so small a picture at twice its size, since its objects are small too.
 constexpr std::int64_t kMostEnlargedPixels = std::int64_t{640} * 480;
-/// A candidate casts doubt from this share of the lowered threshold, and up to its inverse.
+/// A detection casts doubt from this share of the lowered threshold, and up to its inverse.
 constexpr double kLeastNearness = 0.3;
 /// Frames for which an object is followed each way from a detection: the least, what each detection
 /// over the model's own threshold adds, and the most.
@@ -102,7 +102,7 @@ void draw_out(Boxes& boxes, int end, int direction) {
   }
 }
 
-struct Path {
+struct Trail {
   Boxes boxes;
   std::set<int> detected;  ///< The frames in which it passed the lowered threshold.
   int sure_detections = 0;
@@ -184,7 +184,7 @@ class Redactor::State {
     const std::vector<Cascade>& models = detector_.cascades();
     const auto usual = [&](int model) { return models[model]->min_score / kShareInVideos; };
     PictureRegions result;
-    for (Detection found : candidates_in(picture)) {
+    for (Detection found : detections_in(picture)) {
       const float share =
           pyramid_of(models[found.model]) != nullptr ? kShareInVideos : kShareInPictures;
       const double least = options_.detect.min_score.value_or(share * usual(found.model));
@@ -206,16 +206,16 @@ class Redactor::State {
     const std::vector<TrackedObject> objects = tracker_.update(frame);
     keep(frame);
     for (const TrackedObject& object : objects) {
-      Path& path = paths_[object.id];
-      if (!path.boxes.contains(frames_ - 1)) follow_back(object.detection, path);
-      path.boxes[frames_] = bounds_of(object.detection);
+      Trail& trail = trails_[object.id];
+      if (!trail.boxes.contains(frames_ - 1)) follow_back(object.detection, trail);
+      trail.boxes[frames_] = bounds_of(object.detection);
       const float lowered = detector_.cascades()[object.detection.model]->min_score;
       const double score = object.detection.score;
       if (!object.detected || score < options_.detect.min_score.value_or(lowered)) continue;
-      path.detected.insert(frames_);
+      trail.detected.insert(frames_);
       if (score < lowered / kShareInVideos) continue;
-      ++path.sure_detections;
-      sights_.emplace(frames_, path.boxes[frames_]);
+      ++trail.sure_detections;
+      sights_.emplace(frames_, trail.boxes[frames_]);
     }
     ++frames_;
   }
@@ -223,7 +223,7 @@ class Redactor::State {
   std::vector<std::vector<Rect>> regions_by_frame() const {
     std::vector<std::vector<Rect>> regions(frames_);
     std::vector<Boxes> ways = ways_while_away(sights_);
-    for (const auto& [id, path] : paths_) ways.push_back(path.covered());
+    for (const auto& [id, trail] : trails_) ways.push_back(trail.covered());
     for (const Boxes& way : ways) {
       for (const auto& [frame, box] : way) {
         if (frame >= 0 && frame < frames_)
@@ -235,7 +235,7 @@ class Redactor::State {
 
  private:
   /// A deep pyramid searches a small picture at twice its size, which would mislead other models.
-  std::vector<Detection> candidates_in(PictureView picture) const {
+  std::vector<Detection> detections_in(PictureView picture) const {
     const std::vector<Cascade>& models = detector_.cascades();
     DetectOptions every = options_.detect;
     every.min_score = 0;
@@ -276,17 +276,19 @@ class Redactor::State {
     if (recent_.size() > kMostFollowed) recent_.pop_back();
   }
 
-  /// Through the recent frames, until it is lost or its path is known.
-  void follow_back(const Detection& detection, Path& path) const {
+  /// Through the recent frames, until it is lost or its trail is known.
+  void follow_back(const Detection& detection, Trail& trail) const {
     Pose pose = scaled(Pose::of({detection.box, detection.angle}), kept_scale_);
     Follower follower;
     follower.restart(recent_.front(), pose);
     Vector shift;
-    for (int age = 1; age < std::ssize(recent_) && !path.boxes.contains(frames_ - age); ++age) {
+    for (int age = 1; age < std::ssize(recent_) && !trail.boxes.contains(frames_ - age); ++age) {
       const Vector before = pose.centre;
-      if (!follower.advance(recent_[age], shift, [](Vector, Vector) { return true; }, pose)) return;
+      if (!follower.advance(
+              recent_[age], shift, [](Vector, Vector) { return true; }, pose))
+        return;
       shift = pose.centre - before;
-      path.boxes[frames_ - age] = scaled(pose, 1 / kept_scale_).box().bounds();
+      trail.boxes[frames_ - age] = scaled(pose, 1 / kept_scale_).box().bounds();
     }
   }
 
@@ -298,7 +300,7 @@ class Redactor::State {
   Size size_;
   std::deque<GrayImage> recent_;  ///< The newest first.
   double kept_scale_ = 1;
-  std::map<int, Path> paths_;
+  std::map<int, Trail> trails_;
   Sights sights_;
 };
 
