@@ -87,6 +87,7 @@ add_library(haarvest_core OBJECT
   track/path.cpp
   track/pose.cpp
   track/scene_cut.cpp
+  track/searcher.cpp
   track/tally.cpp
   track/track.cpp
   track/tracker.cpp)

@@ -6,56 +6,35 @@
 
 #include "base/errors.h"
 #include "base/parallel.h"
-#include "haarvest/legend.h"
 #include "haarvest/track.h"
-#include "track/change_watch.h"
 #include "track/matching.h"
 #include "track/options.h"
 #include "track/scene_cut.h"
+#include "track/searcher.h"
 #include "track/tally.h"
 #include "track/track.h"
 
 namespace haarvest {
 namespace {
 
-/// A known object is recognised from this share of the score that a new one needs.
-constexpr double kKnownShare = 0.2;
-/// From this share a strength is certain, as a confidence is from half way to 1.
-constexpr double kCertainShare = 5;
-/// The longest time between whole searches, when nothing stirs.
-constexpr double kRestingSeconds = 0.4;
-/// Parts that cover more of the frame take as long to search as all of it.
-constexpr double kMostShareInParts = 0.6;
-/// An object that moves so many sizes a frame is fast. All frames are then searched for a while.
+/// An object that moves so many sizes a frame is fast.
 constexpr double kFast = 0.3;
-constexpr double kAlertSeconds = 2;
 constexpr double kBrisk = 0.1;  ///< From this speed a sudden halt would lose an object.
-/// How long the surroundings of a hidden object are searched.
-constexpr double kSoughtSeconds = 1.2;
-constexpr double kSoughtMargin = 0.625;  ///< On each side, as a share of its box.
 /// The least time for which a hidden object is awaited near where it was.
 constexpr double kAwaitedSeconds = 60;
-/// Times that were summed from frame to frame are this exact.
-constexpr double kTimeRounding = 1e-6;
+
+TrackOptions validated(TrackOptions options) {
+  describe(options).check();
+  require_range("the least patience", options.least_patience, 0, 1e9);
+  return options;
+}
 
 }  // namespace
 
 class Tracker::State {
  public:
   State(Detector detector, TrackOptions options)
-      : detector_(std::move(detector)),
-        legend_(detector_),
-        options_(std::move(options)),
-        scan_(options_.detect),
-        changes_(scan_.min_size) {
-    describe(options_).check();
-    require_range("the least patience", options_.least_patience, 0, 1e9);
-    scan_.min_score = HUGE_VAL;
-    for (const Cascade& model : detector_.cascades()) {
-      validate(options_.detect, model);
-      scan_.min_score = std::min(*scan_.min_score, kKnownShare * threshold_of(model));
-    }
-  }
+      : options_(validated(std::move(options))), searcher_(std::move(detector), options_) {}
 
   std::vector<TrackedObject> update(PictureView whole, const FrameTime& time) {
     if (whole.size().empty()) fail("the frame is empty");
@@ -65,24 +44,24 @@ class Tracker::State {
     if (part.empty()) fail("the region lies outside the {} frame", to_text(whole.size()));
     waypoints_.clear();
     const double seconds = advance_clock(time);
-    if (whole_.size() != whole.size()) {
+    if (size_ != whole.size()) {
       start_shot();
       for (Track& track : tracks_) end(track, true);
       tracks_.clear();
     }
-    whole_ = whole;
-    whole_.shrink = 1;
+    size_ = whole.size();
+    whole.shrink = 1;
     part_ = part;
-    now_.frame = whole_.crop(part);
+    now_.frame = whole.crop(part);
 
-    with_threads(scan_.threads, [&] {
-      changes_.add(now_.frame);
+    with_threads(options_.detect.threads, [&] {
+      searcher_.add_frame(whole, part);
       now_.moved = is_stalled() ? 0 : seconds;
       follow();
       if (cuts_.is_cut(now_.frame) && !tracks_.empty() &&
           std::none_of(tracks_.begin(), tracks_.end(), std::mem_fn(&Track::is_followed)))
         start_shot();
-      assign(search());
+      assign(searcher_.search(tracks_, now_));
     });
     std::vector<TrackedObject> objects;
     for (Track& track : tracks_) {
@@ -103,7 +82,7 @@ class Tracker::State {
     for (Track& track : tracks_)
       end(track, !track.stands() && now_.seconds - track.last_seen() > patience());
     tracks_.clear();
-    whole_ = {};
+    size_ = {};
   }
 
   std::span<const Waypoint> waypoints() const { return waypoints_; }
@@ -111,17 +90,6 @@ class Tracker::State {
   std::string doubt() const { return tally_.doubt(options_.interval.value_or(1) > 1); }
 
  private:
-  double threshold_of(const Cascade& model) const {
-    return options_.detect.min_score.value_or(model->min_score);
-  }
-
-  double margin_of(double score, const Cascade& model) const {
-    const double threshold = threshold_of(model);
-    const double usual = std::max<double>(threshold, model->min_score);
-    const double certain = model.gives_confidences() ? (usual + 1) / 2 : kCertainShare * usual;
-    return (score - threshold) / std::max(certain - threshold, 1e-9);
-  }
-
   /// Gives the seconds since the last frame. A clock that stops or goes back is passed over.
   double advance_clock(const FrameTime& time) {
     const double number = time.number ? static_cast<double>(*time.number) : now_.number + 1;
@@ -134,7 +102,7 @@ class Tracker::State {
     now_.step = seconds / frames;
     now_.number = number;
     now_.seconds = is_first ? time.seconds.value_or(number * now_.step) : now_.seconds + seconds;
-    now_.unsearched = now_.seconds - looked_out_at_;
+    now_.unsearched = now_.seconds - searcher_.looked_out_at();
     return seconds;
   }
 
@@ -151,7 +119,7 @@ class Tracker::State {
              (track.knows_motion() ? speed_of(track) > kBrisk
                                    : now_.seconds - track.first_detected() < kRestingSeconds);
     };
-    if (std::none_of(tracks_.begin(), tracks_.end(), should_move) || !changes_.is_repeated())
+    if (std::none_of(tracks_.begin(), tracks_.end(), should_move) || !searcher_.is_repeated())
       return false;
     int votes = 0;  // One that is half hidden has lost its looks.
     for (const Track& track : tracks_) {
@@ -168,111 +136,6 @@ class Tracker::State {
     parallel_for(tracks_.size(), [&](std::size_t i) { tracks_[i].follow(now_, neighbours); });
   }
 
-  /// The whole frame if that is due, and otherwise what has changed and round each object that
-  /// needs it.
-  std::vector<Observation> search() {
-    std::vector<std::pair<Rect, DetectOptions>> parts;
-    if (!options_.interval) {
-      for (const Rect& part : changes_.changed_parts()) parts.emplace_back(part, scan_);
-      if (!parts.empty()) looked_out_at_ = now_.seconds;
-    }
-    for (const Track& track : tracks_) {
-      const Rect part = part_to_seek(track);
-      const auto holds_it = [&](const auto& other) { return intersect(other.first, part) == part; };
-      if (!part.empty() && std::none_of(parts.begin(), parts.end(), holds_it))
-        parts.emplace_back(part, options_near(track.pose().box()));
-    }
-    std::int64_t area = 0;
-    for (const auto& [part, options] : parts) area += part.area();
-    ++frames_unsearched_;
-    if (is_due() || area > (options_.interval ? 1 : kMostShareInParts) * now_.frame.size().area()) {
-      if (!options_.interval) changes_.note_search();
-      searched_at_ = looked_out_at_ = now_.seconds;
-      frames_unsearched_ = 0;
-      return observe(scan_, now_.frame.bounds());
-    }
-    std::vector<std::vector<Observation>> by_part(parts.size());
-    parallel_for(parts.size(),
-                 [&](std::size_t i) { by_part[i] = observe(parts[i].second, parts[i].first); });
-    const Size most = scan_.max_size.empty() ? now_.frame.size() : scan_.max_size;
-    std::vector<Observation> seen;
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-      for (const Observation& found : by_part[i]) {
-        const Rect& box = found.detection.box;
-        const bool is_known = std::any_of(seen.begin(), seen.end(), [&](const Observation& other) {
-          return other.class_index == found.class_index &&
-                 overlap(other.detection.box, box) >= kSamePlace;
-        });
-        // At the edge of a part, it may be a piece of an object.
-        const Rect whole = intersect(with_margin(box, 0.1), now_.frame.bounds());
-        if (!is_known && intersect(whole, parts[i].first) == whole && box.width <= most.width &&
-            box.height <= most.height)
-          seen.push_back(found);
-      }
-    }
-    return seen;
-  }
-
-  bool is_due() const {
-    if (now_.seconds == now_.shot_start) return true;
-    if (options_.interval) return frames_unsearched_ >= *options_.interval;
-    return now_.seconds - searched_at_ + kTimeRounding >= kRestingSeconds ||
-           (now_.seconds < alert_until_ && now_.moved > 0);
-  }
-
-  /// Empty if the object needs no detection.
-  Rect part_to_seek(const Track& track) const {
-    const bool is_sought = track.id == 0 ? track.frames_since_sure() <= 2
-                                         : track.needs_detection() &&
-                                               now_.seconds - track.last_seen() < kSoughtSeconds;
-    if (!is_sought) return {};
-    const Rect expected = track.pose().box().bounds();
-    const Rect since = track.is_in_sight() ? track.last_sight().box().bounds() : expected;
-    return intersect(now_.frame.bounds(), enclosing(with_margin(expected, kSoughtMargin),
-                                                    with_margin(since, kSoughtMargin)));
-  }
-
-  /// In a region of the frame. A model takes its sizes from the whole picture.
-  std::vector<Observation> observe(DetectOptions options, const Rect& region) const {
-    options.region = {part_.x + region.x, part_.y + region.y, region.width, region.height};
-    std::vector<Observation> seen;
-    for (Detection found : detector_.detect(whole_, options)) {
-      const Cascade& model = detector_.cascades()[found.model];
-      if (found.score < kKnownShare * threshold_of(model)) continue;
-      found.box.x -= part_.x;
-      found.box.y -= part_.y;
-      seen.push_back({found, Pose::of({found.box, found.angle}), Appearance(now_.frame, found.box),
-                      Appearance::around(now_.frame, found.box), legend_.class_of(found),
-                      found.score / (model->min_score > 0 ? model->min_score : 1),
-                      margin_of(found.score, model)});
-    }
-    return seen;
-  }
-
-  /// At about an object's size and angle.
-  DetectOptions options_near(const TurnedBox& turned) const {
-    DetectOptions near = scan_;
-    near.step = 1;
-    // A cascade's windows may start at the object's size. Other models keep the search of `detect`.
-    const Size least{2 * turned.box.width / 3, 2 * turned.box.height / 3};
-    const auto is_above = [&](Size size) {
-      return least.width >= size.width && least.height >= size.height;
-    };
-    const std::vector<Cascade>& models = detector_.cascades();
-    if (std::all_of(models.begin(), models.end(),
-                    [](const Cascade& m) { return m.integral() != nullptr; })) {
-      near.max_size = {};
-      if (is_above(scan_.min_size) &&
-          std::all_of(models.begin(), models.end(),
-                      [&](const Cascade& m) { return is_above(m.integral()->window); }))
-        near.min_size = least;
-    }
-    std::erase_if(near.angles,
-                  [&](double angle) { return std::abs(wrapped(angle - turned.degrees)) > 30; });
-    if (near.angles.empty()) near.angles = scan_.angles;
-    return near;
-  }
-
   /// Gives each detection to the object that it matches, or else to a new one.
   void assign(const std::vector<Observation>& seen) {
     std::vector<bool> taken(seen.size());
@@ -281,8 +144,7 @@ class Tracker::State {
       taken[pair.observation] = true;
       track.take(seen[pair.observation], now_, pair.is_jump);
       track.is_ambiguous |= pair.is_ambiguous;
-      if (is_fast(track) && track.detections_in_a_row() > 2)
-        alert_until_ = now_.seconds + kAlertSeconds;
+      if (is_fast(track) && track.detections_in_a_row() > 2) searcher_.alert(now_);
     }
     for (Track& track : tracks_) {
       if (is_detected(track)) continue;
@@ -400,24 +262,17 @@ class Tracker::State {
   Detection in_whole(Detection found) const {
     found.box.x += part_.x;
     found.box.y += part_.y;
-    if (scan_.angles.empty()) found.angle = 0;
+    if (options_.detect.angles.empty()) found.angle = 0;
     return found;
   }
 
-  const Detector detector_;
-  const Legend legend_;
   TrackOptions options_;
-  DetectOptions scan_;  ///< For weak detections too.
-  PictureView whole_;   ///< Its pixels last only during `update`.
+  Searcher searcher_;
+  Size size_;  ///< Of the whole frame.
   Rect part_;
   FrameContext now_;
   std::optional<double> clock_;  ///< The last frame's time, as it was given.
   CutWatch cuts_;
-  ChangeWatch changes_;
-  double searched_at_ = 0;    ///< The whole frame.
-  double looked_out_at_ = 0;  ///< That, or all that had changed.
-  int frames_unsearched_ = 0;
-  double alert_until_ = -HUGE_VAL;
   std::vector<Track> tracks_;
   std::vector<Waypoint> waypoints_;
   int last_id_ = 0;
