@@ -42,8 +42,7 @@ std::string remedy_for(ErrorKind kind, const Evaluation& e, const Diagnosis& d,
       // Such false detections matter only because many objects score lower still.
       if (d.counts[ErrorKind::kMissed] > d.counts[kind])
         return "False detections outscore the objects that it is unsure of, so train on more "
-               "objects like the "
-               "missed ones.";
+               "objects like the missed ones.";
       return "Give a box to any false detections that are objects, and train on more pictures that "
              "show the rest.";
     case ErrorKind::kWrongClass: return remedy_for_confusion(e, d, class_index);

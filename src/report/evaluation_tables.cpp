@@ -36,8 +36,7 @@ std::vector<std::string> remarks_on(const Evaluation& e) {
     const auto [smallest, largest] = std::ranges::minmax(unsearched, {}, &Size::area);
     remarks.push_back(
         fmt::format("{} of the missed objects {} outside the sizes that were searched, from {} to "
-                    "{}. To search "
-                    "those too, set --min-size or --max-size to take them in.",
+                    "{}. To search those too, set --min-size or --max-size to take them in.",
                     unsearched.size(), unsearched.size() == 1 ? "lies" : "lie", to_text(smallest),
                     to_text(largest)));
   }
