@@ -1,10 +1,9 @@
 #include "report/page_data.h"
 
-#include <fmt/ranges.h>
-
 #include <algorithm>
 #include <cmath>
 #include <functional>
+#include <nlohmann/json.hpp>
 
 #include "base/errors.h"
 #include "base/json.h"
@@ -15,29 +14,11 @@
 namespace haarvest {
 namespace {
 
-/// Users' text, which can then neither end the script element nor begin a comment in it.
-std::string script_string(const std::string& text) {
-  std::string safe;
-  for (const char c : json_string(text)) safe += c == '<' ? "\\u003c" : std::string(1, c);
-  return safe;
-}
-
-/// Of what `item` gives for 0 .. count - 1, unless that is empty.
-std::string json_list(std::size_t count, const std::function<std::string(std::size_t)>& item) {
-  std::string list;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (const std::string text = item(i); !text.empty()) list += (list.empty() ? "" : ",") + text;
-  }
-  return "[" + list + "]";
-}
-
-std::string json_box(const Rect& box) {
-  return fmt::format("[{},{},{},{}]", box.x, box.y, box.width, box.height);
-}
+Json json_box(const Rect& box) { return Json::array({box.x, box.y, box.width, box.height}); }
 
 template <typename Number>
-std::string or_null(const std::optional<Number>& number) {
-  return number ? fmt::format("{}", *number) : "null";
+Json or_null(const std::optional<Number>& number) {
+  return number ? Json(*number) : Json();
 }
 
 /// The score of the strongest false candidate that is left out, if any is.
@@ -59,10 +40,10 @@ bool is_kept(const Candidate& candidate, std::optional<double> cut) {
 
 /// The mistakes at the threshold come first, and then whatever is nearest to being one.
 std::vector<WantedBox> wanted_boxes(std::span<const DiagnosedDetector> detectors,
-                                    const PageLimits& limits) {
+                                    std::span<const std::optional<double>> cuts) {
   std::vector<std::pair<double, WantedBox>> ranked;
-  for (const DiagnosedDetector& detector : detectors) {
-    const Evaluation& e = *detector.evaluation;
+  for (std::size_t i = 0; i < detectors.size(); ++i) {
+    const Evaluation& e = *detectors[i].evaluation;
     const auto want = [&](std::size_t scene, const Rect& box, double score, bool is_mistake) {
       const double distance = std::abs(score - e.threshold);
       ranked.push_back({is_mistake ? -1 - distance : distance,
@@ -70,9 +51,8 @@ std::vector<WantedBox> wanted_boxes(std::span<const DiagnosedDetector> detectors
     };
     for (const LabelledObject& object : e.objects)
       want(object.scene, object.box, object.score.value_or(-HUGE_VAL), object.score < e.threshold);
-    const std::optional<double> cut = cut_score(e, limits.false_candidates);
     for (const Candidate& c : e.candidates) {
-      if (c.outcome == Outcome::kFalse && is_kept(c, cut))
+      if (c.outcome == Outcome::kFalse && is_kept(c, cuts[i]))
         want(c.scene, c.detection.box, c.detection.score, c.detection.score >= e.threshold);
     }
   }
@@ -82,25 +62,23 @@ std::vector<WantedBox> wanted_boxes(std::span<const DiagnosedDetector> detectors
   return boxes;
 }
 
-std::string json_picture(const Scene& scene, const ScoredScene& scored,
-                         const EmbeddedPicture& picture) {
-  const auto layer = [](const Rect& region, const std::string& jpeg) {
-    return fmt::format(R"([{},"{}"])", json_box(region), data_url("image/jpeg", jpeg));
-  };
+Json json_picture(const Scene& scene, const ScoredScene& scored, const EmbeddedPicture& picture) {
   const Rect whole{0, 0, scored.picture.width, scored.picture.height};
-  return fmt::format(
-      R"({{"file":{},"box":{},"unscored":{},"layers":{}}})"
-      "\n",
-      script_string(scene.file.generic_string()), json_box(whole),
-      json_list(scored.unscored.size(),
-                [&](std::size_t i) { return json_box(scored.unscored[i]); }),
-      json_list(picture.jpeg.empty() ? 0 : 1 + picture.close_ups.size(), [&](std::size_t i) {
-        return i == 0 ? layer(whole, picture.jpeg)
-                      : layer(picture.close_ups[i - 1].region, picture.close_ups[i - 1].jpeg);
-      }));
+  Json unscored = Json::array();
+  for (const Rect& box : scored.unscored) unscored.push_back(json_box(box));
+  Json layers = Json::array();
+  const auto add_layer = [&](const Rect& region, const std::string& jpeg) {
+    layers.push_back(Json::array({json_box(region), data_url("image/jpeg", jpeg)}));
+  };
+  if (!picture.jpeg.empty()) add_layer(whole, picture.jpeg);
+  for (const auto& [region, jpeg] : picture.close_ups) add_layer(region, jpeg);
+  return {{"file", scene.file.generic_string()},
+          {"box", json_box(whole)},
+          {"unscored", std::move(unscored)},
+          {"layers", std::move(layers)}};
 }
 
-std::string json_detector(const DiagnosedDetector& detector, std::optional<double> cut) {
+Json json_detector(const DiagnosedDetector& detector, std::optional<double> cut) {
   const Evaluation& e = *detector.evaluation;
   const Diagnosis& d = detector.diagnosis;
   std::vector<int> doubted_objects(e.objects.size());
@@ -108,37 +86,51 @@ std::string json_detector(const DiagnosedDetector& detector, std::optional<doubl
   for (const auto& [kind, index] : likely_label_errors(e, d))
     (kind == LabelError::Kind::kDuplicate ? doubted_objects : doubted_candidates)[index] = 1;
 
-  const auto class_at = [&](std::size_t i) {
-    const ClassEvaluation& row = e.classes[i];
-    return fmt::format(R"({{"name":{},"ap50":{},"ap50_95":{}}})", script_string(row.name), row.ap50,
-                       row.ap50_95);
-  };
-  const auto object_at = [&](std::size_t i) {
+  Json classes = Json::array();
+  for (const ClassEvaluation& row : e.classes)
+    classes.push_back({{"name", row.name}, {"ap50", row.ap50}, {"ap50_95", row.ap50_95}});
+  Json objects = Json::array();
+  for (std::size_t i = 0; i < e.objects.size(); ++i) {
     const LabelledObject& object = e.objects[i];
-    return fmt::format("[{},{},{},{},{},{},{},{:d},{}]", object.scene, json_box(object.box),
-                       object.class_index, or_null(object.score), or_null(d.objects[i].best_score),
-                       d.objects[i].size_band, d.objects[i].shape_band, object.is_unsearched,
-                       doubted_objects[i]);
-  };
-  const auto candidate_at = [&](std::size_t i) {
+    objects.push_back({object.scene, json_box(object.box), object.class_index,
+                       or_null(object.score), or_null(d.objects[i].best_score),
+                       d.objects[i].size_band, d.objects[i].shape_band, int{object.is_unsearched},
+                       doubted_objects[i]});
+  }
+  Json candidates = Json::array();
+  for (std::size_t i = 0; i < e.candidates.size(); ++i) {
     const Candidate& candidate = e.candidates[i];
-    if (!is_kept(candidate, cut)) return std::string();
+    if (!is_kept(candidate, cut)) continue;
     const auto& [error, object, overlap, most_overlap] = d.candidates[i];
-    return fmt::format("[{},{},{},{},{},{},{:.2f},{}]", candidate.scene,
-                       json_box(candidate.detection.box), candidate.class_index,
-                       candidate.detection.score, error ? static_cast<int>(*error) : -1,
-                       or_null(object), std::floor(100 * overlap) / 100, doubted_candidates[i]);
-  };
+    candidates.push_back({candidate.scene, json_box(candidate.detection.box), candidate.class_index,
+                          candidate.detection.score, error ? static_cast<int>(*error) : -1,
+                          or_null(object), std::floor(100 * overlap) / 100, doubted_candidates[i]});
+  }
   const auto names_of = [](const std::vector<RecallBand>& bands) {
-    return json_list(bands.size(), [&](std::size_t i) { return script_string(bands[i].name); });
+    Json names = Json::array();
+    for (const RecallBand& band : bands) names.push_back(band.name);
+    return names;
   };
-  return fmt::format(
-      R"({{"name":{},"threshold":{},"cut":{},"mapName":"{}","costs":[{}],"boxFit":{},)"
-      R"("sizes":{},"shapes":{},"classes":{},"objects":{},"candidates":{}}})",
-      script_string(detector.name), e.threshold, or_null(cut), map_name(e),
-      fmt::join(d.costs.gains.values, ","), d.costs.box_fit, names_of(d.sizes), names_of(d.shapes),
-      json_list(e.classes.size(), class_at), json_list(e.objects.size(), object_at),
-      json_list(e.candidates.size(), candidate_at));
+  return {{"name", detector.name},
+          {"threshold", e.threshold},
+          {"cut", or_null(cut)},
+          {"mapName", map_name(e)},
+          {"costs", d.costs.gains.values},
+          {"boxFit", d.costs.box_fit},
+          {"sizes", names_of(d.sizes)},
+          {"shapes", names_of(d.shapes)},
+          {"classes", std::move(classes)},
+          {"objects", std::move(objects)},
+          {"candidates", std::move(candidates)}};
+}
+
+/// Users' text can then neither end the script element nor begin a comment in it.
+std::string safe_in_script(std::string_view json) {
+  std::string safe;
+  for (std::size_t at; (at = json.find('<')) != std::string_view::npos; json.remove_prefix(at + 1))
+    safe.append(json.substr(0, at)).append("\\u003c");
+  safe += json;
+  return safe;
 }
 
 }  // namespace
@@ -146,27 +138,30 @@ std::string json_detector(const DiagnosedDetector& detector, std::optional<doubl
 std::string page_data(std::span<const DiagnosedDetector> detectors,
                       const std::vector<Scene>& scenes, const PictureReader& read,
                       const PageLimits& limits) {
+  Json diagnoses = Json::array();
+  std::vector<std::optional<double>> cuts;
   for (const DiagnosedDetector& detector : detectors) {
     require_option(detector.evaluation->by_scene.size() == scenes.size(),
                    "a report needs the scenes that were evaluated");
+    cuts.push_back(cut_score(*detector.evaluation, limits.false_candidates));
+    diagnoses.push_back(json_detector(detector, cuts.back()));
   }
-  const EmbeddedPictures pictures =
-      embed_pictures(wanted_boxes(detectors, limits), scenes, read, limits.pictures);
-  const auto picture_at = [&](std::size_t i) {
+  const EmbeddedPictures embedded =
+      embed_pictures(wanted_boxes(detectors, cuts), scenes, read, limits.pictures);
+  Json pictures = Json::array();
+  for (std::size_t i = 0; i < scenes.size(); ++i) {
     // One detector may have been run on a picture that another was not.
     const auto scanner = std::ranges::max_element(detectors, {}, [&](const DiagnosedDetector& d) {
       return d.evaluation->by_scene[i].picture.area();
     });
-    return json_picture(scenes[i], scanner->evaluation->by_scene[i], pictures.by_scene[i]);
-  };
-  const auto detector_at = [&](std::size_t i) {
-    return json_detector(detectors[i],
-                         cut_score(*detectors[i].evaluation, limits.false_candidates));
-  };
-  return fmt::format(
-      R"({{"picturesLeftOut":{},"blurredMistakes":{},"detectors":{},"pictures":{}}})",
-      pictures.pictures_left_out, pictures.blurred_mistakes,
-      json_list(detectors.size(), detector_at), json_list(scenes.size(), picture_at));
+    pictures.push_back(
+        json_picture(scenes[i], scanner->evaluation->by_scene[i], embedded.by_scene[i]));
+  }
+  const std::string json = format_json({{"picturesLeftOut", embedded.pictures_left_out},
+                                        {"blurredMistakes", embedded.blurred_mistakes},
+                                        {"detectors", std::move(diagnoses)},
+                                        {"pictures", std::move(pictures)}});
+  return safe_in_script(json);
 }
 
 }  // namespace haarvest
