@@ -284,9 +284,7 @@ class Redactor::State {
     Vector shift;
     for (int age = 1; age < std::ssize(recent_) && !trail.boxes.contains(frames_ - age); ++age) {
       const Vector before = pose.centre;
-      if (!follower.advance(
-              recent_[age], shift, [](Vector, Vector) { return true; }, pose))
-        return;
+      if (!follower.advance(recent_[age], shift, [](Vector, Vector) { return true; }, pose)) return;
       shift = pose.centre - before;
       trail.boxes[frames_ - age] = scaled(pose, 1 / kept_scale_).box().bounds();
     }
