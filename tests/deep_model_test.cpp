@@ -45,6 +45,8 @@ TEST(DeepModel, ADamagedFileIsRefusedWithThePlace) {
               AllOf(HasSubstr("refiner"), HasSubstr("base 64")));
   EXPECT_THAT(error_with("/groups/0/sequence/packed", "AAAA"),
               HasSubstr("groups[0].sequence.packed must have 36 bytes for each tree"));
+  EXPECT_THAT(error_with("/groups/0/sequence/outputs", (1 << 28) - 1),
+              HasSubstr("must have 4294967300 bytes for each tree"));
   EXPECT_THAT(error_with("/deep/refiner/cut_cells", 40), HasSubstr("multiple of 16"));
   EXPECT_THAT(error_with("/deep/refiner/orientations", {0, 4}), HasSubstr("from 0 to 1"));
   EXPECT_THAT(error_with("/deep/proposer/picture_size", 100000), HasSubstr("from 1 to 1024"));

@@ -19,7 +19,8 @@ constexpr std::size_t kChannelHeader = 6;
 /// Small layers take little room, and rounding them costs the most.
 int weight_bytes(const Layer& layer) {
   constexpr int kLarge = 8192;
-  return layer.kind == Layer::Kind::kPointwise && layer.fan_in * layer.channels > kLarge ? 1 : 2;
+  const std::int64_t weights = std::int64_t{layer.fan_in} * layer.channels;
+  return layer.kind == Layer::Kind::kPointwise && weights > kLarge ? 1 : 2;
 }
 
 /// A weight is saved as so many parts of its channel's greatest.

@@ -51,8 +51,8 @@ std::string packed(const Trees& trees) {
 
 Trees unpacked(const JsonValue& json, int outputs) {
   const std::string bytes = json.bytes();
-  const std::size_t each = kTreeDepth * kBytesPerTest +
-                           channels::kLeaves * static_cast<std::size_t>(std::max(outputs, 0));
+  const std::uint64_t each = kTreeDepth * kBytesPerTest +
+                             channels::kLeaves * static_cast<std::uint64_t>(std::max(outputs, 0));
   if (bytes.size() % each != 0) json.reject(fmt::format("must have {} bytes for each tree", each));
   Trees trees{.outputs = outputs};
   trees.tests.resize(bytes.size() / each);
