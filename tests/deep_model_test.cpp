@@ -50,6 +50,8 @@ TEST(DeepModel, ADamagedFileIsRefusedWithThePlace) {
   EXPECT_THAT(error_with("/deep/refiner/cut_cells", 40), HasSubstr("multiple of 16"));
   EXPECT_THAT(error_with("/deep/refiner/orientations", {0, 4}), HasSubstr("from 0 to 1"));
   EXPECT_THAT(error_with("/deep/proposer/picture_size", 100000), HasSubstr("from 1 to 1024"));
+  EXPECT_THAT(error_with("/deep/proposer/sizes/0", -1), HasSubstr("sizes[0] must be from 0"));
+  EXPECT_THAT(error_with("/deep/proposer/sizes/1", 9), HasSubstr("sizes[1] must be from 10"));
   EXPECT_THAT(error_with("/deep/proposer/first_level", 3), HasSubstr("from 0 to 2"));
   EXPECT_THAT(error_with("/groups/0/beliefs/1", -5), HasSubstr("a belief"));
 }

@@ -36,9 +36,11 @@ deep::Network read_network(const JsonValue& json, deep::Architecture architectur
 
 deep::DeepProposer read_proposer(const JsonValue& json, int classes, int levels) {
   const std::vector<JsonValue> sizes = json["sizes"].items(2);
+  const int least = integer_within(sizes[0], 0, INT32_MAX);
+  const int greatest = integer_within(sizes[1], least, INT32_MAX);
   const int first_level = integer_within(json["first_level"], 0, levels - 1);
   return {integer_within(json["picture_size"], 1, kGreatestPictureSize),
-          {1.0 * sizes[0].integer(), 1.0 * sizes[1].integer()},
+          {1.0 * least, 1.0 * greatest},
           read_network(json, deep::proposer_architecture(classes, first_level, levels)),
           json.has("cues") && json["cues"].flag()};
 }
