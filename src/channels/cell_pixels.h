@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "image/octaves.h"
+#include "image/subpixels.h"
 
 namespace haarvest::channels {
 
@@ -12,6 +13,11 @@ namespace haarvest::channels {
 inline constexpr int kVectorSlack = 192;
 /// A grid's numbers are in these parts of a pixel.
 inline constexpr std::int64_t kGridUnit = 1 << 16;
+inline constexpr std::int64_t kUnitsPerSubpixel = kGridUnit / kSubpixels;
+
+inline int subpixels_of(std::int64_t units) {
+  return static_cast<int>(rounded_quotient(units, kUnitsPerSubpixel));
+}
 
 /// Cells laid over a picture. They may reach outside it, where its edge is repeated.
 struct Grid {

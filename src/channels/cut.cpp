@@ -4,7 +4,6 @@
 #include <array>
 #include <cstring>
 
-#include "image/subpixels.h"
 #include "image/warp.h"
 
 namespace haarvest::channels {
@@ -42,12 +41,11 @@ int cut_value_count() {
 }
 
 Grid grid_round(const Rect& box) {
-  constexpr std::int64_t kUnits = kGridUnit / kSubpixels;
   const int margin = (kCutCells - kBoxCells) / 2;
-  const std::int64_t width = box.width * kUnits / kBoxCells;
-  const std::int64_t height = box.height * kUnits / kBoxCells;
-  return {box.x * kUnits - margin * width, box.y * kUnits - margin * height, width, height,
-          cut_grid_size(0)};
+  const std::int64_t width = box.width * kUnitsPerSubpixel / kBoxCells;
+  const std::int64_t height = box.height * kUnitsPerSubpixel / kBoxCells;
+  return {box.x * kUnitsPerSubpixel - margin * width, box.y * kUnitsPerSubpixel - margin * height,
+          width, height, cut_grid_size(0)};
 }
 
 std::span<const std::int8_t> CutSampler::cut(const Octaves& picture, const Rect& box,

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/aligned.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "boost/oblivious.h"
@@ -15,9 +16,6 @@
 
 namespace haarvest::channels {
 namespace {
-
-/// Samples are added a cache line of each row at a time.
-constexpr std::size_t kLine = 64;
 
 std::size_t rounded_up(std::size_t count, std::size_t unit) {
   return (count + unit - 1) / unit * unit;
@@ -28,7 +26,8 @@ std::size_t rounded_up(std::size_t count, std::size_t unit) {
 void SampleTable::reset(int value_count, std::size_t samples) {
   value_count_ = value_count;
   size_ = samples;
-  pitch_ = rounded_up(samples, kLine) | kLine;  // An odd count of lines spreads rows over the sets.
+  // An odd count of lines spreads rows over the sets.
+  pitch_ = rounded_up(samples, kCacheLine) | kCacheLine;
   const std::size_t bytes = rounded_up(value_count, kBatchSamples) * pitch_;
   if (bytes <= capacity_) return;
   // Left unwritten, so that all the threads share the work of taking its pages.
@@ -43,9 +42,9 @@ void SampleTable::reset(int value_count, std::size_t samples) {
 
 void SampleTable::fill(std::size_t begin, std::size_t end, const Fill& fill_one) {
   const std::size_t length = rounded_up(value_count_, kBatchSamples);
-  parallel_chunks(end - begin, kLine, [&](std::size_t first, std::size_t last) {
+  parallel_chunks(end - begin, kCacheLine, [&](std::size_t first, std::size_t last) {
     thread_local std::vector<std::int8_t> batch;
-    batch.resize(kLine * length);
+    batch.resize(kCacheLine * length);
     const std::size_t count = last - first;
     const Fill own =
         fill_one;  // NOLINT(performance-unnecessary-copy-initialization): it may have state.

@@ -21,7 +21,7 @@ class SampleTable {
 
   /// Makes room for so many samples, whose values are then to be filled in.
   void reset(int value_count, std::size_t samples);
-  /// `begin` is a multiple of 64, and so is `end` unless it is the last.
+  /// `begin` is a multiple of kCacheLine, and so is `end` unless it is the last.
   void fill(std::size_t begin, std::size_t end, const Fill& fill_one);
 
   std::size_t size() const { return size_; }

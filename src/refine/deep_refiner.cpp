@@ -42,11 +42,11 @@ double vote_on(const Map& votes, int edge, const std::vector<EdgeVoter>& voters)
 }  // namespace
 
 channels::Grid grid_round(const Rect& box, int cut_cells) {
-  constexpr std::int64_t kUnits = channels::kGridUnit / kSubpixels;
-  const std::int64_t width = box.width * kUnits * 100 / kBoxPercent / cut_cells;
-  const std::int64_t height = box.height * kUnits * 100 / kBoxPercent / cut_cells;
-  return {box.x * kUnits + (box.width * kUnits - width * cut_cells) / 2,
-          box.y * kUnits + (box.height * kUnits - height * cut_cells) / 2,
+  using channels::kUnitsPerSubpixel;
+  const std::int64_t width = box.width * kUnitsPerSubpixel * 100 / kBoxPercent / cut_cells;
+  const std::int64_t height = box.height * kUnitsPerSubpixel * 100 / kBoxPercent / cut_cells;
+  return {box.x * kUnitsPerSubpixel + (box.width * kUnitsPerSubpixel - width * cut_cells) / 2,
+          box.y * kUnitsPerSubpixel + (box.height * kUnitsPerSubpixel - height * cut_cells) / 2,
           width,
           height,
           {cut_cells, cut_cells}};

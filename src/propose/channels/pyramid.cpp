@@ -116,13 +116,10 @@ LevelRange levels_of(const ChannelCascade& cascade, SizeRange sizes) {
 }
 
 Rect LevelBand::box_of(const ChannelCascade& proposer, int position) const {
-  const auto subpixels = [](std::int64_t units) {
-    return static_cast<int>(rounded_quotient(units, kGridUnit / kSubpixels));
-  };
-  return {subpixels(grid.x + (position % grid.cells.width + kContext) * grid.cell_width),
-          subpixels(grid.y + (position / grid.cells.width + kContext) * grid.cell_height),
-          subpixels(proposer.object.width * grid.cell_width),
-          subpixels(proposer.object.height * grid.cell_height)};
+  return {subpixels_of(grid.x + (position % grid.cells.width + kContext) * grid.cell_width),
+          subpixels_of(grid.y + (position / grid.cells.width + kContext) * grid.cell_height),
+          subpixels_of(proposer.object.width * grid.cell_width),
+          subpixels_of(proposer.object.height * grid.cell_height)};
 }
 
 std::vector<LevelBand> plan_bands(Size picture, std::span<const LevelRange> ranges, double zoom) {

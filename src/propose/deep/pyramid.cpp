@@ -12,6 +12,8 @@
 namespace haarvest::deep {
 namespace {
 
+using channels::subpixels_of;
+
 constexpr int kBlock = stride_of(kPyramidLevels - 1);
 /// The greatest size that the head knows, in pixels of a copy.
 constexpr double kGreatestSize = 128;
@@ -79,10 +81,7 @@ std::vector<Proposal> look_at(const DeepPyramid& pyramid, const Octaves& picture
   compute_levels(pyramid.backbone, pixels, levels);
   pyramid.head.run(levels, outputs);
 
-  const auto subpixels = [](std::int64_t units) {
-    return static_cast<int>(rounded_quotient(units, channels::kGridUnit / kSubpixels));
-  };
-  const Size extent{subpixels(seen.width * across), subpixels(seen.height * down)};
+  const Size extent{subpixels_of(seen.width * across), subpixels_of(seen.height * down)};
   std::vector<Proposal> proposals;
   for (const Map& map : outputs) {
     const int per_block = map.size.width / seen.width;
@@ -93,8 +92,8 @@ std::vector<Proposal> look_at(const DeepPyramid& pyramid, const Octaves& picture
         const int log_odds = map.cell(cell)[kBoxOutputs];
         if (log_odds < faintest) continue;
         Rect box = box_of(map, cell, extent);
-        box.x = subpixels(seen.x * across) + (mirrored ? extent.width - box.right() : box.x);
-        box.y += subpixels(seen.y * down);
+        box.x = subpixels_of(seen.x * across) + (mirrored ? extent.width - box.right() : box.x);
+        box.y += subpixels_of(seen.y * down);
         if (!box.empty()) proposals.push_back({box, 1.0 * log_odds});
       }
     }
