@@ -108,12 +108,11 @@ void add_cuts(const Cascade& model, const Branch& branch, const Octaves& picture
               double least, Proposal& proposal) {
   const DeepChannels& channels = *branch.deep.value().channels;
   const deep::DeepRefiner& refiner = channels.refiner.value();
-  const int class_count = std::max(static_cast<int>(model->classes.size()), 1);
   Rect box = proposed_box(proposal);
   for (const int orientation : refiner.orientations) {
     if (!may_reach(least, branch, proposal, frame)) return;
     proposal.opinions.push_back(refined(channels.backbone, refiner, picture, box, branch.classes,
-                                        class_count, orientation));
+                                        class_count(*model), orientation));
     box = proposal.opinions.back().box;
     if (weighed(kUsualBeliefs, testimony_on(channels, proposal, frame)) < kWorthAnotherCut) return;
   }

@@ -228,7 +228,7 @@ CRuntime channel_runtime(const Cascade& model, CExport& result) {
   std::string groups;
   for (const Branch& branch : model.branches())
     groups += branch_text(branch, most.window.height, arrays);
-  std::vector<std::string> names(std::max<std::size_t>(model->classes.size(), 1), quoted(""));
+  std::vector<std::string> names(class_count(*model), quoted(""));
   std::transform(model->classes.begin(), model->classes.end(), names.begin(), quoted);
 
   // These follow hv_lay_out. Its lines take four bytes for each pixel of the longer side.

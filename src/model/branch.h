@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 
 #include "base/names.h"
@@ -62,6 +63,11 @@ struct Branch {
   }
   bool operator==(const Branch&) const = default;
 };
+
+/// An unnamed class counts as one.
+inline int class_count(const ModelInfo& info) {
+  return std::max(static_cast<int>(info.classes.size()), 1);
+}
 
 /// The model's Haar or LBP cascade. If it has none, the Error is `refusal`, followed by "channel
 /// features" and the options that would do.

@@ -71,7 +71,7 @@ Cascade::Cascade(std::vector<Branch> branches, ModelInfo info)
   check_range("the count of groups", std::ssize(*branches_), 1, kMostBranches);
   if (integral() != nullptr && seen.size() > 1)
     fail("has {} classes, but {} features tell one", seen.size(), traits_of(feature_type()).label);
-  std::vector<bool> classes_seen(std::max<std::size_t>(seen.size(), 1));
+  std::vector<bool> classes_seen(class_count(*info_));
   for (std::size_t i = 0; i < branches_->size(); ++i) {
     located(integral() != nullptr ? "" : fmt::format("group {}", i),
             [&] { check_branch((*branches_)[i], classes_seen); });

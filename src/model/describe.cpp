@@ -19,9 +19,8 @@ std::string name_of(const std::vector<int>& chosen, const std::vector<std::strin
 }
 
 std::string why_unfinished(const Cascade& model) {
-  const Provenance::value_type mark{kStoppedNote, kUnfinished};
-  if (std::count(model->provenance.begin(), model->provenance.end(), mark) == 0) return {};
-  std::vector<int> missing(std::max<std::size_t>(model->classes.size(), 1));
+  if (note_of(model->provenance, kStoppedNote) != kUnfinished) return {};
+  std::vector<int> missing(class_count(*model));
   std::iota(missing.begin(), missing.end(), 0);
   std::vector<int> rough;
   for (const Branch& branch : model.branches()) {
@@ -33,10 +32,8 @@ std::string why_unfinished(const Cascade& model) {
   std::string text = "the model is unfinished, because its training was interrupted";
   if (!missing.empty()) text += ". It cannot find " + name_of(missing, model->classes);
   if (!rough.empty()) text += ". It finds " + name_of(rough, model->classes) + " only roughly";
-  const Provenance::value_type wants_deep{kDeepNote, "true"};
   const DeepChannels* deep = deep_channels_of(model);
-  if (std::count(model->provenance.begin(), model->provenance.end(), wants_deep) > 0 &&
-      (deep == nullptr || !deep->refiner))
+  if (note_of(model->provenance, kDeepNote) == "true" && (deep == nullptr || !deep->refiner))
     text += ". It has not learnt from its deep channels yet";
   return text + ". To finish it, train again with `resume=true`";
 }

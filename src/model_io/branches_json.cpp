@@ -139,10 +139,8 @@ Cascade read_branches(const JsonValue& root, ModelInfo info) {
   info.needs_colour = root["needs_colour"].flag();
   if (root.has("picture_size")) info.picture_size = root["picture_size"].integer();
   std::shared_ptr<const DeepChannels> deep;
-  if (root.has("deep")) {
-    deep = std::make_shared<DeepChannels>(
-        read_deep_channels(root["deep"], std::max(static_cast<int>(info.classes.size()), 1)));
-  }
+  if (root.has("deep"))
+    deep = std::make_shared<DeepChannels>(read_deep_channels(root["deep"], class_count(info)));
   std::vector<Branch> branches;
   for (const JsonValue& json : root["groups"].items()) {
     const auto [least, greatest] = read_integers<2>(json["sizes"]);
