@@ -148,11 +148,12 @@ std::array<double, 3> testimony_on(const DeepChannels& channels, const Proposal&
 
 ProposalLists deep_proposals(const Cascade& model, const Octaves& picture, Size frame) {
   const DeepChannels& channels = *deep_channels_of(model);
-  std::vector<std::span<const int>> groups;
-  groups.reserve(model.branches().size());
-  for (const Branch& branch : model.branches()) groups.emplace_back(branch.classes);
-  return channels.proposer ? propose(channels.backbone, *channels.proposer, picture, frame, groups)
-                           : ProposalLists(groups.size());
+  std::vector<std::span<const int>> class_lists;
+  class_lists.reserve(model.branches().size());
+  for (const Branch& branch : model.branches()) class_lists.emplace_back(branch.classes);
+  return channels.proposer
+             ? propose(channels.backbone, *channels.proposer, picture, frame, class_lists)
+             : ProposalLists(class_lists.size());
 }
 
 Cues cues_from(const DeepChannels& channels, std::span<const Proposal> of_deep, Size frame) {
@@ -172,32 +173,32 @@ void gather_opinions(const Cascade& model, const Octaves& picture, Size frame, d
                      ProposalLists of_deep, std::span<std::vector<Proposal>> found) {
   const DeepChannels& channels = *deep_channels_of(model);
   const std::vector<Branch>& branches = model.branches();
-  struct Candidate {
+  struct Ranked {
     double score;
     const Branch* branch;
     Proposal* proposal;
   };
-  std::vector<Candidate> candidates;
+  std::vector<Ranked> ranked;
   for (std::size_t i = 0; i < branches.size(); ++i) {
     found[i] = united(merge(std::move(found[i]), branches[i].suppression),
                       merge(std::move(of_deep[i]), branches[i].suppression));
     for (Proposal& proposal : found[i]) {
       const std::array<double, 3> testimony = testimony_on(channels, proposal, frame);
-      candidates.push_back(
+      ranked.push_back(
           {weighed({kUsualBeliefs[0], kUsualBeliefs[1], 0}, testimony), &branches[i], &proposal});
     }
   }
   if (!channels.refiner) return;
 
-  std::stable_sort(candidates.begin(), candidates.end(),
+  std::stable_sort(ranked.begin(), ranked.end(),
                    [](const auto& a, const auto& b) { return a.score > b.score; });
-  const auto likely = std::count_if(candidates.begin(), candidates.end(),
-                                    [](const auto& c) { return c.score >= kLikely; });
-  candidates.resize(std::min<std::size_t>(candidates.size(), likely + kMostUnlikely));
+  const auto likely =
+      std::count_if(ranked.begin(), ranked.end(), [](const auto& r) { return r.score >= kLikely; });
+  ranked.resize(std::min<std::size_t>(ranked.size(), likely + kMostUnlikely));
   // What reaches the model's own threshold tells the scene's size, and so bears on the others.
   const double least = std::min<double>(min_score, model->min_score);
-  parallel_for(candidates.size(), [&](std::size_t i) {
-    add_cuts(model, *candidates[i].branch, picture, frame, least, *candidates[i].proposal);
+  parallel_for(ranked.size(), [&](std::size_t i) {
+    add_cuts(model, *ranked[i].branch, picture, frame, least, *ranked[i].proposal);
   });
 }
 

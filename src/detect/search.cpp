@@ -50,7 +50,7 @@ Picture mirror_image(PictureView picture) {
 void refine(const Branch& branch, const Octaves& picture, std::vector<Proposal>& proposals) {
   if (const auto* pyramid = std::get_if<deep::DeepPyramid>(&branch.proposer)) {
     proposals = merge(std::move(proposals), branch.suppression);
-    look_again(*pyramid, picture, proposals);
+    refine(*pyramid, picture, proposals);
   }
   for (const channels::TreeHeads& refiner : branch.refiners) refine(refiner, picture, proposals);
 }

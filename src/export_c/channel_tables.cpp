@@ -160,7 +160,7 @@ std::string branch_text(const Branch& branch, int tallest, Arrays& arrays) {
   return fmt::format("  {{{}}},\n", fmt::join(members, ",\n   "));
 }
 
-/// What the runtime's buffers must allow for, over all the groups.
+/// What the runtime's buffers must allow for, over all the branches.
 struct Extremes {
   Size window;
   std::size_t classes = 0;

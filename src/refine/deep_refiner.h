@@ -15,7 +15,7 @@ inline constexpr int kObjectOutput = 4;
 inline constexpr int kFirstClassOutput = 5;
 inline constexpr double kMoveScale = 0.05;
 
-/// It reads so many levels. The third made it no better.
+/// It reads so many levels. The third makes it no better.
 inline constexpr int kRefinerLevels = 2;
 /// A cut's cells on a side are a multiple of this.
 inline constexpr int kCutBlock = stride_of(kRefinerLevels - 1);

@@ -45,7 +45,7 @@ Architecture proposer_architecture(int classes, int first_level, int levels) {
 }
 
 ProposalLists propose(const Network& backbone, const DeepProposer& proposer, const Octaves& picture,
-                      Size frame, std::span<const std::span<const int>> groups) {
+                      Size frame, std::span<const std::span<const int>> class_lists) {
   thread_local channels::CellPixels pixels;
   thread_local std::array<Map, kLevels> levels;
   thread_local std::array<Map, kLevels> all_outputs;
@@ -64,17 +64,17 @@ ProposalLists propose(const Network& backbone, const DeepProposer& proposer, con
       std::span(all_outputs).first(proposer.head.architecture().outputs.size());
   proposer.head.run(levels, outputs);
 
-  ProposalLists lists(groups.size());
+  ProposalLists lists(class_lists.size());
   for (const Map& map : outputs) {
     for (std::size_t cell = 0; cell < map.cells(); ++cell) {
       const std::int16_t* log_odds = map.cell(cell) + kBoxOutputs;
-      for (std::size_t i = 0; i < groups.size(); ++i) {
+      for (std::size_t i = 0; i < class_lists.size(); ++i) {
         int best = INT16_MIN;
-        for (const int index : groups[i]) best = std::max<int>(best, log_odds[index]);
+        for (const int index : class_lists[i]) best = std::max<int>(best, log_odds[index]);
         if (best < kFaintest) continue;
         Proposal proposal{box_of(map, cell, {size.width * kSubpixels, size.height * kSubpixels}),
                           1.0 * best};
-        for (const int index : groups[i]) proposal.class_scores.push_back(log_odds[index]);
+        for (const int index : class_lists[i]) proposal.class_scores.push_back(log_odds[index]);
         if (!proposal.box.empty()) lists[i].push_back(std::move(proposal));
       }
     }

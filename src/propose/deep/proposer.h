@@ -38,6 +38,6 @@ struct DeepProposer {
 /// For each list of classes, a proposal from every cell that sees one of them, however faintly.
 /// `frame` is the size of the picture of which this may be a part.
 ProposalLists propose(const Network& backbone, const DeepProposer& proposer, const Octaves& picture,
-                      Size frame, std::span<const std::span<const int>> groups);
+                      Size frame, std::span<const std::span<const int>> class_lists);
 
 }  // namespace haarvest::deep

@@ -172,7 +172,7 @@ std::vector<Proposal> propose(const DeepPyramid& pyramid, const Octaves& picture
   return all;
 }
 
-void look_again(const DeepPyramid& pyramid, const Octaves& picture, std::span<Proposal> proposals) {
+void refine(const DeepPyramid& pyramid, const Octaves& picture, std::span<Proposal> proposals) {
   parallel_for(proposals.size(), [&](std::size_t i) {
     Proposal& proposal = proposals[i];
     BoxVote vote;

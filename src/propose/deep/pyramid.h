@@ -31,6 +31,6 @@ std::vector<Proposal> propose(const DeepPyramid& pyramid, const Octaves& picture
 
 /// Looks again round each box, at the sizes that the head knows best. Its box and log odds become
 /// the means of all the looks.
-void look_again(const DeepPyramid& pyramid, const Octaves& picture, std::span<Proposal> proposals);
+void refine(const DeepPyramid& pyramid, const Octaves& picture, std::span<Proposal> proposals);
 
 }  // namespace haarvest::deep
