@@ -38,7 +38,8 @@ class RedactAction final : public Action {
     if (plan_.regions.empty()) {
       plan_.detector = models_.load(load_for_hiding);
       plan_.model_names = models_.names();
-      plan_.is_for_faces = names_face(models_.first);
+      plan_.is_for_faces =
+          names_face(models_.first) || std::ranges::any_of(models_.others, names_face);
     } else if (!models_.first.empty()) {
       say("With --regions, the model is not run.");
     }

@@ -119,6 +119,36 @@ TEST(Redactor, CoversAnObjectThatTurnsAwayUntilItShowsAgain) {
   }
 }
 
+TEST(Redactor, HidesAFaceAnyWayUpInPicturesAndVideos) {
+  const fs::path file = data_folder() / "mit-cmu-test/newtest/gigi.png";
+  SKIP_WITHOUT(file);
+  GrayImage picture = read_picture(file);
+  Rect face{93, 68, 118, 118};
+  const auto is_hidden = [&](const std::vector<Rect>& regions) {
+    return std::ranges::any_of(regions, [&](const Rect& region) {
+      return intersect(region, face).area() > face.area() * 9 / 10;
+    });
+  };
+  const Detector faces(load_cascade("face-any-pose"));
+  for (int quarter = 1; quarter < 4; ++quarter) {
+    GrayImage turned({picture.height(), picture.width()});
+    for (int y = 0; y < turned.height(); ++y) {
+      for (int x = 0; x < turned.width(); ++x)
+        turned.row(y)[x] = picture.row(turned.width() - 1 - x)[y];
+    }
+    face = {turned.width() - face.y - face.height, face.x, face.height, face.width};
+    picture = turned;
+    Redactor redactor(faces);
+    EXPECT_TRUE(is_hidden(redactor.regions_in(picture))) << quarter;
+    // It comes into view between two looks at the other turns.
+    constexpr int kEmpty = 5;
+    for (int frame = 0; frame < 40; ++frame)
+      redactor.add_frame(frame < kEmpty ? GrayImage(picture.size(), 128) : picture);
+    const std::vector<std::vector<Rect>> regions = redactor.regions_by_frame();
+    EXPECT_TRUE(std::all_of(regions.begin() + kEmpty, regions.end(), is_hidden)) << quarter;
+  }
+}
+
 TEST_F(RedactRegions, AFaceIsHiddenAtAnyEdgeAndSize) {
   const fs::path file = data_folder() / "mit-cmu-test/newtest/gigi.png";
   SKIP_WITHOUT(file);

@@ -22,7 +22,7 @@ struct RedactOptions {
   DetectOptions detect;  ///< Without a `min_score`, each model's threshold is lowered.
   double margin = 0.3;   ///< Added on each side, as a share of the box's width or height.
   /// A model that fails in other places. What it finds in a picture, at its own threshold, is
-  /// hidden too, unless `detect` has a `min_score`. Videos do without it.
+  /// hidden too, unless `detect` has a higher `min_score` than usual. Videos do without it.
   std::optional<Detector> second_opinion;
 };
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <deque>
 #include <map>
@@ -25,6 +26,11 @@ constexpr float kShareInPictures = 0.1F;
 constexpr float kShareInVideos = 0.3F;
 /// A deep pyramid searches so small a picture at twice its size, since its objects are small too.
 constexpr std::int64_t kMostEnlargedPixels = std::int64_t{640} * 480;
+/// A camera may be held any way up. A deep pyramid also looks at these turns of a picture, and of
+/// every so many frames. Its detections from this confidence are evidence of the right one.
+constexpr std::array kTurns{90.0, 180.0, -90.0};
+constexpr int kFramesBetweenTurns = 16;
+constexpr double kTellsTurn = 0.9;
 /// A detection casts doubt from this share of the lowered threshold, and up to its inverse.
 constexpr double kLeastNearness = 0.3;
 /// Frames for which an object is followed each way from a detection: the least, what each detection
@@ -58,6 +64,11 @@ Detector for_videos(const Detector& detector) {
 }
 
 Rect bounds_of(const Detection& found) { return TurnedBox{found.box, found.angle}.bounds(); }
+
+bool is_hidden(const Rect& box, std::span<const Rect> regions) {
+  return std::ranges::any_of(
+      regions, [&](const Rect& region) { return 2 * intersect(region, box).area() > box.area(); });
+}
 
 Rect between(const Rect& from, const Rect& to, double share) {
   const auto mix = [&](int a, int b) {
@@ -169,53 +180,36 @@ std::vector<Boxes> ways_while_away(const Sights& sights) {
 class Redactor::State {
  public:
   State(const Detector& detector, RedactOptions options)
-      : options_(std::move(options)),
-        detector_(for_videos(detector)),
-        tracker_(detector_, {.detect = options_.detect,
-                             .interval = 1,
-                             .patience = kMostFollowed,
-                             .confirmations = 1,
-                             .least_patience = kLeastPatience}) {
+      : options_(std::move(options)), detector_(for_videos(detector)) {
     require_range("the margin", options_.margin, 0, 10);
     for (const Cascade& model : detector_.cascades()) alone_.emplace_back(model);
+    follow(0);
   }
 
   PictureRegions examine(PictureView picture) const {
-    const std::vector<Cascade>& models = detector_.cascades();
-    const auto usual = [&](int model) { return models[model]->min_score / kShareInVideos; };
     PictureRegions result;
-    for (Detection found : detections_in(picture)) {
-      const float share =
-          pyramid_of(models[found.model]) != nullptr ? kShareInVideos : kShareInPictures;
-      const double least = options_.detect.min_score.value_or(share * usual(found.model));
-      const bool is_sure = found.score >= usual(found.model);
-      const double nearness = std::min(found.score, least) / std::max(found.score, least);
-      if (!is_sure && nearness >= kLeastNearness) result.doubt += nearness;
-      if (found.score < least) continue;
-      result.has_sure |= is_sure;
-      found.box = with_margin(bounds_of(found), options_.margin);
-      found.angle = 0;
-      result.regions.push_back(found);
-    }
-    if (options_.second_opinion && !options_.detect.min_score)
+    const std::vector<Detection> upright = detections_in(picture);
+    add_regions(upright, result);
+    for (const double turn : kTurns)
+      add_regions(detections_at(turn, picture, evidence_of(upright), boxes_of(result.regions)),
+                  result);
+    if (options_.second_opinion && options_.detect.min_score <= detector_.cascade()->min_score)
       add_second_opinion(*options_.second_opinion, picture, result);
     return result;
   }
 
   void add_frame(PictureView frame) {
-    const std::vector<TrackedObject> objects = tracker_.update(frame);
     keep(frame);
-    for (const TrackedObject& object : objects) {
-      Trail& trail = trails_[object.id];
-      if (!trail.boxes.contains(frames_ - 1)) follow_back(object.detection, trail);
-      trail.boxes[frames_] = bounds_of(object.detection);
-      const float lowered = detector_.cascades()[object.detection.model]->min_score;
-      const double score = object.detection.score;
-      if (!object.detected || score < options_.detect.min_score.value_or(lowered)) continue;
-      trail.detected.insert(frames_);
-      if (score < lowered / kShareInVideos) continue;
-      ++trail.sure_detections;
-      sights_.emplace(frames_, trail.boxes[frames_]);
+    std::vector<Rect> regions;
+    double seen = 0;
+    for (auto& [turn, view] : views_) seen += update(view, frame, regions);
+    if (frames_ % kFramesBetweenTurns == 0) {
+      std::erase_if(views_,
+                    [](const auto& view) { return view.first != 0 && view.second.is_idle; });
+      for (const double turn : kTurns) {
+        if (!views_.contains(turn) && !detections_at(turn, frame, seen, regions).empty())
+          update(follow(turn), frame, regions);
+      }
     }
     ++frames_;
   }
@@ -223,7 +217,7 @@ class Redactor::State {
   std::vector<std::vector<Rect>> regions_by_frame() const {
     std::vector<std::vector<Rect>> regions(frames_);
     std::vector<Boxes> ways = ways_while_away(sights_);
-    for (const auto& [id, trail] : trails_) ways.push_back(trail.covered());
+    for (const Trail& trail : trails_) ways.push_back(trail.covered());
     for (const Boxes& way : ways) {
       for (const auto& [frame, box] : way) {
         if (frame >= 0 && frame < frames_)
@@ -234,6 +228,100 @@ class Redactor::State {
   }
 
  private:
+  /// The objects that are followed at one turn of the frames.
+  struct View {
+    Tracker tracker;
+    std::map<int, Trail*> trails;  ///< By identity.
+    bool is_idle = false;
+  };
+
+  double usual_threshold(const Detection& found) const {
+    return detector_.cascades()[found.model]->min_score / kShareInVideos;
+  }
+
+  View& follow(double turn) {
+    TrackOptions options{.detect = options_.detect,
+                         .interval = 1,
+                         .patience = kMostFollowed,
+                         .confirmations = 1,
+                         .least_patience = kLeastPatience};
+    if (turn != 0) options.detect.angles = {turn};
+    return views_.emplace(turn, View{Tracker(detector_, options)}).first->second;
+  }
+
+  /// The summed log odds of those that tell the turn.
+  double evidence_of(std::span<const Detection> detections) const {
+    double sum = 0;
+    for (const Detection& found : detections) {
+      if (pyramid_of(detector_.cascades()[found.model]) != nullptr && found.score >= kTellsTurn)
+        sum += std::log(found.score / std::max(1 - found.score, 1e-6));
+    }
+    return sum;
+  }
+
+  /// `regions` gets those of the objects that have been seen for sure. Returns their evidence.
+  double update(View& view, PictureView frame, std::vector<Rect>& regions) {
+    const std::vector<TrackedObject> objects = view.tracker.update(frame);
+    view.is_idle = true;
+    std::vector<Detection> detected;
+    for (const TrackedObject& object : objects) {
+      Trail*& known = view.trails[object.id];
+      if (known == nullptr) known = &trails_.emplace_back();
+      Trail& trail = *known;
+      if (!trail.boxes.contains(frames_ - 1)) follow_back(object.detection, trail);
+      const Rect box = trail.boxes[frames_] = bounds_of(object.detection);
+      const float lowered = detector_.cascades()[object.detection.model]->min_score;
+      const double score = object.detection.score;
+      if (object.detected && score >= options_.detect.min_score.value_or(lowered)) {
+        trail.detected.insert(frames_);
+        detected.push_back(object.detection);
+        if (score >= usual_threshold(object.detection)) {
+          ++trail.sure_detections;
+          sights_.emplace(frames_, box);
+        }
+      }
+      if (trail.sure_detections == 0) continue;
+      regions.push_back(with_margin(box, options_.margin));
+      view.is_idle = false;
+    }
+    return evidence_of(detected);
+  }
+
+  void add_regions(const std::vector<Detection>& detections, PictureRegions& result) const {
+    for (Detection found : detections) {
+      const float share = pyramid_of(detector_.cascades()[found.model]) != nullptr
+                              ? kShareInVideos
+                              : kShareInPictures;
+      const double least = options_.detect.min_score.value_or(share * usual_threshold(found));
+      const bool is_sure = found.score >= usual_threshold(found);
+      const double nearness = std::min(found.score, least) / std::max(found.score, least);
+      if (!is_sure && nearness >= kLeastNearness) result.doubt += nearness;
+      if (found.score < least) continue;
+      result.has_sure |= is_sure;
+      found.box = with_margin(bounds_of(found), options_.margin);
+      found.angle = 0;
+      result.regions.push_back(found);
+    }
+  }
+
+  /// Those that the regions leave showing, if the turn has more evidence than is `known`.
+  std::vector<Detection> detections_at(double turn, PictureView picture, double known,
+                                       std::span<const Rect> regions) const {
+    if (!options_.detect.angles.empty()) return {};
+    DetectOptions turned = options_.detect;
+    turned.angles = {turn};
+    std::vector<Detection> all;
+    for (int model = 0; model < std::ssize(alone_); ++model) {
+      if (pyramid_of(alone_[model].cascade()) == nullptr) continue;
+      for (const Detection& found : alone_[model].detect(picture, turned))
+        all.emplace_back(found).model = model;
+    }
+    if (evidence_of(all) <= known) return {};
+    std::erase_if(all,
+                  [&](const Detection& found) { return is_hidden(bounds_of(found), regions); });
+    return all;
+  }
+
   /// A deep pyramid searches a small picture at twice its size, which would mislead other models.
   std::vector<Detection> detections_in(PictureView picture) const {
     const std::vector<Cascade>& models = detector_.cascades();
@@ -258,10 +346,8 @@ class Redactor::State {
     const DetectOptions& options = options_.detect;
     for (const Detection& found :
          detector.detect(picture, {.threads = options.threads, .region = options.region})) {
-      const bool is_hidden = std::ranges::any_of(result.regions, [&](const Detection& region) {
-        return 2 * intersect(region.box, found.box).area() > found.box.area();
-      });
-      if (is_hidden || !is_within_limits(found.box, options)) continue;
+      if (is_hidden(found.box, boxes_of(result.regions)) || !is_within_limits(found.box, options))
+        continue;
       result.regions.push_back({with_margin(found.box, options_.margin)});
       ++result.doubt;
     }
@@ -291,14 +377,14 @@ class Redactor::State {
   }
 
   RedactOptions options_;
-  Detector detector_;            ///< With the thresholds for videos.
-  std::vector<Detector> alone_;  ///< One for each of its models.
-  Tracker tracker_;
+  Detector detector_;             ///< With the thresholds for videos.
+  std::vector<Detector> alone_;   ///< One for each of its models.
+  std::map<double, View> views_;  ///< By turn.
   int frames_ = 0;
   Size size_;
   std::deque<GrayImage> recent_;  ///< The newest first.
   double kept_scale_ = 1;
-  std::map<int, Trail> trails_;
+  std::deque<Trail> trails_;
   Sights sights_;
 };
 
