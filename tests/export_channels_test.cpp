@@ -171,6 +171,22 @@ TEST_F(ExportChannels, OptionsScaleTheModelsSizesAndLimitItsCuts) {
   EXPECT_THAT(shell("./host 0 80 60 50 1 <frame"), AllOf(HasSubstr(" 0\n"), HasSubstr(" 2\n")));
 }
 
+TEST_F(ExportChannels, FindsSmallerObjectsInASmallerFrameAsTheLibraryDoes) {
+  const Cascade large = with_branches(model_of_every_width(), [](auto& branch) {
+    branch.sizes->least *= 4;
+    branch.sizes->greatest *= 4;
+  });
+  ModelInfo info = *large;
+  info.picture_size = 250;
+  const Cascade model(large.branches(), info);
+  compile(model);
+  for (const int width : {12, 37, 60, 71, 85, 100, 130, 200, 290}) {
+    const GrayImage frame = synthetic::clutter({width, width * 3 / 4}, 1);
+    EXPECT_GE(expect_same(model, 0, {frame.row(0), frame.row(frame.height())}, frame),
+              width > 12 ? 1U : 0U);
+  }
+}
+
 TEST_F(ExportChannels, StaysWithinItsBufferAndKeepsNamesAsText) {
   Random random(3);
   const Cascade data = with_info(random_channel_model(random), [](ModelInfo& info) {

@@ -8,6 +8,7 @@
 #include "base/errors.h"
 #include "detect/merge.h"
 #include "detect/size_prior.h"
+#include "detect/sizes.h"
 #include "export_c/flash.h"
 #include "export_c/packed_leaves.h"
 #include "export_c/runtimes.h"
@@ -138,16 +139,32 @@ class Arrays {
   int count_ = 0;
 };
 
-std::string branch_text(const Branch& branch, int tallest, Arrays& arrays) {
+/// The levels at which the library starts to search frames of any size.
+std::string first_levels_text(const Cascade& model, const Branch& branch) {
+  const auto first_in = [&](int area) {
+    const SizeRange sizes = model->picture_size > 0 ? sizes_to_search(model, branch, {area, 1}, {})
+                                                    : branch.sizes.value();
+    return levels_of(branch.channel_cascade(), sizes).first - kLowestLevel;
+  };
+  const int usual = first_in(INT32_MAX);
+  const auto greatest_area = [&](int level) {
+    int area = 0;
+    for (int step = 1 << 30; step > 0; step /= 2) area += first_in(area + step) <= level ? step : 0;
+    return area;
+  };
+  return fmt::format("{}, {}, {{{}, {}}}", usual, first_in(1), greatest_area(usual - 1),
+                     greatest_area(usual - 2));
+}
+
+std::string branch_text(const Cascade& model, const Branch& branch, int tallest, Arrays& arrays) {
   const ChannelCascade& proposer = branch.channel_cascade();
   const TreeHeads heads = branch.first_refiner();
-  const LevelRange levels = levels_of(proposer, branch.sizes.value());
   const Calibration calibration = branch.calibration.value();
   const std::vector<int> in_window = window_offsets(proposer.window(), tallest);
   const std::vector<int> in_cut = cut_offsets();
   const std::array members{
       fmt::format("{{{}, {}}}, {}, {{{}, {}}}, {}, {}, {}, {}", proposer.object.width,
-                  proposer.object.height, levels.first - kLowestLevel, log_sizes(branch).first,
+                  proposer.object.height, first_levels_text(model, branch), log_sizes(branch).first,
                   log_sizes(branch).second, branch.suppression, calibration.slope,
                   calibration.offset, calibration.least_odds),
       fmt::format("{}, {}", branch.classes.size(), arrays.add("uint8_t", branch.classes)),
@@ -227,7 +244,7 @@ CRuntime channel_runtime(const Cascade& model, CExport& result) {
   Arrays arrays;
   std::string groups;
   for (const Branch& branch : model.branches())
-    groups += branch_text(branch, most.window.height, arrays);
+    groups += branch_text(model, branch, most.window.height, arrays);
   std::vector<std::string> names(class_count(*model), quoted(""));
   std::transform(model->classes.begin(), model->classes.end(), names.begin(), quoted);
 

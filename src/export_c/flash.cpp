@@ -25,7 +25,7 @@ std::size_t head_tree_bytes(std::size_t outputs, std::size_t bits) {
 }
 
 std::size_t group_and_name_bytes(std::size_t groups, std::span<const std::string> classes) {
-  constexpr std::size_t kGroup = 140 + 16 + 12;  // Itself, its orientations, and aligning.
+  constexpr std::size_t kGroup = 152 + 16 + 12;  // Itself, its orientations, and aligning.
   constexpr std::size_t kName = 9;               // Its number, its pointer, its NUL, and aligning.
   std::size_t bytes = groups * kGroup + (classes.empty() ? kName : 0);
   for (const std::string& name : classes) bytes += name.size() + kName;

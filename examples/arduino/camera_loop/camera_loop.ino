@@ -13,8 +13,6 @@
 constexpr int kWidth = 160;
 constexpr int kHeight = 120;
 constexpr int kMostBoxes = 16;
-// Against the training pictures: 25 if they showed the same view in 640x480 pixels.
-constexpr int kSizePercent = 100;
 
 static uint8_t pixels[2 * kWidth * kHeight];
 static uint8_t work[MODEL_WORK_BYTES(kWidth, kHeight)];
@@ -33,8 +31,7 @@ void loop() {
   }
   Camera.readFrame(pixels);
   const model_frame frame = {pixels, kWidth, kHeight, 2 * kWidth, MODEL_RGB565_BE};
-  model_options options = MODEL_DEFAULT_OPTIONS;
-  options.size_percent = kSizePercent;
+  const model_options options = MODEL_DEFAULT_OPTIONS;
   model_box boxes[kMostBoxes];
   const int32_t count = model_detect(&frame, &options, work, sizeof work, boxes, kMostBoxes);
 

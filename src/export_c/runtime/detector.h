@@ -43,8 +43,8 @@ typedef struct {
   int32_t overhang_percent; /* How much of a box may lie outside the frame, up to 25. */
   int32_t min_score;        /* 0 gives every candidate. */
 #if HAARVEST_MODEL_CHANNELS
-  /* How large objects are in the frame, against those in the training pictures, up to 1,000. Give
-   * 50 for a camera of half their width and height. 0 is 100. */
+  /* How large objects are in the frame, against those in the training pictures, up to 1,000. 0
+   * takes a smaller frame for the same view in fewer pixels, as the library does. */
   int32_t size_percent;
   /* How often a candidate may be cut out and judged. Fewer are faster and less exact. 0: as often
    * as the library does it, which is 4 for a trained model. */

@@ -35,8 +35,12 @@ typedef struct {
 
 /* Classes that share their trees. */
 typedef struct {
-  int32_t object[2];    /* Its width and height, in cells. */
-  int32_t first_level;  /* Counted from cells of half a pixel. */
+  int32_t object[2];   /* Its width and height, in cells. */
+  int32_t first_level; /* Counted from cells of half a pixel. */
+  /* In a small frame it starts lower, down to this level. It does so by one and by two levels up to
+   * these areas, and by two more for each half of them. */
+  int32_t lowest_level;
+  int32_t small_areas[2];
   int32_t log_sizes[2]; /* Of its least and greatest objects in training. */
   int32_t suppression;
   int32_t slope;

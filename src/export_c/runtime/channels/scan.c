@@ -15,10 +15,18 @@ typedef struct {
 } hv_scan;
 
 /* A fitted box may be a level or so from its window. */
+static int hv_has_level(const hv_scan* scan, const hv_group* group) {
+  const int32_t under = group->first_level - scan->level - 1;
+  const haarvest_model_frame* frame = scan->picture->frame;
+  return under < 0 ||
+         (scan->options->size_percent == 0 && scan->level >= group->lowest_level &&
+          frame->width * frame->height <= group->small_areas[under & 1] >> (under >> 1));
+}
+
 static int hv_is_wanted(const hv_scan* scan, const hv_group* group) {
   const int64_t width = group->object[0] * scan->strip.cell[0];
   const haarvest_model_options* options = scan->options;
-  return scan->level >= group->first_level &&
+  return hv_has_level(scan, group) &&
          width >= (int64_t)options->min_width * 48000 && /* 2^16 over 1.365 */
          (options->max_width == 0 || width <= (int64_t)options->max_width * 89500);
 }
