@@ -71,6 +71,12 @@ VideoOrigin VideoOrigin::named(const std::filesystem::path& source) {
     fail("{}: only rtsp, rtsps, http and https addresses are read; pipe others through ffmpeg",
          without_secrets(name));
   }
+  if (scheme == "rtsps" && without_secrets(name) != name) {
+    fail(
+        "{}: FFmpeg does not check the certificate of an rtsps camera, so anyone between could "
+        "take its password; if you trust the network, pipe it through ffmpeg",
+        without_secrets(name));
+  }
   return {Kind::kNetwork, scheme + name.substr(scheme.size()), without_secrets(name)};
 }
 

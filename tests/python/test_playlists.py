@@ -87,6 +87,12 @@ def test_every_segments_certificate_is_checked(serve, tmp_path):
     assert (frames, status) == (0, 1) and "certificates" in said
 
 
+def test_no_password_goes_to_a_camera_whose_certificate_is_not_checked(serve):
+    address = serve(self_signed=True).replace("https://", "rtsps://me:secret@")
+    frames, status, said = frames_of(address)
+    assert (frames, status) == (0, 1) and "certificate" in said and "secret" not in said
+
+
 def test_a_long_segment_is_no_silence(serve, tmp_path):
     class Live(Files):
         def do_GET(self):
