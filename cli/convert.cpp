@@ -23,8 +23,10 @@ class ConvertAction final : public Action {
 
   Status run(const Command& /*command*/) override {
     std::vector<SceneSet> splits{read_annotations(source_, options_)};
-    if (lower_case(options_.split) == "all" && splits.front().splits.size() > 1)
-      splits = read_apart(splits.front());
+    // A YOLO set cannot do without its validation split.
+    const bool wants_all = options_.split.empty() ? format_ == AnnotationFormat::kYolo
+                                                  : lower_case(options_.split) == "all";
+    if (wants_all && splits.front().splits.size() > 1) splits = read_apart(splits.front());
     std::size_t pictures = 0;
     Outputs outputs;
     for (const SceneSet& split : splits) {
@@ -69,7 +71,7 @@ class ConvertAction final : public Action {
 Subcommand convert_command() {
   return {"convert", "Write a labelled set as COCO, YOLO or Pascal VOC",
           "  haarvest convert labelme/ --to coco -o labels.json\n"
-          "  haarvest convert VOC2007/ --split all --to yolo -o signs",
+          "  haarvest convert VOC2007/ --to yolo -o signs",
           std::make_unique<ConvertAction>()};
 }
 

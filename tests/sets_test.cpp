@@ -362,6 +362,8 @@ TEST_F(Sets, ConvertKeepsSplitsAndReplacesNothing) {
   }
   EXPECT_THAT(refused("convert coco --to coco -o coco/train.json", 2),
               HasSubstr("replace an input"));
+  ok("convert s --to yolo -o whole");
+  EXPECT_EQ(get("whole/data.yaml"), get("yolo/data.yaml"));
   ok("convert yolo --to coco -o one.json");
   EXPECT_EQ(names(read("one.json")), NameList{"yolo/images/train/a.png"});
   EXPECT_EQ(read("one.json").classes, (NameList{"zebra", "ant"}));
