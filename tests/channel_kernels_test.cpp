@@ -251,7 +251,7 @@ TEST(SampleTable, ScoresAndSortsSamplesAsTheirOwnValuesDo) {
     table.add_scores(proposer.box_head, 0, 1, scores);
     std::vector<std::uint32_t> all(samples.size());
     std::iota(all.begin(), all.end(), 0U);
-    const FeatureId feature = FeaturePool::of_window(proposer.window(), true).draw(random);
+    const FeatureId feature = ChannelFeaturePool::of_window(proposer.window(), true).draw(random);
     const WorkingSetSource source(table, all, {feature}, 1, 1);
     QuantizationBuffer buffer;
     const QuantizedFeature levels = source.quantize(feature, buffer);

@@ -189,11 +189,27 @@ TEST(Verdict, MissingAThirdOfTheObjectsIsOnlyFairAndACrowdIsNotPoor) {
   EXPECT_EQ(quality(299, 0.3), Quality::kUsable);
 }
 
+TEST(Verdict, IsNotReadyWithAClassThatWasNotMeasured) {
+  const TrainCallbacks callbacks;
+  ProgressMonitor monitor(callbacks, 0);
+  const TrainingData data = street_data();
+  Random random(1);
+  TrainResult result{.cascade = random_channel_model(random)};
+  result.held_out = Evaluation{
+      .classes = {
+          {.name = "common", .objects = 50, .at_threshold = {0.4, 50, 0}, .uncapped_ap50 = 1},
+          {.name = "rare"}}};
+  result.quality = quality_of(*result.held_out, Corpus(data, {}, monitor));
+  EXPECT_THAT(closing_lines(result, "").back(), HasSubstr("was not measured on rare"));
+}
+
 TEST(ChannelTraining, SaysSoWhenNothingCanBeHeldOut) {
   const TrainResult result = train({.positives = street_scenes(4, 100)}, quick_channel_options());
   EXPECT_EQ(result.quality, Quality::kUnmeasured);
   EXPECT_FALSE(result.held_out.has_value());
+  EXPECT_TRUE(tested_on(result, street_scenes(4, 100)).seems_learnt);
   const Evaluation evaluation = tested_on(result, street_scenes(10, 900));
+  EXPECT_FALSE(evaluation.seems_learnt);
   EXPECT_GT(evaluation.curve.front().min_score, 0.6);
   EXPECT_LE(evaluation.curve.front().min_score, 0.8);
 }

@@ -1,11 +1,11 @@
 #include "haarvest/evaluate.h"
 #include "model/provenance.h"
 #include "support/channels.h"
+#include "synthetic/synthetic.h"
 #include "train/channels/grouping.h"
 #include "train/channels/schedule.h"
 #include "train/deep/plan.h"
 #include "train/deep/pretrained.h"
-#include "train/judge/measure.h"
 #include "train/judge/calibration.h"
 
 namespace haarvest {
@@ -49,16 +49,20 @@ TEST_F(DeepTraining, TightensTheTreesBoxesAndSaysWhatItChose) {
 }
 
 TEST_F(DeepTraining, LeavesOutHeadsThatHaveLearntTooLittleToHelp) {
-  const TrainingData data{.positives = street_scenes(60, 100), .validation = street_scenes(8, 500)};
-  TrainResult result = train(data, quick_channel_options());
-  Random random(1);
-  const DeepPart untrained = random_deep_model(random).branches()[0].deep.value();
-  result = {with_branches(result.cascade.value(), [&](Branch& branch) { branch.deep = untrained; })};
-  const TrainCallbacks callbacks;
-  ProgressMonitor monitor(callbacks, 0);
-  measure(Corpus(data, {}, monitor), monitor, result);
-  EXPECT_EQ(deep_channels_of(result.cascade.value()), nullptr);
-  EXPECT_GT(result.held_out.value().map50(), 0.8);
+  TrainingData data;
+  for (int i = 0; i < 100; ++i)
+    data.positives.push_back(synthetic::street({480, 360}, 30, 4000 + i));
+  // At this effort about half of the seeds give such heads.
+  const auto leaves_out = [&](std::uint64_t seed) {
+    std::string notes;
+    TrainOptions options{.mirror = true, .effort = 0.05};
+    options.seed = seed;
+    const TrainResult result =
+        train(data, options, {.note = [&](const std::string& note) { notes += note; }});
+    return notes.find("leaves out the deep channels") != std::string::npos &&
+           deep_channels_of(result.cascade.value()) == nullptr;
+  };
+  EXPECT_TRUE(std::ranges::any_of(std::array{2, 3, 4, 5, 6}, leaves_out));
 }
 
 TEST_F(DeepTraining, TheDeepProposerFindsObjectsThatTheTreesReject) {

@@ -116,6 +116,7 @@ struct Evaluation {
   ScanCounts counts;
   double scan_seconds = 0;
   std::vector<std::string> problems;  ///< Pictures that could not be read. They count for nothing.
+  bool seems_learnt = false;          ///< The detector was trained on as many pictures and boxes.
 
   OperatingPoint at_score(double min_score) const;
   /// The most found with at most so many false detections.

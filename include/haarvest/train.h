@@ -153,7 +153,8 @@ enum class StopReason {
 };
 
 /// The verdict of the held-out pictures. A fair model works, but misses or invents many objects.
-/// One that does well only on frames of a video that it learnt from counts as unmeasured.
+/// It is unmeasured if they find no fault, but lack a class or are from a video that it learnt
+/// from.
 enum class Quality { kUnmeasured, kPoor, kFair, kUsable };
 
 struct TrainResult {

@@ -24,17 +24,17 @@ int draw_step(int reach, Random& random) {
 
 }  // namespace
 
-FeaturePool FeaturePool::of_window(Size window, bool colour) {
-  FeaturePool pool;
+ChannelFeaturePool ChannelFeaturePool::of_window(Size window, bool colour) {
+  ChannelFeaturePool pool;
   pool.grids_ = {{1, window}};
   pool.value_count_ = channels::value_count(window);
   pool.colour_ = colour;
   return pool;
 }
 
-FeaturePool FeaturePool::of_cut(bool colour) {
+ChannelFeaturePool ChannelFeaturePool::of_cut(bool colour) {
   constexpr std::array<double, kCutGrids> kShares{0.3, 0.35, 0.25, 1};  // The last has the rest.
-  FeaturePool pool;
+  ChannelFeaturePool pool;
   for (int grid = 0, first = 1; grid < kCutGrids; ++grid) {
     pool.grids_.push_back({first, cut_grid_size(grid), kShares[grid]});
     first += channels::value_count(cut_grid_size(grid)) - 1;
@@ -45,14 +45,14 @@ FeaturePool FeaturePool::of_cut(bool colour) {
   return pool;
 }
 
-int FeaturePool::number_of(const Cell& cell) const {
+int ChannelFeaturePool::number_of(const Cell& cell) const {
   const auto& [first, size, share] = grids_[cell.grid];
   return first +
          (cell.channel * size.height + std::clamp(cell.y, 0, size.height - 1)) * size.width +
          std::clamp(cell.x, 0, size.width - 1);
 }
 
-int FeaturePool::moved(int value, int across, int down) const {
+int ChannelFeaturePool::moved(int value, int across, int down) const {
   for (int grid = 0; grid < std::ssize(grids_); ++grid) {
     const auto& [first, size, share] = grids_[grid];
     const int index = value - first;
@@ -63,14 +63,14 @@ int FeaturePool::moved(int value, int across, int down) const {
   return value;
 }
 
-int FeaturePool::draw_channel(Random& random) const {
+int ChannelFeaturePool::draw_channel(Random& random) const {
   // Brightness and magnitude come up twice as often as each of the others.
   const int pick = random.below(kChannels + 2);
   if (pick >= kChannels) return pick == kChannels ? kLuma : kMagnitude;
   return !colour_ && (pick == kBlue || pick == kRed) ? draw_channel(random) : pick;
 }
 
-FeatureId FeaturePool::draw(Random& random) const {
+FeatureId ChannelFeaturePool::draw(Random& random) const {
   if (has_shape_ && random.chance(kShapeShare)) return feature_of(value_count_ - 1, 0);
   Cell cell;
   double pick = random.unit();
@@ -103,7 +103,7 @@ FeatureId FeaturePool::draw(Random& random) const {
   return feature_of(number_of(cell), number_of(other) == number_of(cell) ? 0 : number_of(other));
 }
 
-FeatureId FeaturePool::vary(FeatureId feature, Random& random) const {
+FeatureId ChannelFeaturePool::vary(FeatureId feature, Random& random) const {
   const int across = random.below(3) - 1;
   const int down = random.below(3) - 1;
   const int still = random.below(3);

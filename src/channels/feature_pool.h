@@ -16,10 +16,10 @@ inline std::uint16_t first_value(FeatureId feature) { return feature >> 16U; }
 inline std::uint16_t second_value(FeatureId feature) { return feature & 0xFFFFU; }
 
 /// The pairs of values that are worth comparing. There are too many to list, so they are drawn.
-class FeaturePool {
+class ChannelFeaturePool {
  public:
-  static FeaturePool of_window(Size window, bool colour);
-  static FeaturePool of_cut(bool colour);
+  static ChannelFeaturePool of_window(Size window, bool colour);
+  static ChannelFeaturePool of_cut(bool colour);
 
   int value_count() const { return value_count_; }
   FeatureId draw(Random& random) const;

@@ -5,8 +5,10 @@
 #include "base/errors.h"
 #include "base/stopwatch.h"
 #include "detect/sizes.h"
+#include "evaluate/census.h"
 #include "evaluate/class_matching.h"
 #include "image/subpixels.h"
+#include "model/provenance.h"
 
 namespace haarvest {
 namespace {
@@ -71,6 +73,7 @@ Evaluation evaluate(const Detector& detector, const std::vector<Scene>& scenes,
   }
   Evaluation evaluation = score_detections(scenes, found, scoring);
   if (!options.like_opencv) mark_unsearched(detector.cascade(), found, options.detect, evaluation);
+  evaluation.seems_learnt = note_of(detector.cascade()->provenance, kSetNote) == census_of(scenes);
   evaluation.problems = std::move(problems);
   evaluation.counts = std::move(counts);
   evaluation.scan_seconds = scan_seconds;

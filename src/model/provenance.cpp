@@ -43,13 +43,6 @@ void set_note(Provenance& provenance, const std::string& name, std::string value
   }
 }
 
-std::string note_of(const Provenance& provenance, std::string_view name) {
-  for (const auto& [key, value] : provenance) {
-    if (key == name) return value;
-  }
-  return {};
-}
-
 std::string differences(const Provenance& saved, const Provenance& now) {
   std::string text;
   for (const auto& [name, value] : now) {

@@ -19,7 +19,12 @@ void note(Provenance& provenance, const std::string& name, const Value& value) {
 }
 
 /// Empty if there is none.
-std::string note_of(const Provenance& provenance, std::string_view name);
+inline std::string note_of(const Provenance& provenance, std::string_view name) {
+  for (const auto& [key, value] : provenance) {
+    if (key == name) return value;
+  }
+  return {};
+}
 
 /// "seed was 1 and is now 2; ..." for the names in `now`. Empty if all agree.
 std::string differences(const Provenance& saved, const Provenance& now);
@@ -41,6 +46,9 @@ inline constexpr const char* kDeepNote = "deep_channels";
 /// The notes with a model's figures on held-out pictures, and with those of its trees alone.
 inline constexpr const char* kHeldOutNote = "held_out";
 inline constexpr const char* kCascadeHeldOutNote = "cascade_held_out";
+
+/// The note with the `census_of` the positives, held-out ones included.
+inline constexpr const char* kSetNote = "set";
 
 /// The note that says why training ended, and its value in a model saved on the way.
 inline constexpr const char* kStoppedNote = "stopped";

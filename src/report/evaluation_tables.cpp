@@ -28,6 +28,12 @@ std::string percent(double share) { return fmt::format("{:.1f}%", 100 * share); 
 
 std::vector<std::string> remarks_on(const Evaluation& e) {
   std::vector<std::string> remarks;
+  if (e.seems_learnt) {
+    remarks.emplace_back(
+        "These seem to be the pictures that the model learnt from. If so, the figures are too "
+        "good: "
+        "go by those that training gave, or label other pictures.");
+  }
   std::vector<Size> unsearched;
   for (const LabelledObject& object : e.objects) {
     if (object.is_unsearched) unsearched.push_back(object.box.size());

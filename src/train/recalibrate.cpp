@@ -27,7 +27,8 @@ class Calibrator {
   Recalibration run() {
     const Attempt original = attempt(0);
     if (original.evaluation.objects.empty()) fail("the scenes hold no objects to recalibrate on");
-    Attempt best = options_.weak_per_window ? fast_enough(original) : cleanest_with_recall(original);
+    Attempt best =
+        options_.weak_per_window ? fast_enough(original) : cleanest_with_recall(original);
     const Evaluation& reached = best.evaluation;
     const std::optional<OperatingPoint> point =
         options_.recall ? point_with_recall(reached)

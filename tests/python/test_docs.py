@@ -72,8 +72,8 @@ def test_the_tutorials_first_model_fails_at_dusk_and_its_second_does_not(folder)
 
     assert measured("first.json", "colour")["map50"] > 0.95
     assert measured("first.json", "dusk")["recall"] < 0.8
-    assert measured("second.json", "dusk")["map50"] > 0.85
-    assert "objects that it misses" in (folder / "report.html").read_text()
+    assert measured("second.json", "dusk")["recall"] > 0.8
+    assert "threshold does not suit" in (folder / "report.html").read_text()
     for made in ("boxes.png", "found/1.jpg", "firmware/signs.h"):
         assert (folder / made).stat().st_size > 0
 

@@ -11,8 +11,8 @@
 namespace haarvest::channels {
 namespace {
 
-/// Each group costs its own training and scanning, so unlike classes too are merged beyond this.
-constexpr std::size_t kMostGroups = 6;
+/// Each branch costs its own training and scanning, so unlike classes too are merged beyond this.
+constexpr std::size_t kMostBranches = 6;
 /// Classes are alike if their median shapes and sizes differ by less than these ratios.
 constexpr double kLikeShape = 1.25;
 constexpr double kLikeSize = 1.3;
@@ -53,7 +53,7 @@ std::vector<Boxes> boxes_by_class(const Corpus& corpus, bool turning) {
   for (int i = 0; i < std::ssize(all); ++i) all[i].classes = {i};
   for (const CorpusPicture& picture : corpus.all()) {
     for (const auto& [box, class_index] : picture.objects) {
-      all[class_index].sizes.push_back(std::sqrt(static_cast<double>(box.area())) / kSubpixels);
+      all[class_index].sizes.push_back(size_of(box.size()) / kSubpixels);
       all[class_index].log_aspects.push_back(turning ? 0 : std::log(1.0 * box.width / box.height));
     }
   }
@@ -78,7 +78,7 @@ void for_each_overlap(const Corpus& corpus, const Visit& visit) {
 
 using ClassPairs = std::set<std::pair<int, int>>;
 
-/// The classes that often lie on each other, as a rider does on a bicycle. In one group, one would
+/// The classes that often lie on each other, as a rider does on a bicycle. In one branch, one would
 /// suppress the other.
 ClassPairs stacked_classes(const Corpus& corpus, const std::vector<Boxes>& by_class) {
   constexpr double kOften = 0.1;
@@ -120,7 +120,7 @@ void merge_alike(std::vector<Boxes>& groups, const ClassPairs& stacked) {
       }
     }
     const auto [distance, a, b] = nearest;
-    if (std::isinf(distance) || (distance > 1 && groups.size() <= kMostGroups)) return;
+    if (std::isinf(distance) || (distance > 1 && groups.size() <= kMostBranches)) return;
     groups[a].append(groups[b]);
     groups.erase(groups.begin() + static_cast<std::ptrdiff_t>(b));
   }

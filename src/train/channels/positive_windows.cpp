@@ -19,9 +19,8 @@ PositiveWindow window_on(const Instance& object, const Octaves& picture, const B
   const bool keep_box = !augmentation.is_nearly_upright() && random.chance(kSquarelyTurned);
   const Turn turn = draw_turn(centre_of(object.box), augmentation, keep_box, random);
   const Rect truth = turn.of(object.box, object.shape());
-  constexpr double kUnits = 1.0 * kGridUnit / kSubpixels;
-  const double fitting = kUnits * std::sqrt(static_cast<double>(truth.area()) /
-                                            static_cast<double>(proposer.object.area()));
+  const double fitting = kUnitsPerSubpixel * std::sqrt(static_cast<double>(truth.area()) /
+                                                       static_cast<double>(proposer.object.area()));
   // An object under the lowest level is seen small in its window.
   const double lowest =
       static_cast<double>(cell_size_at(levels_of(proposer, branch.sizes.value()).first)) *
@@ -30,7 +29,8 @@ PositiveWindow window_on(const Instance& object, const Octaves& picture, const B
       std::max(fitting, lowest) * std::exp2(random.within(off.levels) / kLevelsPerOctave);
   const Size window = proposer.window();
   const auto start = [&](double centre, int cells) {
-    return std::llround(centre * kUnits + (random.within(off.cells) - cells / 2.0) * cell);
+    return std::llround(centre * kUnitsPerSubpixel +
+                        (random.within(off.cells) - cells / 2.0) * cell);
   };
   const Point centre = centre_of(truth);
   const LevelBand band{.grid = {start(centre.x, window.width), start(centre.y, window.height),

@@ -39,7 +39,7 @@ class ProposerTrainer {
       : data_(data),
         branch_(branch),
         proposer_(std::get<ChannelCascade>(branch.proposer)),
-        pool_(FeaturePool::of_window(proposer_.window(), data.has_colour())),
+        pool_(ChannelFeaturePool::of_window(proposer_.window(), data.has_colour())),
         random_(random),
         timer_(timer) {}
 
@@ -153,7 +153,7 @@ class ProposerTrainer {
   const BranchData& data_;
   const Branch& branch_;
   ChannelCascade& proposer_;
-  const FeaturePool pool_;
+  const ChannelFeaturePool pool_;
   const Random random_;
   StepTimer& timer_;
   std::vector<std::vector<std::int8_t>> negatives_;

@@ -69,7 +69,7 @@ class RefinerTrainer {
   RefinerTrainer(const BranchData& data, const Branch& branch, Random random, StepTimer& timer)
       : data_(data),
         branch_(branch),
-        pool_(FeaturePool::of_cut(data.has_colour())),
+        pool_(ChannelFeaturePool::of_cut(data.has_colour())),
         random_(random),
         timer_(timer) {}
 
@@ -232,7 +232,7 @@ class RefinerTrainer {
 
   const BranchData& data_;
   const Branch& branch_;
-  const FeaturePool pool_;
+  const ChannelFeaturePool pool_;
   const Random random_;
   StepTimer& timer_;
   TreeHeads heads_;

@@ -57,7 +57,8 @@ std::vector<Step> plan_steps(const Corpus& corpus, const std::vector<Branch>& br
     }
   }
   if (!deep) return steps;
-  const double effort = deep::effort_for(corpus);
+  // Heads that have hardly learnt would spoil the trees' boxes, so a low effort spares them less.
+  const double effort = deep::effort_for(corpus) * std::clamp(0.25 / options.effort, 1.0, 2.5);
   if (deep::plan_heads(corpus, 1, SIZE_MAX).proposer)
     steps.push_back({Step::Kind::kDeepProposer, 0, effort, effort * kDeepProposerSeconds});
   steps.push_back({Step::Kind::kDeepRefiner, 0, effort, effort * kDeepRefinerSeconds});

@@ -9,6 +9,7 @@
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "detect/sizes.h"
+#include "evaluate/census.h"
 #include "image/subpixels.h"
 #include "model/describe.h"
 #include "model/provenance.h"
@@ -106,15 +107,6 @@ class Run {
     }
     if (hurried_ && result.stop != StopReason::kCancelled) result.stop = StopReason::kTimeLimit;
     if (result.stop == StopReason::kTimeLimit) checkpoints_.flush();
-    const auto explain = [&] {
-      result.explanation = result.stop == StopReason::kCancelled ? kUnfinished
-                           : result.stop == StopReason::kTimeLimit
-                               ? "the time limit was reached"
-                               : "every class has all its trees";
-      ModelInfo info = *result.cascade.value();
-      note(info.provenance, kStoppedNote, result.explanation);
-      result.cascade = Cascade(result.cascade->branches(), std::move(info));
-    };
     try {
       if (result.stop != StopReason::kCancelled) start_calibrations();
       result.cascade = model_so_far();
@@ -125,7 +117,9 @@ class Run {
     } catch (const Interrupted& interrupted) {
       result.stop = interrupted.reason;
     }
-    explain();
+    result.explanation = result.stop == StopReason::kCancelled   ? kUnfinished
+                         : result.stop == StopReason::kTimeLimit ? "the time limit was reached"
+                                                                 : "every class has all its trees";
     result.stages = reports_;
     return result;
   }
@@ -397,6 +391,10 @@ TrainResult train_branches(const TrainingData& data, TrainOptions options,
   corpus.within_memory(cache_bytes, [&](std::size_t taken) {
     result = Run(corpus, branches, info, options, deep, monitor).train(saved, cache_bytes - taken);
   });
+  ModelInfo finished = *result.cascade.value();
+  note(finished.provenance, kStoppedNote, result.explanation);
+  note(finished.provenance, kSetNote, census_of(data.positives));
+  result.cascade = Cascade(result.cascade->branches(), std::move(finished));
   return result;
 }
 

@@ -69,7 +69,7 @@ double bar_for(const std::vector<double>& importances, std::size_t count) {
 
 }  // namespace
 
-TreeTrainer::TreeTrainer(FeaturePool pool, std::shared_ptr<const Algorithm> algorithm,
+TreeTrainer::TreeTrainer(ChannelFeaturePool pool, std::shared_ptr<const Algorithm> algorithm,
                          const TreeSettings& settings, int outputs, Random random)
     : pool_(std::move(pool)),
       algorithm_(std::move(algorithm)),

@@ -18,7 +18,7 @@ class TreeTrainer {
  public:
   static constexpr int kBatch = 16;
 
-  TreeTrainer(FeaturePool pool, std::shared_ptr<const Algorithm> algorithm,
+  TreeTrainer(ChannelFeaturePool pool, std::shared_ptr<const Algorithm> algorithm,
               const TreeSettings& settings, int outputs, Random random);
 
   /// Takes up a table, which it borrows, and what is to be learnt of its samples.
@@ -37,7 +37,7 @@ class TreeTrainer {
   /// Fills `part` with the problem on the samples that it returns.
   std::vector<std::uint32_t> draw_samples(Random& random, Problem& part) const;
 
-  FeaturePool pool_;
+  ChannelFeaturePool pool_;
   std::shared_ptr<const Algorithm> algorithm_;
   TreeSettings settings_;
   Random random_;

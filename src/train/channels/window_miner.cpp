@@ -9,7 +9,7 @@ namespace {
 /// A window that overlaps an object less than this is a miss, and so a negative.
 constexpr double kNearMiss = 0.35;
 /// Windows are drawn in proportion to the exponential of this times their total. Leaning harder
-/// gave worse sequences: the very hardest windows are often objects that have no box.
+/// gives worse sequences: the very hardest windows are often objects that have no box.
 constexpr double kLeaning = 0.3;
 /// For each window that a view may give, so many of a band's hits are looked at.
 constexpr std::size_t kLookedAt = 50;

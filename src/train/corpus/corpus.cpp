@@ -270,7 +270,8 @@ void Corpus::hold_out_runs(double share, Random random, bool by_video) {
   // A video that cannot be spared gives its end, or else the latest stretch that has what is
   // lacking.
   const auto is_lacking = [&] {
-    return !std::ranges::equal(held, totals, [&](double a, double b) { return 2 * a >= share * b; });
+    return !std::ranges::equal(held, totals,
+                               [&](double a, double b) { return 2 * a >= share * b; });
   };
   if (!is_lacking()) return;
   for (auto& [name, frames] : videos) {

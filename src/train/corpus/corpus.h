@@ -41,9 +41,9 @@ class Corpus {
  public:
   /// How pictures are held out, for want of a validation split.
   enum class Holding : std::uint8_t {
-    kInRuns,  ///< Neighbours together, and each class by its share: for several classes in scenes.
+    kInRuns,   ///< Neighbours together, and each class by its share: for several classes in scenes.
     kByVideo,  ///< The same, but the frames of one video are one run.
-    kSingly,  ///< Pictures with objects, at random: for a cascade that sets many thresholds.
+    kSingly,   ///< Pictures with objects, at random: for a cascade that sets many thresholds.
   };
 
   /// Reads only the pictures' sizes. It borrows the data and the monitor.

@@ -57,7 +57,7 @@ class Proposers {
     for (const Branch& branch : branches) {
       cascades_.push_back(stricter(branch.channel_cascade(), -channels::kMiningSlack));
       ranges_.push_back(levels_of(cascades_.back(), {branch.sizes.value().least, HUGE_VAL}));
-      groups_.emplace_back(branch.classes);
+      class_lists_.emplace_back(branch.classes);
     }
   }
 
@@ -67,7 +67,7 @@ class Proposers {
     ProposalLists lists = channels::propose(pixels, ranges_, nullptr, view.zoom);
     if (heads_.proposer) {
       ProposalLists deep =
-          propose(heads_.backbone, *heads_.proposer, pixels, pixels.size(), groups_);
+          propose(heads_.backbone, *heads_.proposer, pixels, pixels.size(), class_lists_);
       for (std::size_t i = 0; i < deep.size(); ++i)
         lists.push_back(merge(std::move(deep[i]), branches_[i].suppression));
     }
@@ -86,7 +86,7 @@ class Proposers {
   const DeepChannels& heads_;
   std::vector<channels::ChannelCascade> cascades_;
   std::vector<channels::LevelRange> ranges_;
-  std::vector<std::span<const int>> groups_;
+  std::vector<std::span<const int>> class_lists_;
 };
 
 class DeepRefinerTrainer {

@@ -47,14 +47,18 @@ void add_table(const Evaluation& evaluation, std::vector<std::string>& lines) {
 
 std::string verdict_of(const TrainResult& result) {
   if (result.quality == Quality::kUsable) return "is ready to use";
-  if (result.quality == Quality::kUnmeasured) {
-    return result.held_out ? "does well on its own video, but was not measured on another"
-                           : "is made, but was not measured on held-out pictures";
-  }
+  const bool is_unmeasured = result.quality == Quality::kUnmeasured;
+  if (is_unmeasured && !result.held_out)
+    return "is made, but was not measured on held-out pictures";
   std::vector<std::string> names;
   for (const ClassEvaluation& row :
        result.held_out ? std::span(result.held_out->classes) : std::span<const ClassEvaluation>()) {
-    if (quality_of(row) == result.quality && !row.name.empty()) names.push_back(row.name);
+    if ((is_unmeasured ? row.objects == 0 : quality_of(row) == result.quality) && !row.name.empty())
+      names.push_back(row.name);
+  }
+  if (is_unmeasured) {
+    return fmt::format("does well on the held-out pictures, but was not measured on {}",
+                       names.empty() ? "another video" : fmt::format("{}", fmt::join(names, ", ")));
   }
   return fmt::format("{}{}{}",
                      result.quality == Quality::kPoor ? "is poor" : "works, but is only fair",
@@ -73,8 +77,9 @@ Quality quality_of(const Evaluation& evaluation) { return quality_of(weakest_cla
 
 Quality quality_of(const Evaluation& evaluation, const Corpus& corpus) {
   const Quality quality = quality_of(evaluation);
-  return quality == Quality::kUsable && corpus.is_judged_on_learnt_videos() ? Quality::kUnmeasured
-                                                                            : quality;
+  const bool is_proof = std::ranges::all_of(evaluation.classes, &ClassEvaluation::objects) &&
+                        !corpus.is_judged_on_learnt_videos();
+  return quality == Quality::kUsable && !is_proof ? Quality::kUnmeasured : quality;
 }
 
 Quality quality_of(double recall) {

@@ -13,8 +13,8 @@ const ClassEvaluation& weakest_class(const Evaluation& evaluation);
 
 /// That of its weakest class.
 Quality quality_of(const Evaluation& evaluation);
-/// The same for the held-out pictures. Frames of a video that a model learnt from can show that it
-/// falls short, but not that it is ready.
+/// The same for the held-out pictures. If they lack a class, or are frames of a video that the
+/// model learnt from, they can show that it falls short, but not that it is ready.
 Quality quality_of(const Evaluation& evaluation, const Corpus& corpus);
 /// Of a detector that finds this share of the objects, where its false detections are not counted.
 Quality quality_of(double recall);
