@@ -39,6 +39,13 @@ add_executable(shared_model_test shared_model.cpp)
 target_link_libraries(shared_model_test PRIVATE haarvest::detect synthetic)
 add_test(NAME Detector.EightThreadsShareOneModel COMMAND shared_model_test)
 
+# It links only with HAARVEST_FUZZ, but the linter needs its flags in any build.
+add_executable(fuzz_readers EXCLUDE_FROM_ALL fuzz/readers.cpp support/channels.cpp support/support.cpp)
+target_compile_definitions(fuzz_readers PRIVATE HAARVEST_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+target_include_directories(fuzz_readers PRIVATE .)
+target_link_libraries(fuzz_readers PRIVATE haarvest_internal synthetic GTest::gmock rapidcheck hwy::hwy)
+target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
+
 add_executable(print_boxes arm/print_boxes.cpp)
 target_link_libraries(print_boxes PRIVATE haarvest_internal synthetic)
 add_executable(print_models EXCLUDE_FROM_ALL avx512/print_models.cpp)

@@ -3,7 +3,11 @@
 
 #include <cstdlib>
 #include <map>
+#include <nlohmann/json.hpp>
 
+#include "base/base64.h"
+#include "base/bytes.h"
+#include "base/json.h"
 #include "base/parallel.h"
 #include "base/random.h"
 #include "dataset/corrections.h"
@@ -14,6 +18,7 @@
 #include "haarvest/detect.h"
 #include "haarvest/labelled.h"
 #include "model/describe.h"
+#include "support/channels.h"
 
 namespace {
 
@@ -21,10 +26,7 @@ using namespace haarvest;
 
 GrayImage noise(Size size) {
   Random random(1);
-  GrayImage picture(size);
-  for (std::int64_t i = 0; i < size.area(); ++i)
-    picture.row(0)[i] = static_cast<std::uint8_t>(random.next());
-  return picture;
+  return haarvest::noise(size, random);
 }
 
 template <typename Work>
@@ -38,8 +40,8 @@ void allowing_errors(const Work& work) {
 void run_cascade(std::string_view text) {
   const Cascade cascade = parse_cascade(text);
   const Detector detector(cascade);
-  const GrayImage picture =
-      noise({drawing_window(cascade).width + 11, drawing_window(cascade).height + 3});
+  const Size window = pyramid_of(cascade) != nullptr ? Size{24, 24} : drawing_window(cascade);
+  const GrayImage picture = noise({window.width + 11, window.height + 3});
   detector.detect(picture, {.scale_factor = 1.5, .overhang = 0, .threads = 1});
   allowing_errors([&] {
     detector.detect_like_opencv(
@@ -56,6 +58,46 @@ void run_cascade(std::string_view text) {
       std::abort();  // What we write, we must read.
     }
   }
+}
+
+/// Models with deep layers are too large to be inputs, so the text changes one. It is a JSON merge
+/// patch, and after a form feed come changes to the weights: the network, two bytes for the place,
+/// and the new value.
+void run_changed(Json model, std::string_view text) {
+  const std::size_t end = std::min(text.find('\f'), text.size());
+  const Json patch = Json::parse(text.substr(0, end), nullptr, false);
+  if (!patch.is_object()) return;
+  std::vector<Json*> networks;
+  for (Json& part : model[model.contains("deep") ? "deep" : "pyramid"]) {
+    if (part.contains("weights")) networks.push_back(&part["weights"]);
+  }
+  for (std::size_t i = end + 1; i + 4 <= text.size(); i += 4) {
+    Json& network = *networks[little_endian(text.substr(i, 1)) % networks.size()];
+    std::string weights = from_base64(network.get<std::string>());
+    weights[little_endian(text.substr(i + 1, 2)) % weights.size()] = text[i + 3];
+    network = to_base64(weights);
+  }
+  model.merge_patch(patch);
+  const std::string changed = model.dump();
+  run_cascade(changed);
+  Random random(1);
+  Detector(parse_cascade(changed))
+      .detect(colour_noise({40, 30}, random), {.min_score = 0, .threads = 1});
+}
+
+Json json_of(const Cascade& model) {
+  return Json::parse(format_cascade(model, ModelFormat::kJson));
+}
+
+void run_deep(std::string_view text) {
+  static Random random(1);
+  static const Json kModel = json_of(random_deep_model(random));
+  run_changed(kModel, text);
+}
+
+void run_pyramid(std::string_view text) {
+  static const Json kModel = json_of(load_cascade("face-any-pose"));
+  run_changed(kModel, text);
 }
 
 void run_classifier(std::string_view text) {
@@ -143,6 +185,8 @@ const std::map<std::string, void (*)(std::string_view)> kTargets{
        run_classifier(text);
      }},
     {"xml", run_cascade},
+    {"deep", run_deep},
+    {"pyramid", run_pyramid},
     {"vec",
      [](std::string_view bytes) {
        use(parse_vec(bytes, "a.vec", bytes.size() % 2 == 0 ? Size{} : Size{3, 2}));
