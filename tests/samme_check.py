@@ -67,6 +67,9 @@ def main(program):
         alike.fit(values, labels, weights)
         ours = our_scores(program, values, labels, weights, ROUNDS)
         np.testing.assert_allclose(ours, peer_scores(alike, values, ROUNDS), atol=1e-4)
+        coefficients = alike.estimator_weights_.sum() / 2
+        scaled = alike.decision_function(values)
+        np.testing.assert_allclose(2 * ours / coefficients, scaled, atol=1e-4)
 
         gini = AdaBoostClassifier(n_estimators=ROUNDS).fit(values, labels, weights)
         pairs = zip(gini.estimators_, alike.estimators_, strict=True)
