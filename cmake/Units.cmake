@@ -1,6 +1,6 @@
 # Makes a first build quick. Most of its time goes on headers and templates that all sources share.
 
-# Optimises less the sources of a target that match any pattern. It is for code whose speed no user feels.
+# Optimises less the sources of a target that match any pattern. It is for code that takes little of a run.
 function(optimise_less target)
   list(JOIN ARGN "|" pattern)
   get_target_property(sources ${target} SOURCES)

@@ -121,7 +121,8 @@ class Detector:
     ) -> Detections[Detection]:
         if isinstance(picture, str | os.PathLike):
             os.stat(picture)  # For Python's own errors, such as FileNotFoundError.
-            if not _is_picture_file(picture):
+            # Of an animation it takes the first frame.
+            if not _is_picture_file(picture) and not os.fspath(picture).lower().endswith(".gif"):
                 raise _core.Error(f"{picture}: is a folder or a video; give it to detect_all")
             return next(self._detect_files([picture], keywords, strict=True))
         rows = self._detector.detect(self._pixels(picture, channels), keywords)

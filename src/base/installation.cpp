@@ -17,10 +17,10 @@ fs::path library_folder() {
 }
 
 std::optional<fs::path> bundled(const fs::path& name) {
-  // The library lies in the package's folder, beside this module.
+  // The library lies in the Python package's own folder.
   std::error_code ignored;
   fs::path file = library_folder() / name;
-  if (!fs::exists(library_folder() / "_core.pyi", ignored) || !fs::exists(file, ignored))
+  if (!fs::exists(library_folder() / "__init__.py", ignored) || !fs::exists(file, ignored))
     return std::nullopt;
   return file;
 }

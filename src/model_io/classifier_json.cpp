@@ -109,8 +109,10 @@ Split read_split(const JsonValue& json) {
   }
   CategorySet& set = split.categories.emplace();
   const std::vector<JsonValue> words = json["categories"].items(set.size());
-  for (std::size_t i = 0; i < set.size(); ++i)
+  for (std::size_t i = 0; i < set.size(); ++i) {
+    if (words[i].natural() > UINT32_MAX) words[i].reject("must fit 32 bits");
     set[i] = static_cast<std::uint32_t>(words[i].natural());
+  }
   return split;
 }
 

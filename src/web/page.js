@@ -77,9 +77,7 @@ function show() {
     const count = searchNote ? `${found.filter(({classIndex}) => classIndex === index).length}` : "–";
     return coloured(element("li", "", element("span", "name", name), element("b", "", count)), index);
   }));
-  const advise = picture && found.length === 0 && Math.max(canvas.width, canvas.height) > 640;
-  const advice = advise ? " A model may know only the sizes that it was trained on, so try a shorter side." : "";
-  byId("status").textContent = searchNote ? searchNote + advice : "The model is ready.";
+  byId("status").textContent = searchNote || "The model is ready.";
 }
 
 /**

@@ -91,8 +91,7 @@ def test_a_gif_file_is_a_video_only_if_it_moves(tmp_path):
         assert ("frame" in table_of("detect", "face", file, "--format", "csv")[0]) == (
             file == moving
         )
-    with pytest.raises(haarvest.Error, match="detect_all"):
-        FACE.detect(moving)
+    assert FACE.detect(moving) == FACE.detect(still)
 
 
 def test_a_heic_file_is_read(photo, tmp_path):
