@@ -140,6 +140,10 @@ TEST(Redactor, HidesAFaceAnyWayUpInPicturesAndVideos) {
     picture = turned;
     Redactor redactor(faces);
     EXPECT_TRUE(is_hidden(redactor.regions_in(picture))) << quarter;
+    GrayImage group({3 * 440, 440}, 128);
+    for (const int x : {440, 880}) paste(read_picture(file), x, 0, group);
+    paste(picture, 0, 0, group);
+    EXPECT_TRUE(is_hidden(redactor.regions_in(group))) << quarter << " beside upright faces";
     // It comes into view between two looks at the other turns.
     constexpr int kEmpty = 5;
     for (int frame = 0; frame < 40; ++frame)

@@ -49,6 +49,10 @@ TEST(TrainingData, AVideoIsHeldOutWholeOrElseItsEnd) {
   EXPECT_THAT(ends.side(true), testing::ElementsAre(21, 22, 23, 45, 46, 47));
   EXPECT_TRUE(ends.is_judged_on_learnt_videos());
 
+  TrainingData with_backgrounds = two;
+  with_backgrounds.negatives.assign(200, Scene::of(GrayImage({40, 40})));
+  EXPECT_TRUE(Corpus(with_backgrounds, {}, monitor).is_judged_on_learnt_videos());
+
   // A class that has left before the end is still measured.
   for (std::size_t i = 0; i < two.positives.size(); ++i)
     two.positives[i].annotations[0].name = i < 18 ? "early" : "late";

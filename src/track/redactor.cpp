@@ -29,8 +29,10 @@ constexpr std::int64_t kMostEnlargedPixels = std::int64_t{640} * 480;
 /// A camera may be held any way up. A deep pyramid also looks at these turns of a picture, and of
 /// every so many frames. Its detections from this confidence are evidence of the right one.
 constexpr std::array kTurns{90.0, 180.0, -90.0};
-constexpr int kFramesBetweenTurns = 16;
+constexpr int kFramesBetweenTurns = 8;
 constexpr double kTellsTurn = 0.9;
+/// From this confidence an object counts at any turn, as someone does who lies down.
+constexpr double kCertain = 0.999;
 /// A detection casts doubt from this share of the lowered threshold, and up to its inverse.
 constexpr double kLeastNearness = 0.3;
 /// Frames for which an object is followed each way from a detection: the least, what each detection
@@ -304,7 +306,8 @@ class Redactor::State {
     }
   }
 
-  /// Those that the regions leave showing, if the turn has more evidence than is `known`.
+  /// Those that the regions leave showing: all if the turn has more evidence than is `known`, and
+  /// otherwise the certain ones.
   std::vector<Detection> detections_at(double turn, PictureView picture, double known,
                                        std::span<const Rect> regions) const {
     if (!options_.detect.angles.empty()) return {};
@@ -316,9 +319,10 @@ class Redactor::State {
       for (const Detection& found : alone_[model].detect(picture, turned))
         all.emplace_back(found).model = model;
     }
-    if (evidence_of(all) <= known) return {};
-    std::erase_if(all,
-                  [&](const Detection& found) { return is_hidden(bounds_of(found), regions); });
+    const double least = evidence_of(all) > known ? 0 : kCertain;
+    std::erase_if(all, [&](const Detection& found) {
+      return found.score < least || is_hidden(bounds_of(found), regions);
+    });
     return all;
   }
 

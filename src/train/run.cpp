@@ -7,6 +7,8 @@
 #include "base/files.h"
 #include "base/outputs.h"
 #include "base/parallel.h"
+#include "evaluate/census.h"
+#include "model/branch.h"
 #include "model/provenance.h"
 #include "train/channels/train.h"
 #include "train/integral/train.h"
@@ -42,6 +44,10 @@ TrainResult run_training(const TrainingData& data, const TrainOptions& options,
   with_threads(options.threads, [&] {
     try {
       result = work(plan, monitor);
+      ModelInfo info = *result.cascade.value();
+      note(info.provenance, kStoppedNote, result.explanation);
+      note(info.provenance, kSetNote, census_of(data.positives));
+      result.cascade = Cascade(result.cascade->branches(), std::move(info));
       result.seconds = monitor.seconds();
     } catch (const Interrupted& interrupted) {
       if (interrupted.reason == StopReason::kCancelled) return;

@@ -9,7 +9,6 @@
 #include "base/bytes.h"
 #include "base/errors.h"
 #include "detect/sizes.h"
-#include "evaluate/census.h"
 #include "image/subpixels.h"
 #include "model/describe.h"
 #include "model/provenance.h"
@@ -391,10 +390,6 @@ TrainResult train_branches(const TrainingData& data, TrainOptions options,
   corpus.within_memory(cache_bytes, [&](std::size_t taken) {
     result = Run(corpus, branches, info, options, deep, monitor).train(saved, cache_bytes - taken);
   });
-  ModelInfo finished = *result.cascade.value();
-  note(finished.provenance, kStoppedNote, result.explanation);
-  note(finished.provenance, kSetNote, census_of(data.positives));
-  result.cascade = Cascade(result.cascade->branches(), std::move(finished));
   return result;
 }
 

@@ -289,7 +289,8 @@ bool Corpus::is_judged_on_learnt_videos() const {
   std::set<std::string> learnt;
   for (const std::size_t i : side(false)) learnt.insert(video(i));
   learnt.erase("");
-  const std::vector<std::size_t> judged = side(true);
+  const std::vector<std::size_t> judged =
+      where([](const CorpusPicture& p) { return p.held_out && !p.objects.empty(); });
   return 2 * std::ranges::count_if(judged, [&](auto i) { return learnt.contains(video(i)); }) >
          std::ssize(judged);
 }

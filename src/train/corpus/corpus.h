@@ -79,7 +79,7 @@ class Corpus {
   bool has_own_split() const { return has_own_split_; }
   /// The pictures to learn from, or those to judge on. If none is held out, both are all.
   std::vector<std::size_t> side(bool held_out) const;
-  /// Whether most of those to judge on are frames of videos that it learns from.
+  /// Whether most held-out pictures with objects are frames of videos that it learns from.
   bool is_judged_on_learnt_videos() const;
   /// Of those to learn from.
   std::size_t object_count() const;

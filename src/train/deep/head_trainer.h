@@ -12,9 +12,6 @@ namespace haarvest::deep {
 /// The backbone's maps of a view or a cut. Those that the head does not read are empty.
 using Levels = std::vector<Map>;
 
-/// The share of samples that are turned only so far that their boxes stay exact.
-inline constexpr double kKeepingBoxes = 0.7;
-
 struct DescentSettings {
   float rate = 0;
   /// A step's samples are split into so many parts, which the threads share out. The samples of a

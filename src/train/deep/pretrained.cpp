@@ -69,13 +69,13 @@ std::vector<float> stem_for_luma_and_chroma(const std::vector<float>& original) 
 
 /// For each of the stem's channels, the power of two that leaves room for its greatest values.
 std::vector<float> stem_gains() {
-  constexpr float kSpreads = 16;
+  constexpr float kMostDeviations = 16;
   constexpr float kRoom = 1.0F * INT16_MAX / kMapUnit;
   std::vector<float> gains = tensor("bn1.weight");
   const std::vector<float> means = tensor("bn1.bias");
   for (std::size_t c = 0; c < gains.size(); ++c)
     gains[c] = std::ldexp(
-        1.0F, std::ilogb(kRoom / (1 + std::abs(means[c]) + kSpreads * std::abs(gains[c]))));
+        1.0F, std::ilogb(kRoom / (1 + std::abs(means[c]) + kMostDeviations * std::abs(gains[c]))));
   return gains;
 }
 

@@ -8,6 +8,7 @@
 #include "propose/channels/scan.h"
 #include "train/channels/refiner_trainer.h"
 #include "train/deep/head_trainer.h"
+#include "train/deep/views.h"
 
 namespace haarvest::deep {
 namespace {

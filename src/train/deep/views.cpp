@@ -5,7 +5,6 @@
 #include "image/subpixels.h"
 #include "image/turned_box.h"
 #include "propose/deep/proposer.h"
-#include "train/deep/head_trainer.h"
 
 namespace haarvest::deep {
 namespace {

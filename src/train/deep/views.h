@@ -5,6 +5,9 @@
 
 namespace haarvest::deep {
 
+/// The share of samples that are turned only so far that their boxes stay exact.
+inline constexpr double kKeepingBoxes = 0.7;
+
 struct ViewObject {
   ExactBox box;  ///< In the view's pixels, and cut to it.
   int class_index = 0;

@@ -74,8 +74,8 @@ Positives::Positives(Corpus& corpus, const CascadePlan& plan)
       side.ends.push_back((side.ends.empty() ? 0 : side.ends.back()) + weight);
     }
   }
-  has_own_validation_ = !sides_[1].patches.empty();
-  if (!has_own_validation_) sides_[1] = sides_[0];
+  has_held_out_ = !sides_[1].patches.empty();
+  if (!has_held_out_) sides_[1] = sides_[0];
 }
 
 Samples Positives::draw(bool held_out, std::size_t count, Random random,

@@ -28,7 +28,7 @@ class Positives {
   const std::vector<const Patch*>& patches(bool held_out) const {
     return sides_[held_out ? 1 : 0].patches;
   }
-  bool has_own_validation() const { return has_own_validation_; }
+  bool has_held_out() const { return has_held_out_; }
   bool is_endless() const { return jitter_ != Jitter::none(); }
   std::size_t object_count() const { return object_count_; }
   std::size_t picture_count() const { return picture_count_; }
@@ -51,7 +51,7 @@ class Positives {
   std::vector<GrayImage> fillers_;
   std::size_t object_count_ = 0;
   std::size_t picture_count_ = 0;
-  bool has_own_validation_ = false;
+  bool has_held_out_ = false;
 };
 
 }  // namespace haarvest

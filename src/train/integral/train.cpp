@@ -116,9 +116,6 @@ TrainResult finish(const BuildContext& context, const Corpus& corpus, const Trai
     add_advice(stop, state, result.advice);
   });
   result.explanation = explain(result.stop, context, state);
-  ModelInfo info = **result.cascade;
-  note(info.provenance, kStoppedNote, result.explanation);
-  result.cascade = Cascade(result.cascade->branches(), std::move(info));
   return result;
 }
 

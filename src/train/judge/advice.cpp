@@ -111,7 +111,7 @@ std::vector<std::string> advise(const Corpus& corpus, const TrainOptions& option
          "It was hurried by the time limit; `resume=true` without one finishes it properly.");
   if (falls_short && !hurried)
     advice.push_back(likeliest_cause(corpus, result, monitor, own_cause));
-  add_if(result.held_out && corpus.is_judged_on_learnt_videos(),
+  add_if(corpus.is_judged_on_learnt_videos(),
          "The held-out pictures come from a video that it also learnt from. Label another video, "
          "and measure it there: haarvest eval MODEL OTHER_SET");
   add_if(result.quality == Quality::kUnmeasured && !hurried && !corpus.has_held_out(),
