@@ -180,6 +180,8 @@ haarvest_library(haarvest_detect detect
   track/count.cpp
   track/hiding.cpp
   track/redactor.cpp
+  track/trail.cpp
+  track/turn_search.cpp
   track/zones.cpp)
 target_link_libraries(haarvest_detect
   PRIVATE hwy::hwy $<BUILD_INTERFACE:nlohmann_json::nlohmann_json> pugixml::pugixml TBB::tbb
@@ -303,6 +305,7 @@ haarvest_library(haarvest haarvest
   train/check.cpp
   train/checkpoint.cpp
   train/corpus/corpus.cpp
+  train/corpus/holding_out.cpp
   train/corpus/spill.cpp
   train/deep/backpropagation.cpp
   train/deep/float_kernels.cpp

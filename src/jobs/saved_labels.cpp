@@ -3,6 +3,7 @@
 #include "base/errors.h"
 #include "base/files.h"
 #include "base/outputs.h"
+#include "dataset/formats/formats.h"
 #include "haarvest/media.h"
 #include "image/turned_box.h"
 
@@ -11,7 +12,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string named(const std::string& name) { return name.empty() ? "object" : name; }
+std::string named(const std::string& name) { return name.empty() ? kUnnamedClass : name; }
 
 }  // namespace
 

@@ -31,8 +31,7 @@ std::vector<std::string> remarks_on(const Evaluation& e) {
   if (e.seems_learnt) {
     remarks.emplace_back(
         "These seem to be the pictures that the model learnt from. If so, the figures are too "
-        "good: "
-        "go by those that training gave, or label other pictures.");
+        "good: go by those that training gave, or label other pictures.");
   }
   std::vector<Size> unsearched;
   for (const LabelledObject& object : e.objects) {

@@ -1,9 +1,6 @@
 #include <algorithm>
-#include <array>
-#include <cmath>
 #include <deque>
 #include <map>
-#include <set>
 
 #include "base/errors.h"
 #include "detect/merge.h"
@@ -16,6 +13,8 @@
 #include "model/describe.h"
 #include "track/dissolve.h"
 #include "track/follower.h"
+#include "track/trail.h"
+#include "track/turn_search.h"
 
 namespace haarvest {
 namespace {
@@ -26,31 +25,10 @@ constexpr float kShareInPictures = 0.1F;
 constexpr float kShareInVideos = 0.3F;
 /// A deep pyramid searches so small a picture at twice its size, since its objects are small too.
 constexpr std::int64_t kMostEnlargedPixels = std::int64_t{640} * 480;
-/// A camera may be held any way up. A deep pyramid also looks at these turns of a picture, and of
-/// every so many frames. Its detections from this confidence are evidence of the right one.
-constexpr std::array kTurns{90.0, 180.0, -90.0};
+/// Other turns are tried in every so many frames.
 constexpr int kFramesBetweenTurns = 8;
-constexpr double kTellsTurn = 0.9;
-/// From this confidence an object counts at any turn, as someone does who lies down.
-constexpr double kCertain = 0.999;
 /// A detection casts doubt from this share of the lowered threshold, and up to its inverse.
 constexpr double kLeastNearness = 0.3;
-/// Frames for which an object is followed each way from a detection: the least, what each detection
-/// over the model's own threshold adds, and the most.
-constexpr int kLeastFollowed = 4;
-constexpr int kFollowedPerSureDetection = 4;
-constexpr int kMostFollowed = 150;
-/// The tracker keeps even an object that was seen once for as long as it does by default.
-constexpr int kLeastPatience = 20;
-/// Frames for which a region stays, each way, after its object could be followed no further.
-constexpr int kHeld = 4;
-/// An object with so many sure detections is awaited for so many frames, within so many of its
-/// sizes.
-constexpr int kLeastSightsToAwait = 5;
-constexpr int kMostAway = 300;
-constexpr double kReturnMargin = 1.5;
-/// Boxes that overlap so much are on one object.
-constexpr double kSameObject = 0.3;
 /// Earlier frames are kept at no more than this many pixels.
 constexpr std::int64_t kMostKeptPixels = std::int64_t{960} * 540;
 
@@ -65,116 +43,8 @@ Detector for_videos(const Detector& detector) {
   return Detector::of(std::move(models));
 }
 
-Rect bounds_of(const Detection& found) { return TurnedBox{found.box, found.angle}.bounds(); }
-
-bool is_hidden(const Rect& box, std::span<const Rect> regions) {
-  return std::ranges::any_of(
-      regions, [&](const Rect& region) { return 2 * intersect(region, box).area() > box.area(); });
-}
-
-Rect between(const Rect& from, const Rect& to, double share) {
-  const auto mix = [&](int a, int b) {
-    return static_cast<int>(std::lround(std::lerp(a, b, share)));
-  };
-  return {mix(from.x, to.x), mix(from.y, to.y), mix(from.width, to.width),
-          mix(from.height, to.height)};
-}
-
 Pose scaled(const Pose& pose, double scale) {
   return {pose.centre * scale, pose.axis * scale, pose.aspect};
-}
-
-/// Where an object was, by frame.
-using Boxes = std::map<int, Rect>;
-
-/// Adds the frames between two boxes. The object need not have moved evenly between them.
-void fill_gap(const Boxes::value_type& from, const Boxes::value_type& to, Boxes& boxes) {
-  const int gap = to.first - from.first;
-  const auto at = [&](int step) {
-    return between(from.second, to.second, std::clamp(1.0 * step / gap, 0.0, 1.0));
-  };
-  for (int step = 1; step < gap; ++step)
-    boxes[from.first + step] = enclosing(at(step - kHeld), at(step + kHeld));
-}
-
-void fill_gaps(Boxes& boxes) {
-  for (auto from = boxes.begin(), to = std::next(from); to != boxes.end(); from = to++)
-    fill_gap(*from, *to, boxes);
-}
-
-/// Covers the object whether it stopped or went on as it was going. The boxes have no gaps.
-void draw_out(Boxes& boxes, int end, int direction) {
-  const Rect last = boxes.at(end);
-  const int span = std::min(static_cast<int>(boxes.size()) - 1, kHeld);
-  const Point from = centre_of(boxes.at(end - direction * span));
-  const Point to = centre_of(last);
-  for (int step = 1; step <= kHeld; ++step) {
-    const double share = 1 + 1.0 * step / std::max(span, 1);
-    const Point ahead{std::lerp(from.x, to.x, share), std::lerp(from.y, to.y, share)};
-    boxes[end + direction * step] = enclosing(last, box_round(ahead, last.size()));
-  }
-}
-
-struct Trail {
-  Boxes boxes;
-  std::set<int> detected;  ///< The frames in which it passed the lowered threshold.
-  int sure_detections = 0;
-
-  /// What is hidden: the more often it was seen for sure, the further from its detections.
-  Boxes covered() const {
-    Boxes all = boxes;
-    fill_gaps(all);
-    draw_out(all, all.begin()->first, -1);
-    draw_out(all, all.rbegin()->first, 1);
-    const int reach =
-        std::min(kLeastFollowed + kFollowedPerSureDetection * sure_detections, kMostFollowed);
-    Boxes kept;
-    for (const auto& [frame, box] : all) {
-      const auto nearest = detected.lower_bound(frame - reach);
-      if (nearest == detected.end() || *nearest > frame + reach) continue;
-      // With its neighbours, so that one misplaced box bares nothing.
-      Rect& region = kept[frame] = box;
-      for (const int beside : {frame - 1, frame + 1}) {
-        if (all.contains(beside)) region = enclosing(region, all[beside]);
-      }
-    }
-    return kept;
-  }
-};
-
-/// The detections over the model's own threshold, by frame.
-using Sights = std::multimap<int, Rect>;
-
-/// The points of a head that turns away slide off it, and it may come back as another object. So
-/// the way is covered from each last sight of an object to the next sight of any near that place.
-std::vector<Boxes> ways_while_away(const Sights& sights) {
-  const auto in_frames = [&](int first, int last) {
-    return std::pair{sights.lower_bound(first), sights.upper_bound(last)};
-  };
-  std::vector<Boxes> ways;
-  for (const auto& last : sights) {
-    const Rect around = with_margin(last.second, kReturnMargin);
-    const auto is_near = [&](const auto& sight) {
-      const std::int64_t area = sight.second.area();
-      return 2 * intersect(around, sight.second).area() > area && 4 * area > last.second.area();
-    };
-    const auto is_return = [&](const auto& sight) {
-      const auto is_that_neighbour = [&](const auto& other) {
-        return overlap(other.second, last.second) < kSameObject &&
-               overlap(other.second, sight.second) > overlap(last.second, sight.second);
-      };
-      if (!is_near(sight)) return false;
-      const auto [first, end] = in_frames(last.first - kHeld, last.first);
-      return std::none_of(first, end, is_that_neighbour);
-    };
-    const auto [later, latest] = in_frames(last.first + 1, last.first + kMostAway);
-    const auto next = std::find_if(later, latest, is_return);
-    if (next == latest || next->first == last.first + 1) continue;
-    const auto [earliest, end] = in_frames(last.first - kLeastPatience, last.first);
-    if (std::count_if(earliest, end, is_near) >= kLeastSightsToAwait)
-      fill_gap(last, *next, ways.emplace_back());
-  }
-  return ways;
 }
 
 }  // namespace
@@ -182,7 +52,9 @@ std::vector<Boxes> ways_while_away(const Sights& sights) {
 class Redactor::State {
  public:
   State(const Detector& detector, RedactOptions options)
-      : options_(std::move(options)), detector_(for_videos(detector)) {
+      : options_(std::move(options)),
+        detector_(for_videos(detector)),
+        turns_(detector_, options_.detect) {
     require_range("the margin", options_.margin, 0, 10);
     for (const Cascade& model : detector_.cascades()) alone_.emplace_back(model);
     follow(0);
@@ -192,10 +64,13 @@ class Redactor::State {
     PictureRegions result;
     const std::vector<Detection> upright = detections_in(picture);
     add_regions(upright, result);
-    for (const double turn : kTurns)
-      add_regions(detections_at(turn, picture, evidence_of(upright), boxes_of(result.regions)),
-                  result);
-    if (options_.second_opinion && options_.detect.min_score <= detector_.cascade()->min_score)
+    const double evidence = turns_.evidence_of(upright);
+    for (const double turn : TurnSearch::kTurns)
+      add_regions(turns_.detect(turn, picture, evidence, boxes_of(result.regions)), result);
+    const auto is_usual = [&](const Cascade& model) {
+      return options_.detect.min_score <= model->min_score;
+    };
+    if (options_.second_opinion && std::ranges::any_of(detector_.cascades(), is_usual))
       add_second_opinion(*options_.second_opinion, picture, result);
     return result;
   }
@@ -208,8 +83,8 @@ class Redactor::State {
     if (frames_ % kFramesBetweenTurns == 0) {
       std::erase_if(views_,
                     [](const auto& view) { return view.first != 0 && view.second.is_idle; });
-      for (const double turn : kTurns) {
-        if (!views_.contains(turn) && !detections_at(turn, frame, seen, regions).empty())
+      for (const double turn : TurnSearch::kTurns) {
+        if (!views_.contains(turn) && !turns_.detect(turn, frame, seen, regions).empty())
           update(follow(turn), frame, regions);
       }
     }
@@ -251,16 +126,6 @@ class Redactor::State {
     return views_.emplace(turn, View{Tracker(detector_, options)}).first->second;
   }
 
-  /// The summed log odds of those that tell the turn.
-  double evidence_of(std::span<const Detection> detections) const {
-    double sum = 0;
-    for (const Detection& found : detections) {
-      if (pyramid_of(detector_.cascades()[found.model]) != nullptr && found.score >= kTellsTurn)
-        sum += std::log(found.score / std::max(1 - found.score, 1e-6));
-    }
-    return sum;
-  }
-
   /// `regions` gets those of the objects that have been seen for sure. Returns their evidence.
   double update(View& view, PictureView frame, std::vector<Rect>& regions) {
     const std::vector<TrackedObject> objects = view.tracker.update(frame);
@@ -286,7 +151,7 @@ class Redactor::State {
       regions.push_back(with_margin(box, options_.margin));
       view.is_idle = false;
     }
-    return evidence_of(detected);
+    return turns_.evidence_of(detected);
   }
 
   void add_regions(const std::vector<Detection>& detections, PictureRegions& result) const {
@@ -304,26 +169,6 @@ class Redactor::State {
       found.angle = 0;
       result.regions.push_back(found);
     }
-  }
-
-  /// Those that the regions leave showing: all if the turn has more evidence than is `known`, and
-  /// otherwise the certain ones.
-  std::vector<Detection> detections_at(double turn, PictureView picture, double known,
-                                       std::span<const Rect> regions) const {
-    if (!options_.detect.angles.empty()) return {};
-    DetectOptions turned = options_.detect;
-    turned.angles = {turn};
-    std::vector<Detection> all;
-    for (int model = 0; model < std::ssize(alone_); ++model) {
-      if (pyramid_of(alone_[model].cascade()) == nullptr) continue;
-      for (const Detection& found : alone_[model].detect(picture, turned))
-        all.emplace_back(found).model = model;
-    }
-    const double least = evidence_of(all) > known ? 0 : kCertain;
-    std::erase_if(all, [&](const Detection& found) {
-      return found.score < least || is_hidden(bounds_of(found), regions);
-    });
-    return all;
   }
 
   /// A deep pyramid searches a small picture at twice its size, which would mislead other models.
@@ -381,8 +226,9 @@ class Redactor::State {
   }
 
   RedactOptions options_;
-  Detector detector_;             ///< With the thresholds for videos.
-  std::vector<Detector> alone_;   ///< One for each of its models.
+  Detector detector_;            ///< With the thresholds for videos.
+  std::vector<Detector> alone_;  ///< One for each of its models.
+  TurnSearch turns_;
   std::map<double, View> views_;  ///< By turn.
   int frames_ = 0;
   Size size_;

@@ -85,6 +85,10 @@ class Corpus {
   std::size_t object_count() const;
 
  private:
+  /// With fewer annotated pictures than this, none can be spared.
+  static constexpr std::size_t kLeastPicturesInRuns = 12;
+  static constexpr int kLeastPicturesSingly = 16;
+
   void describe(CorpusPicture& entry) const;
   std::shared_ptr<Octaves> octaves_of(const Picture& picture, int shrink) const;
   void hold_out_runs(double share, Random random, bool by_video);

@@ -39,9 +39,7 @@ void assess(const BuildContext& context, const Corpus& corpus, double acceptance
   // Crops are judged each on its own, and so are objects in pictures where others may lack boxes.
   const auto is_scene = [](const CorpusPicture& p) { return !p.objects.empty() && is_roomy(p); };
   if (2 * corpus.where(is_scene).size() < positives.picture_count()) {
-    const Quality quality = quality_of(scores.recall_at(info.min_score));
-    if (quality != Quality::kUsable || !corpus.is_judged_on_learnt_videos())
-      result.quality = quality;
+    result.quality = quality_of(scores.recall_at(info.min_score), corpus);
     return;
   }
   const Trial trial(corpus, corpus.side(true), *result.cascade, context.monitor);

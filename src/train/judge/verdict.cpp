@@ -65,6 +65,11 @@ std::string verdict_of(const TrainResult& result) {
                      names.empty() ? "" : " at ", fmt::join(names, ", "));
 }
 
+Quality as_proved(Quality quality, bool has_every_class, const Corpus& corpus) {
+  const bool is_proof = has_every_class && !corpus.is_judged_on_learnt_videos();
+  return quality == Quality::kUsable && !is_proof ? Quality::kUnmeasured : quality;
+}
+
 }  // namespace
 
 const ClassEvaluation& weakest_class(const Evaluation& evaluation) {
@@ -76,16 +81,15 @@ const ClassEvaluation& weakest_class(const Evaluation& evaluation) {
 Quality quality_of(const Evaluation& evaluation) { return quality_of(weakest_class(evaluation)); }
 
 Quality quality_of(const Evaluation& evaluation, const Corpus& corpus) {
-  const Quality quality = quality_of(evaluation);
-  const bool is_proof = std::ranges::all_of(evaluation.classes, &ClassEvaluation::objects) &&
-                        !corpus.is_judged_on_learnt_videos();
-  return quality == Quality::kUsable && !is_proof ? Quality::kUnmeasured : quality;
+  return as_proved(quality_of(evaluation),
+                   std::ranges::all_of(evaluation.classes, &ClassEvaluation::objects), corpus);
 }
 
-Quality quality_of(double recall) {
-  return recall < kPoorPrecision ? Quality::kPoor
-         : recall < kGoodRecall  ? Quality::kFair
-                                 : Quality::kUsable;
+Quality quality_of(double recall, const Corpus& corpus) {
+  return as_proved(recall < kPoorPrecision ? Quality::kPoor
+                   : recall < kGoodRecall  ? Quality::kFair
+                                           : Quality::kUsable,
+                   true, corpus);
 }
 
 std::vector<std::string> closing_lines(const TrainResult& result, const std::string& model) {
