@@ -56,7 +56,7 @@ class LabelAction final : public Action {
     std::puts(session.address().c_str());
     std::fflush(stdout);
     for (const std::string& note : session.opening_notes()) say(note);
-    const bool opened = browser_ && open_in_browser(session.address());
+    const bool opened = browser_ && open_in_browser(session.invitation());
     say(opened ? "That page is opening. Ctrl-C stops." : "Open that address. Ctrl-C stops.");
     while (!interrupted()) {
       std::this_thread::sleep_for(std::chrono::milliseconds(100));

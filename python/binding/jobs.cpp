@@ -47,6 +47,7 @@ void bind_jobs(nb::module_& module) {
   nb::class_<label::Session>(module, "LabelSession")
       .def("__init__", open_session)
       .def_prop_ro("address", &label::Session::address)
+      .def_prop_ro("invitation", &label::Session::invitation)
       .def("opening_notes", [](const label::Session& s) { return for_python(s.opening_notes()); })
       .def("take_news", [](label::Session& s) { return for_python(s.take_news()); })
       .def("close", &label::Session::close);

@@ -73,7 +73,7 @@ def label(
     for problem in view.problems:
         warnings.warn(problem, stacklevel=2)
     if browser:
-        webbrowser.open(page.address)
+        webbrowser.open(session.invitation)
     if wait:
         with page, contextlib.suppress(KeyboardInterrupt):
             lines = [page.address, *session.opening_notes(), "Ctrl-C stops."]

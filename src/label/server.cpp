@@ -44,33 +44,39 @@ void send(const Reply& reply, httplib::Response& response) {
 struct Server::State {
   httplib::Server http;
   std::string prefix = "/" + random_token() + "/";
+  std::string invitation = "/" + random_token();
+  std::atomic<bool> is_invitation_used = false;
   int port = 0;
   std::atomic<bool> ended = false;
   std::thread thread;
 
   /// The host guards against a name that is pointed at this machine, and the origin against other
   /// sites in the same browser.
-  bool admits(const httplib::Request& request) const {
+  bool admits(const httplib::Request& request, const std::string& secret) const {
     const std::string host = request.get_header_value("Host");
     const std::string suffix = port == 80 ? "" : fmt::format(":{}", port);
     return (request.method == "GET" || request.method == "POST") &&
            (host == kLoopback + suffix || host == "localhost" + suffix) &&
            (!request.has_header("Origin") ||
             request.get_header_value("Origin") == "http://" + host) &&
-           starts_with_secret(request.path, prefix);
+           starts_with_secret(request.path, secret);
   }
 };
 
 Server::Server(Store& store, Assistant& assistant, int port) : state_(std::make_unique<State>()) {
   httplib::Server& http = state_->http;
   // This comes before a body is read. With one request to a connection, the rest is never read.
-  http.set_keep_alive_max_count(1).set_pre_routing_handler(
-      [state = state_.get()](const httplib::Request& request, httplib::Response& response) {
-        if (state->admits(request)) return httplib::Server::HandlerResponse::Unhandled;
-        send({403, "text/plain", "Open the whole address that haarvest label printed.\n"},
-             response);
-        return httplib::Server::HandlerResponse::Handled;
-      });
+  http.set_keep_alive_max_count(1).set_pre_routing_handler([state = state_.get()](
+                                                               const httplib::Request& request,
+                                                               httplib::Response& response) {
+    if (state->admits(request, state->prefix)) return httplib::Server::HandlerResponse::Unhandled;
+    if (state->admits(request, state->invitation) && !state->is_invitation_used.exchange(true)) {
+      response.set_redirect(state->prefix, 303);
+    } else {
+      send({403, "text/plain", "Open the whole address that haarvest label printed.\n"}, response);
+    }
+    return httplib::Server::HandlerResponse::Handled;
+  });
   const auto handle = [&store, &assistant, state = state_.get()](const httplib::Request& request,
                                                                  const std::string& body,
                                                                  httplib::Response& response) {
@@ -128,6 +134,10 @@ Server::~Server() {
 
 std::string Server::address() const {
   return fmt::format("http://{}:{}{}", kLoopback, state_->port, state_->prefix);
+}
+
+std::string Server::invitation() const {
+  return fmt::format("http://{}:{}{}", kLoopback, state_->port, state_->invitation);
 }
 
 }  // namespace haarvest::label

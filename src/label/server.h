@@ -19,6 +19,8 @@ class Server {
 
   /// Of the page, token included.
   std::string address() const;
+  /// Leads to `address` once. It is for starting a browser, whose arguments every user can read.
+  std::string invitation() const;
 
  private:
   struct State;

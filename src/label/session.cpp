@@ -58,7 +58,9 @@ Session::Session(SessionOptions options, Observer& observer) {
   observer.allow_cancelling();
   assistant_.emplace(*store_, options.training,
                      options.output.empty() ? folder / "haarvest-model.json" : options.output);
-  address_ = server_.emplace(*store_, *assistant_, options.port).address();
+  const Server& server = server_.emplace(*store_, *assistant_, options.port);
+  address_ = server.address();
+  invitation_ = server.invitation();
 }
 
 std::vector<std::string> Session::opening_notes() const {

@@ -26,6 +26,7 @@ class Session {
   Session(SessionOptions options, Observer& observer);
 
   std::string address() const { return address_; }
+  std::string invitation() const { return invitation_; }
   /// What was found, and then a line that says where changes are saved.
   std::vector<std::string> opening_notes() const;
   /// The closing lines of a final model that was trained since the last call, if one was.
@@ -40,6 +41,7 @@ class Session {
   std::optional<Assistant> assistant_;
   std::optional<Server> server_;
   std::string address_;
+  std::string invitation_;
   bool is_partial_ = false;
   int finals_told_ = 0;
 };

@@ -11,6 +11,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
+import haarvest
 from support import BIN, ROOT, output_of
 
 LABELS = "haarvest-labels.json"
@@ -321,6 +322,16 @@ def test_it_refuses_strangers_and_serves_nothing_else(folder, start):
     assert server.ask("state")["classes"] == []
     second = subprocess.run([BIN / "haarvest", "label", folder, "--no-browser"], timeout=60)
     assert second.returncode == 1
+
+
+def test_the_browser_is_started_with_an_address_that_works_once(folder, open_page, monkeypatch):
+    opened = []
+    monkeypatch.setattr("webbrowser.open", opened.append)
+    with haarvest.label(folder, wait=False) as served:
+        assert served.address.split("/")[3] not in opened[0]
+        page = open_page(opened[0])
+        assert page.url.startswith(served.address)
+        assert page.goto(opened[0]).status == 403
 
 
 @pytest.mark.parametrize("label_format", ["coco", "yolo", "voc"])
