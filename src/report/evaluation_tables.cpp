@@ -39,11 +39,13 @@ std::vector<std::string> remarks_on(const Evaluation& e) {
   }
   if (!unsearched.empty()) {
     const auto [smallest, largest] = std::ranges::minmax(unsearched, {}, &Size::area);
+    const std::string sizes =
+        smallest == largest ? "at " + to_text(smallest)
+                            : fmt::format("from {} to {}", to_text(smallest), to_text(largest));
     remarks.push_back(
-        fmt::format("{} of the missed objects {} outside the sizes that were searched, from {} to "
-                    "{}. To search those too, set --min-size or --max-size to take them in.",
-                    unsearched.size(), unsearched.size() == 1 ? "lies" : "lie", to_text(smallest),
-                    to_text(largest)));
+        fmt::format("{} of the missed objects {} outside the sizes that were searched, {}. To "
+                    "search those too, set --min-size or --max-size to take them in.",
+                    unsearched.size(), unsearched.size() == 1 ? "lies" : "lie", sizes));
   }
   if (percent(e.map50()) != percent(e.uncapped_map50()) ||
       percent(e.map50_95()) != percent(e.uncapped_map50_95())) {
