@@ -1,3 +1,5 @@
+#include <algorithm>
+
 #include "base/errors.h"
 #include "console.h"
 #include "jobs/redact_files.h"
