@@ -2,7 +2,8 @@
 
 All get each decoded test picture in turn. Our time is the whole call from Python, from RGB pixels
 to boxes. A network's is its forward pass alone, without resizing or merging, at the shape that its
-own tools would give the picture. That needs no trained weights.
+own tools would give the picture. That needs no trained weights. `--training` times YOLO11n's
+training instead.
 
 It needs PyTorch, `ultralytics`, `onnx`, `onnxruntime` and `openvino`, and our Python module.
 """
@@ -12,9 +13,11 @@ import math
 import os
 import statistics
 import time
+import timeit
 from collections import Counter, defaultdict
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -34,17 +37,47 @@ def network_shape(width: int, height: int, side: int) -> tuple[int, int]:
     return 32 * math.ceil(height * scale / 32), 32 * math.ceil(width * scale / 32)
 
 
+def untrained(name: str) -> Any:
+    os.environ["YOLO_OFFLINE"] = "1"
+    from ultralytics.nn.tasks import DetectionModel
+
+    return DetectionModel(f"{name}.yaml", nc=3, verbose=False)
+
+
 def exported(folder: Path, name: str, shape: tuple[int, int]) -> Path:
     path = folder / f"{name}-{shape[0]}x{shape[1]}.onnx"
     if not path.exists():
-        os.environ["YOLO_OFFLINE"] = "1"
         import torch
-        from ultralytics.nn.tasks import DetectionModel
 
-        network = DetectionModel(f"{name}.yaml", nc=3, verbose=False).eval().fuse(verbose=False)
+        network = untrained(name).eval().fuse(verbose=False)
         network.model[-1].export, network.model[-1].format = True, "onnx"
         torch.onnx.export(network, torch.zeros(1, 3, *shape), path, dynamo=False)
     return path
+
+
+def training_seconds(name: str, threads: int) -> float:
+    """For one picture in the best of three steps, without reading or varying any pictures."""
+    network = untrained(name).train()
+    import torch
+    from ultralytics.cfg import get_cfg
+
+    torch.set_num_threads(threads)
+    network.args = get_cfg()
+    count, side = network.args.batch, NETWORKS[name]
+    batch = {
+        "img": torch.rand(count, 3, side, side),
+        "batch_idx": torch.arange(count),
+        "cls": torch.zeros(count, 1),
+        "bboxes": torch.full((count, 4), 0.5),
+    }
+    optimizer = torch.optim.AdamW(network.parameters())
+
+    def step() -> None:
+        optimizer.zero_grad()
+        network.loss(batch)[0].sum().backward()
+        optimizer.step()
+
+    return float(min(timeit.repeat(step, number=1, repeat=3)) / count)
 
 
 def milliseconds(bench: Bench, name: str, threads: int) -> dict[str, float]:
@@ -73,7 +106,12 @@ def milliseconds(bench: Bench, name: str, threads: int) -> dict[str, float]:
 
 
 def main() -> None:
-    bench = Bench(arguments(__doc__).parse_args())
+    parser = arguments(__doc__)
+    parser.add_argument("--training", action="store_true")
+    bench = Bench(parser.parse_args())
+    if bench.args.training:
+        print(f"{training_seconds('yolo11n', bench.args.threads):.2f} s a picture and epoch")
+        return
     for name in SETS:
         if not bench.model(name, "channels").exists():
             bench.train(name, "channels", "--features=channels")
