@@ -109,7 +109,7 @@ class Bench:
         for name, split, options in [
             ("USPS", self.digits(), []),
             ("smiles", self.smiles(), []),
-            ("letters", self.letters(), ["--label=1"]),
+            ("letters", self.letters(), ["--label=Letter"]),
         ]:
             result = self.fit(split, *options)
             print(f"{name}: {100 * result['error']:.2f}% in {result['seconds']:.0f} s", flush=True)

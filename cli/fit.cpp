@@ -46,13 +46,18 @@ void say_what_was_read(const LabelledData& data) {
   }
   if (!lone.empty()) say("A class with a single sample may be a slip: " + some_of(lone) + ".");
   if (schema.kind != InputSchema::Kind::kTable) return;
+  // A heading such as 1 goes before a column's number, so say which of the two was taken.
+  const std::string label = parse_number(schema.label.name)
+                                ? fmt::format("column {}, which is headed {}",
+                                              schema.label.position + 1, schema.label.name)
+                                : schema.label.name;
   std::string text;
   for (const auto& column : schema.columns) {
     if (!column.categories.empty())
       text += (text.empty() ? "; read as categories: " : ", ") + column.name;
   }
   say(fmt::format("The table has {} header; the label is {}{}.", schema.has_header ? "a" : "no",
-                  schema.label.name, text));
+                  label, text));
 }
 
 class FitAction final : public Action {

@@ -252,6 +252,12 @@ TEST_F(Cli, FitsPredictsAndKeepsUsersTextAsText) {
   EXPECT_THAT(refused("detect m.json x.png"), HasSubstr("`predict`"));
 }
 
+TEST_F(Cli, SaysWhichColumnANumberAsHeadingChose) {
+  put("table.csv", "letter,1,2\nA,0,5\nB,1,6\nA,0,7\nB,1,8\n");
+  EXPECT_THAT(ok("fit table.csv --header yes --label 1 --rounds 2 -o m.json").err,
+              HasSubstr("the label is column 2, which is headed 1;"));
+}
+
 TEST_F(Cli, ContinuingAModelEqualsFittingAllItsRoundsAtOnce) {
   put_table();
   const std::string options =
