@@ -1,7 +1,7 @@
 """Whether every platform finds the same objects in each test picture of some sets.
 
-Needs `.ci/slow web arm windows` and build/venv's Python. It trains the default model of each set,
-unless SET.json is in the work folder's platforms/.
+Needs `.ci/slow web arm windows` and build/venv's Python. The C export has no deep channels, so it
+gets a model of trees alone. Models that are in the work folder's platforms/ are not trained again.
 """
 
 import json
@@ -17,6 +17,7 @@ QEMU = ["qemu-aarch64", "-cpu", "cortex-a53", "-L", "/usr/aarch64-linux-gnu"]
 # Its list of windows may fill, so it is only reported.
 LEAST_BUFFER = "C export with the least buffer"
 
+Commands = dict[str, list[Word]]
 Found = tuple[tuple[str, ...], float]  # The box with its class, and the score.
 
 
@@ -25,10 +26,9 @@ def pictures_of(annotations: Path) -> list[Image.Image]:
     return [Image.open(annotations.parent / image["file_name"]).convert("RGB") for image in images]
 
 
-def model_of(data: Path, work: Path) -> Path:
-    model = work / f"{data.name}.json"
+def trained(data: Path, model: Path, *options: str) -> Path:
     if not model.exists():
-        output_of([HAARVEST, "train", "--positives", data / "train.json", "--mirror", "-o", model])
+        output_of([HAARVEST, "train", data / "train.json", "--mirror", "-o", model, *options])
     return model
 
 
@@ -40,30 +40,33 @@ def found_by(command: list[Word]) -> dict[int, list[Found]]:
     return found
 
 
-def commands_for(model: Path, out: Path) -> dict[str, list[Word]]:
+def library_commands(model: Path, out: Path) -> Commands:
     output_of([HAARVEST, "export", model, "--to", "web", "-o", out / "web"])
-    output_of([HAARVEST, "export", model, "--to", "c", "-o", out / "model.c"])
-    exported = out / "exported"
-    output_of(["cc", "-O2", "-I", out, ROOT / "bench/exported.c", out / "model.c", "-o", exported])
     arm = [*QEMU, "-E", f"LD_LIBRARY_PATH={ARM_LIBRARIES}"]
     return {
         "WebAssembly": ["node", ROOT / "examples/node/detect.mjs", out / "web/haarvest.js", model],
         "Windows": [ROOT / "tests/windows/wine", ROOT / "build-windows/bin/c_detect.exe", model],
         "Arm": [*arm, ROOT / "build-arm/bin/c_detect", model],
+    }
+
+
+def export_commands(model: Path, out: Path) -> Commands:
+    output_of([HAARVEST, "export", model, "--to", "c", "-o", out / "model.c"])
+    exported = out / "exported"
+    output_of(["cc", "-O2", "-I", out, ROOT / "bench/exported.c", out / "model.c", "-o", exported])
+    return {
         "C export": [exported, 160_000],  # Room for 10,000 more accepted windows.
         LEAST_BUFFER: [exported, 0],
     }
 
 
-def compare(data: Path, work: Path) -> bool:
-    model, out = model_of(data, work), work / data.name
-    commands = commands_for(model, out)
+def compare(data: Path, model: Path, commands: Commands, out: Path) -> bool:
     pictures, frames = pictures_of(data / "test.json"), out / "frames.ppm"
     with frames.open("wb") as file:
         for picture in pictures:
             picture.save(file, "PPM")
     here = found_by([ROOT / "build/bin/c_detect", model, frames])
-    print(f"{data.name}: {sum(map(len, here.values()))} boxes in {len(pictures)} pictures")
+    print(f"{model.stem}: {sum(map(len, here.values()))} boxes in {len(pictures)} pictures")
     all_alike = bool(here)
     for platform, command in commands.items():
         there = found_by([*command, frames])
@@ -85,7 +88,13 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=["blood-cells", "road-signs"])
     args = parser.parse_args()
     work = args.work / "platforms"
-    results = [compare(args.shared / "data/objects" / name, work) for name in args.sets]
+    results = []
+    for name in args.sets:
+        data, out = args.shared / "data/objects" / name, work / name
+        default = trained(data, work / f"{name}.json")
+        trees = trained(data, work / f"{name}-trees.json", "--features=channels")
+        results.append(compare(data, default, library_commands(default, out), out))
+        results.append(compare(data, trees, export_commands(trees, out), out))
     raise SystemExit(not all(results))
 
 
