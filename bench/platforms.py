@@ -26,7 +26,9 @@ def pictures_of(annotations: Path) -> list[Image.Image]:
     return [Image.open(annotations.parent / image["file_name"]).convert("RGB") for image in images]
 
 
-def trained(data: Path, model: Path, *options: str) -> Path:
+def model_of(data: Path, work: Path, trees_alone: bool = False) -> Path:
+    model = work / f"{data.name}{'-trees' if trees_alone else ''}.json"
+    options = ["--features=channels"] if trees_alone else []
     if not model.exists():
         output_of([HAARVEST, "train", data / "train.json", "--mirror", "-o", model, *options])
     return model
@@ -91,8 +93,7 @@ def main() -> None:
     results = []
     for name in args.sets:
         data, out = args.shared / "data/objects" / name, work / name
-        default = trained(data, work / f"{name}.json")
-        trees = trained(data, work / f"{name}-trees.json", "--features=channels")
+        default, trees = model_of(data, work), model_of(data, work, trees_alone=True)
         results.append(compare(data, default, library_commands(default, out), out))
         results.append(compare(data, trees, export_commands(trees, out), out))
     raise SystemExit(not all(results))
