@@ -186,6 +186,8 @@ TEST_F(OutputFiles, WhatIsNotReadIsNamed) {
     EXPECT_THAT(ok(command).err, AllOf(HasSubstr("clip.mov"), HasSubstr("stack.tif (2 pages)")))
         << command;
   }
+  EXPECT_THAT(refused("redact face d/stack.tif -o hidden.tif"), HasSubstr("stack.tif (2 pages)"));
+  EXPECT_TRUE(fs::exists(folder_ / "hidden.tif"));
 }
 
 using ProcessorQuota = InFolder;

@@ -60,6 +60,7 @@ class FileRedactor {
       take_regions(plan_.regions, options_.margin, jobs, observer_);
       redact_pictures(jobs, nullptr);
     }
+    summary.failed |= tell_lost_pages(jobs);
     if (!left_out.empty()) {
       observer_.note(fmt::format("Not copied: {}, such as {}.",
                                  counted(left_out.size(), "file that is no picture or video",
@@ -139,15 +140,20 @@ class FileRedactor {
 
   void check_files(const std::vector<Redaction>& jobs) const {
     Outputs outputs(read_mark);
-    std::vector<fs::path> pictures;
-    for (const Redaction& job : jobs) {
-      outputs.protect(job.input.source);
-      if (!job.input.video) pictures.push_back(job.input.source);
-    }
+    for (const Redaction& job : jobs) outputs.protect(job.input.source);
     for (const Redaction& job : jobs) outputs.add(job.output, OutputKind::kRedacted);
     require_writable(jobs.front().output);
-    if (const std::string note = note_on_pages(pictures, read_picture_header); !note.empty())
-      observer_.warn(note);
+  }
+
+  /// Whether a copy lacks its picture's further pages, and so is half a job.
+  bool tell_lost_pages(const std::vector<Redaction>& jobs) const {
+    std::vector<fs::path> pictures;
+    for (const Redaction& job : jobs) {
+      if (!job.input.video) pictures.push_back(job.input.source);
+    }
+    const std::string note = note_on_pages(pictures, read_picture_header);
+    observer_.problem(note);
+    return !note.empty();
   }
 
   static fs::path writable_name(fs::path name, bool video) {
