@@ -2,6 +2,7 @@
 
 #include <fmt/ranges.h>
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 
 #include "base/errors.h"
@@ -150,6 +151,9 @@ Trial trial_with_cues(const std::function<Trial(const Cascade&)>& trial_of,
   return trial;
 }
 
+/// To a tenth. Adding 0 keeps a tiny loss from showing as -0.0.
+double points(double share) { return std::round(1000 * share) / 10 + 0.0; }
+
 /// Takes out each part that does not earn its time. `lines` get what each gives.
 Cascade without_idle_parts(const Trial& trial, Cascade model, std::vector<std::string>& lines) {
   Evaluation figures = trial.evaluate(model = trial.calibrated(model));
@@ -161,8 +165,8 @@ Cascade without_idle_parts(const Trial& trial, Cascade model, std::vector<std::s
     const bool earns = earns_its_time(part, figures, without);
     lines.push_back(fmt::format("- It {} {}, which there gives {:+.1f} and {:+.1f}.",
                                 earns ? "keeps" : "leaves out", part.name,
-                                100 * (figures.uncapped_map50() - without.uncapped_map50()),
-                                100 * (figures.uncapped_map50_95() - without.uncapped_map50_95())));
+                                points(figures.uncapped_map50() - without.uncapped_map50()),
+                                points(figures.uncapped_map50_95() - without.uncapped_map50_95())));
     if (earns) continue;
     model = lesser;
     figures = std::move(without);
