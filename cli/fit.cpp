@@ -58,6 +58,8 @@ void say_what_was_read(const LabelledData& data) {
   }
   say(fmt::format("The table has {} header; the label is {}{}.", schema.has_header ? "a" : "no",
                   label, text));
+  if (!data.identifiers.empty())
+    say("Leaving out what only numbers the rows: " + some_of(data.identifiers) + ".");
 }
 
 class FitAction final : public Action {

@@ -1,4 +1,5 @@
 #include "base/bytes.h"
+#include "base/format.h"
 #include "haarvest/labelled.h"
 #include "haarvest/media.h"
 #include "support/support.h"
@@ -69,6 +70,24 @@ TEST_F(Tables, HeadingsMayBeNumbersOrLackOneForTheRowNames) {
   EXPECT_EQ(read("2019,2020,2021,2022,2023,2024\n3,1,4,1,5,0\n2,7,1,8,2,1\n"),
             "3 1 4 1 5 0; 2 7 1 8 2 1; ");
   EXPECT_EQ(read("1,2,3,a\n3,1,2,b\n"), "1 2 3 0; 3 1 2 1; ");
+}
+
+TEST_F(Tables, AColumnThatNumbersTheRowsIsLeftOut) {
+  const auto is_left_out = [&](const char* heading, int rows, double step, int period = 1000) {
+    std::string text = fmt::format("x,{},kind\n", heading);
+    for (int i = 0; i < rows; ++i) text += fmt::format("1,{},{}\n", i % period * step, i < 3);
+    const LabelledData data = read_labelled(put("t.csv", text), {});
+    EXPECT_EQ(data.identifiers.size() + data.schema.columns.size(), 2) << heading;
+    return data.identifiers == std::vector<std::string>{heading};
+  };
+  for (const char* heading : {"id", "ID", "Index", "patient_id", "Sample Id"})
+    EXPECT_TRUE(is_left_out(heading, 6, 7)) << heading;
+  for (const char* heading : {"PassengerId", "PASSENGERID"})
+    EXPECT_TRUE(is_left_out(heading, 120, 1)) << heading;
+  EXPECT_FALSE(is_left_out("lipid", 6, 7));
+  EXPECT_FALSE(is_left_out("acid", 120, 0.5));
+  EXPECT_FALSE(is_left_out("mass index", 6, 7));
+  EXPECT_FALSE(is_left_out("shop_id", 6, 1, 3));
 }
 
 TEST_F(Tables, TimeStampsKeepTheirSeconds) {

@@ -41,6 +41,8 @@ struct LabelledData {
   InputSchema schema;
   /// Pictures that could not be read, and are left out.
   std::vector<std::string> problems;
+  /// The headings of columns that only number the rows, and are left out.
+  std::vector<std::string> identifiers;
 };
 
 /// Reads a CSV or TSV table, an IDX file of images, or a folder with a subfolder for each class.

@@ -128,7 +128,24 @@ bool is_row_index(const Table& table, bool has_header) {
   return has_header && (table.cell(0, 0).empty() || table.cell(0, 0) == "Unnamed: 0");
 }
 
-InputSchema plan_columns(const Table& table, bool has_header, const LabelledOptions& options) {
+/// So would a column that is headed as an identifier, and has another whole number in each row.
+bool is_identifier(const Cells& cells, int column) {
+  const std::string heading = lower_case(cells.name_of(column));
+  const std::string last_word = heading.substr(heading.find_last_of(" _-.") + 1);
+  const bool is_named = last_word == "id" || heading == "index";
+  // Only the rows tell PassengerId from lipid: among so many, a measurement repeats.
+  constexpr std::size_t kManyRows = 100;
+  if (!is_named && !(heading.ends_with("id") && cells.height() >= kManyRows)) return false;
+  std::unordered_set<double> seen;
+  for (std::size_t row = 0; row < cells.height(); ++row) {
+    const std::optional<double> number = parse_number(cells.text(row, column));
+    if (!number || *number != std::rint(*number) || !seen.insert(*number).second) return false;
+  }
+  return true;
+}
+
+InputSchema plan_columns(const Table& table, bool has_header, const LabelledOptions& options,
+                         std::vector<std::string>& identifiers) {
   const Cells cells(table, has_header);
   const Headings headings(table);
   const auto choose = [&](const std::string& choice) {
@@ -149,6 +166,10 @@ InputSchema plan_columns(const Table& table, bool has_header, const LabelledOpti
   for (const std::string& choice : options.categories) forced[choose(choice)] = true;
   for (int position = 0; position < width; ++position) {
     if (left_out[position]) continue;
+    if (!forced[position] && is_identifier(cells, position)) {
+      identifiers.push_back(cells.name_of(position));
+      continue;
+    }
     Column& column = schema.columns.emplace_back(Column{cells.name_of(position), position});
     if (forced[position] || !cells.is_numeric(position))
       column.categories = categories_of(cells, position);
@@ -255,8 +276,10 @@ LabelledData parse_labelled_table(std::string_view text, const LabelledRequest& 
                           : request.model != nullptr ? has_header_for(table, request.model->schema)
                                                      : looks_like_header(table);
   const Cells cells(table, has_header);
-  LabelledData data{.schema = request.model != nullptr ? request.model->schema
-                                                       : plan_columns(table, has_header, options)};
+  LabelledData data;
+  data.schema = request.model != nullptr
+                    ? request.model->schema
+                    : plan_columns(table, has_header, options, data.identifiers);
   const Places places = request.model != nullptr && has_header && data.schema.has_header
                             ? places_by_heading(table, data.schema)
                             : places_by_position(table, data.schema);
