@@ -138,7 +138,7 @@ class FileRedactor {
     return jobs;
   }
 
-  void check_files(const std::vector<Redaction>& jobs) const {
+  static void check_files(const std::vector<Redaction>& jobs) {
     Outputs outputs(read_mark);
     for (const Redaction& job : jobs) outputs.protect(job.input.source);
     for (const Redaction& job : jobs) outputs.add(job.output, OutputKind::kRedacted);
