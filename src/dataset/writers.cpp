@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/outputs.h"
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "base/text.h"
 #include "dataset/folders.h"
 #include "dataset/formats/coco.h"
@@ -51,7 +52,7 @@ struct Plan {
 };
 
 /// Shares of a picture do not come back to whole pixels exactly.
-double tidy(double pixels) { return std::round(pixels * 1000) / 1000 + 0.0; }
+double tidy(double pixels) { return rounded_to_parts(pixels, 1000); }
 
 OutputPicture output_picture(const Scene& scene, const HeaderReader& read_header) {
   if (scene.pixels)

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <vector>
 
+#include "base/rounding.h"
+
 namespace haarvest {
 namespace {
 
@@ -43,7 +45,7 @@ Rect with_margin(const Rect& box, double margin) {
 
 double wrapped(double degrees) { return std::remainder(degrees, 360) + 0.0; }  // Never -0.
 
-double reported(double degrees) { return std::round(10 * wrapped(degrees)) / 10 + 0.0; }
+double reported(double degrees) { return rounded_to_parts(wrapped(degrees), 10); }
 
 std::array<Point, 4> TurnedBox::corners() const {
   const Point centre = centre_of(box);

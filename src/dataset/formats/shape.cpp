@@ -4,13 +4,14 @@
 #include <cmath>
 #include <map>
 
+#include "base/rounding.h"
 #include "image/warp.h"
 
 namespace haarvest {
 namespace {
 
 /// So that a box comes back with the numbers that it was given, after any sum or turn.
-double without_noise(double value) { return std::round(value * 1e10) / 1e10 + 0.0; }
+double without_noise(double value) { return rounded_to_parts(value, 1e10); }
 
 }  // namespace
 

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "base/errors.h"
+#include "base/rounding.h"
 #include "model/provenance.h"
 #include "train/deep/pretrained.h"
 #include "train/judge/trial.h"
@@ -151,8 +152,8 @@ Trial trial_with_cues(const std::function<Trial(const Cascade&)>& trial_of,
   return trial;
 }
 
-/// To a tenth. Adding 0 keeps a tiny loss from showing as -0.0.
-double points(double share) { return std::round(1000 * share) / 10 + 0.0; }
+/// Percentage points, to a tenth.
+double points(double share) { return rounded_to_parts(100 * share, 10); }
 
 /// Takes out each part that does not earn its time. `lines` get what each gives.
 Cascade without_idle_parts(const Trial& trial, Cascade model, std::vector<std::string>& lines) {
