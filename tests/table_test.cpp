@@ -88,6 +88,7 @@ TEST_F(Tables, AColumnThatNumbersTheRowsIsLeftOut) {
   EXPECT_FALSE(is_left_out("acid", 120, 0.5));
   EXPECT_FALSE(is_left_out("mass index", 6, 7));
   EXPECT_FALSE(is_left_out("shop_id", 6, 1, 3));
+  EXPECT_EQ(read("id;x;kind\n999;2,5;a\n1\u202F000;3,5;b\n"), "2.5 0; 3.5 1; ");
 }
 
 TEST_F(Tables, TimeStampsKeepTheirSeconds) {

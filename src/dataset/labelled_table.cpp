@@ -128,7 +128,7 @@ bool is_row_index(const Table& table, bool has_header) {
   return has_header && (table.cell(0, 0).empty() || table.cell(0, 0) == "Unnamed: 0");
 }
 
-/// So would a column that is headed as an identifier, and has another whole number in each row.
+/// Whether a column is headed as an identifier, and has another whole number in each row.
 bool is_identifier(const Cells& cells, int column) {
   const std::string heading = lower_case(cells.name_of(column));
   const std::string last_word = heading.substr(heading.find_last_of(" _-.") + 1);
@@ -137,11 +137,9 @@ bool is_identifier(const Cells& cells, int column) {
   constexpr std::size_t kManyRows = 100;
   if (!is_named && !(heading.ends_with("id") && cells.height() >= kManyRows)) return false;
   std::unordered_set<double> seen;
-  for (std::size_t row = 0; row < cells.height(); ++row) {
-    const std::optional<double> number = parse_number(cells.text(row, column));
-    if (!number || *number != std::rint(*number) || !seen.insert(*number).second) return false;
-  }
-  return true;
+  return cells.is_numeric(column) && std::ranges::all_of(cells.numbers(column), [&](double number) {
+           return number == std::rint(number) && seen.insert(number).second;
+         });
 }
 
 InputSchema plan_columns(const Table& table, bool has_header, const LabelledOptions& options,
