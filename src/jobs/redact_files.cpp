@@ -48,8 +48,9 @@ class FileRedactor {
         std::ranges::any_of(jobs, [](const Redaction& job) { return job.input.video; });
     plan_.labels.check(has_videos);
     RedactionSummary summary;
+    summary.failed = tell_lost_pages(jobs);
     if (plan_.regions.empty()) {
-      summary.failed = !search_and_hide(jobs);
+      summary.failed |= !search_and_hide(jobs);
     } else {
       require_option(!has_videos,
                      "`regions` takes pictures; save a video's frames as pictures first");
@@ -60,7 +61,6 @@ class FileRedactor {
       take_regions(plan_.regions, options_.margin, jobs, observer_);
       redact_pictures(jobs, nullptr);
     }
-    summary.failed |= tell_lost_pages(jobs);
     if (!left_out.empty()) {
       observer_.note(fmt::format("Not copied: {}, such as {}.",
                                  counted(left_out.size(), "file that is no picture or video",
@@ -145,7 +145,7 @@ class FileRedactor {
     require_writable(jobs.front().output);
   }
 
-  /// Whether a copy lacks its picture's further pages, and so is half a job.
+  /// Whether a copy will lack its picture's further pages, and so is half a job.
   bool tell_lost_pages(const std::vector<Redaction>& jobs) const {
     std::vector<fs::path> pictures;
     for (const Redaction& job : jobs) {
